@@ -1,0 +1,43 @@
+#include "host.h"
+
+#include "gpc.h"
+#include "gpt_watch.h"
+#include "log.h"
+#include "port.h"
+
+enum { RESULT_REGISTERS = 5 };
+
+void host_access_memory(const struct stimulus *stimulus)
+{
+    stimulus_echo(stimulus);
+    if (stimulus->kind == STIMULUS_PROBE) {
+        log_flag("fault", !gpc_allows(stimulus->pas, stimulus->address));
+    } else {
+        uint64_t *word = kit_access(KIT_PAS_NS, stimulus->address, sizeof *word);
+        if (!word)
+            log_flag("fault", true);
+        else if (stimulus->kind == STIMULUS_WRITE)
+            *word = stimulus->value;
+        else
+            log_word("value", *word);
+    }
+    log_end();
+}
+
+void host_issue_call(struct stimulus *stimulus)
+{
+    stimulus_echo(stimulus);
+    log_end();
+    if (stimulus->kind == STIMULUS_CALL) {
+        port.rmm->host_call(stimulus->x);
+        log_cpu_event("return", stimulus->cpu);
+        log_registers(stimulus->x, RESULT_REGISTERS);
+    } else {
+        gpt_watch_begin_call();
+        uint64_t status = port.el3_call(stimulus->pas, stimulus->x);
+        gpt_watch_end_call();
+        log_cpu_event("el3_return", stimulus->cpu);
+        log_registers(&status, 1);
+    }
+    log_end();
+}

@@ -1,0 +1,50 @@
+/* What a port gives the kit: one `struct port` that describes the machine and enters firmware. */
+#ifndef KIT_PORT_H
+#define KIT_PORT_H
+
+#include "kit.h"
+
+/* Delegable memory. It starts zeroed, in the address space `pas`. */
+struct port_range {
+    uint64_t base;
+    uint64_t size;
+    enum kit_pas pas;
+};
+
+struct port_rmm {
+    /* Copied into the log header. */
+    const char *version;
+    uint64_t features;
+    unsigned rec_aux;
+    unsigned vmid_bits;
+
+    /* An SMC from the Host. The results replace the arguments. */
+    void (*host_call)(uint64_t x[KIT_REGISTERS]);
+};
+
+struct port {
+    const struct port_range *memory;
+    size_t memory_count;
+
+    /* Starts the firmware and its GPT. Called once; every trace gets a copy of the result. */
+    void (*boot)(void);
+
+    /* The bytes at a physical address, unchecked; NULL unless all of them exist. Covers the GPT. */
+    void *(*physical)(uint64_t pa, size_t size);
+
+    /* An SMC to EL3 from the Realm or the Secure world; returns x0. NULL without a monitor. */
+    uint64_t (*el3_call)(enum kit_pas world, const uint64_t x[KIT_REGISTERS]);
+
+    /* NULL without an RMM. */
+    const struct port_rmm *rmm;
+};
+
+extern const struct port port;
+
+/* For `physical`: whether an access lies wholly within a range, without overflowing. */
+static inline bool port_range_holds(uint64_t base, uint64_t length, uint64_t pa, size_t size)
+{
+    return pa >= base && size <= length && pa - base <= length - size;
+}
+
+#endif

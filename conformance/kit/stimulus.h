@@ -1,0 +1,44 @@
+/* The lines that a driver sends. */
+#ifndef KIT_STIMULUS_H
+#define KIT_STIMULUS_H
+
+#include "kit.h"
+
+enum stimulus_kind {
+    STIMULUS_WRITE,
+    STIMULUS_READ,
+    STIMULUS_PROBE,
+    STIMULUS_CALL,
+    STIMULUS_EL3_CALL,
+    STIMULUS_REALM_CALL,
+    STIMULUS_REALM_ABORT,
+    STIMULUS_REALM_READ,
+    STIMULUS_REALM_WRITE,
+    STIMULUS_IRQ,
+    STIMULUS_KINDS,
+};
+
+/* The CPU that a stimulus needs. */
+enum cpu_mode { MODE_NO_CPU, MODE_IDLE, MODE_IN_REALM };
+
+struct stimulus {
+    enum stimulus_kind kind;
+    enum cpu_mode mode;
+    unsigned cpu;
+    enum kit_pas pas; /* `pas` or `world` */
+    uint64_t address; /* `pa` or `ipa` */
+    uint64_t value;
+    uint64_t esr;
+    uint64_t x[KIT_REGISTERS];
+    size_t x_count;
+};
+
+enum input { INPUT_STIMULUS, INPUT_MALFORMED, INPUT_END_OF_TRACE, INPUT_CLOSED };
+
+/* Reads the next line that is not blank. For a malformed one, `problem` says what is wrong. */
+enum input stimulus_read(struct stimulus *stimulus, const char **problem);
+
+/* Begins the log line that repeats a stimulus. The caller adds what it observed, and ends it. */
+void stimulus_echo(const struct stimulus *stimulus);
+
+#endif

@@ -1,0 +1,154 @@
+/* The target's main loop: boots the firmware once, then forks and watches a worker per trace. */
+#define _DEFAULT_SOURCE
+#include "supervisor.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cpu.h"
+#include "gpt_watch.h"
+#include "log.h"
+#include "port.h"
+#include "stream.h"
+
+/* Ticks are counted, not timed, so that a target that was suspended does not seem to hang. */
+enum { TICK_NANOSECONDS = 100 * 1000 * 1000, HANG_TICKS = 30, DYING_TICKS = 300 };
+
+static struct {
+    _Atomic enum outcome outcome;
+    atomic_uint cpu;
+    atomic_bool dying;
+} *worker;
+
+void worker_runs_cpu(unsigned cpu)
+{
+    worker->cpu = cpu;
+}
+
+void worker_exit(enum outcome outcome)
+{
+    worker->outcome = outcome;
+    _exit(outcome == OUTCOME_CRASH);
+}
+
+void kit_panic(const char *reason)
+{
+    fprintf(stderr, "target: panic on CPU %u: %s\n", kit_cpu(), reason);
+    worker_exit(OUTCOME_CRASH);
+}
+
+/* UBSan would otherwise report and carry on. */
+const char *__ubsan_default_options(void)
+{
+    return "halt_on_error=1";
+}
+
+/* Symbolizing ASan's report can take longer than a hang does. */
+void __asan_on_error(void)
+{
+    if (worker)
+        worker->dying = true;
+}
+
+static sigset_t child_signal(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    return signals;
+}
+
+static pid_t start_worker(void)
+{
+    worker->outcome = OUTCOME_CRASH;
+    worker->cpu = 0;
+    worker->dying = false;
+
+    pid_t supervisor = getpid();
+    pid_t child = fork();
+    if (child < 0) {
+        perror("target: starting a trace");
+        _exit(1);
+    }
+    if (child > 0)
+        return child;
+
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != supervisor) /* It died before the line above took effect. */
+        _exit(1);
+    cpu_run_trace();
+}
+
+static enum outcome await_worker(pid_t child)
+{
+    const sigset_t signals = child_signal();
+    const struct timespec tick = {.tv_nsec = TICK_NANOSECONDS};
+    uint64_t lines_read = stream_lines_read();
+    unsigned stalled = 0;
+    int status = 0;
+
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        sigtimedwait(&signals, NULL, &tick);
+        if (stream_is_waiting() || stream_lines_read() != lines_read) {
+            lines_read = stream_lines_read();
+            stalled = 0;
+        } else if (++stalled > (worker->dying ? DYING_TICKS : HANG_TICKS)) {
+            fprintf(stderr, "target: CPU %u makes no progress\n", worker->cpu);
+            kill(child, SIGKILL);
+            waitpid(child, NULL, 0);
+            return worker->dying ? OUTCOME_CRASH : OUTCOME_HANG;
+        }
+    }
+    if (WIFSIGNALED(status))
+        fprintf(stderr, "target: CPU %u died of signal %d\n", worker->cpu, WTERMSIG(status));
+    return worker->outcome;
+}
+
+static void drop_rest_of_trace(void)
+{
+    struct stimulus stimulus;
+    const char *problem;
+    enum input input;
+    do
+        input = stimulus_read(&stimulus, &problem);
+    while (input != INPUT_END_OF_TRACE && input != INPUT_CLOSED);
+}
+
+static void conclude_trace(enum outcome outcome)
+{
+    if (outcome == OUTCOME_INPUT_CLOSED)
+        return;
+    if (outcome == OUTCOME_CRASH || outcome == OUTCOME_HANG) {
+        log_cpu_event(outcome == OUTCOME_CRASH ? "crash" : "hang", worker->cpu);
+        log_end();
+    }
+    log_control("end");
+    log_end();
+    if (outcome != OUTCOME_END_OF_TRACE)
+        drop_rest_of_trace();
+}
+
+int main(void)
+{
+    const sigset_t signals = child_signal();
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* Crashes are routine; leave no core files. */
+
+    worker = shared_allocate(sizeof *worker);
+    stream_open();
+    port.boot();
+    gpt_watch_start();
+
+    log_header();
+    while (stream_has_input())
+        conclude_trace(await_worker(start_worker()));
+    stream_flush();
+    return 0;
+}
