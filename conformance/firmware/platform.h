@@ -1,0 +1,80 @@
+/* All that the reference firmware knows of the hardware. A platform defines these functions. */
+#ifndef PLATFORM_H
+#define PLATFORM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GRANULE_SIZE UINT64_C(0x1000)
+
+/* Delegable memory, and the Root memory that holds the GPT. Each lies within its own gigabyte. */
+#define MEMORY_BASE UINT64_C(0x80000000)
+#define MEMORY_SIZE UINT64_C(0x1000000)
+#define ROOT_MEMORY_BASE UINT64_C(0x40000000)
+#define ROOT_MEMORY_SIZE UINT64_C(0x40000)
+
+enum { VMID_BITS = 8, GIC_LIST_REGISTERS = 1, GENERAL_REGISTERS = 31 };
+
+/* Physical address spaces, numbered as the architecture's {NSE, NS} bits. */
+enum pas { PAS_SECURE, PAS_NS, PAS_ROOT, PAS_REALM };
+
+static inline bool is_delegable_granule(uint64_t pa)
+{
+    return pa % GRANULE_SIZE == 0 && pa >= MEMORY_BASE && pa - MEMORY_BASE < MEMORY_SIZE;
+}
+
+/* Memory. An access stays within one granule. */
+
+/* For the firmware's own granules, where a fault is fatal. */
+void *platform_map(enum pas pas, uint64_t granule);
+/* For memory that someone else may take away at any time; false on a fault. */
+bool platform_read(enum pas pas, uint64_t pa, void *buffer, size_t size);
+bool platform_write(enum pas pas, uint64_t pa, const void *buffer, size_t size);
+
+/* Maintenance. Each operation reaches all CPUs, and is complete when it returns. */
+
+void platform_enable_gpc(uint64_t gpccr, uint64_t gptbr);
+/* Makes earlier stores visible to table walks. */
+void platform_barrier(void);
+void platform_invalidate_gpt(uint64_t pa, uint64_t size);
+void platform_invalidate_stage2(unsigned vmid, uint64_t ipa, uint64_t size);
+/* Cleans and invalidates to the point of physical aliasing. */
+void platform_flush(enum pas pas, uint64_t pa, uint64_t size);
+
+/* Locks. A zeroed one is free. */
+
+struct lock {
+    uint8_t held;
+};
+
+void platform_lock(struct lock *lock);
+void platform_unlock(struct lock *lock);
+void platform_lock_gpt(void);
+void platform_unlock_gpt(void);
+
+/* Other exception levels. */
+
+/* A Realm's virtual CPU. */
+struct realm_context {
+    uint64_t x[GENERAL_REGISTERS];
+    uint64_t pc;
+    uint64_t esr_el1, far_el1, elr_el1, vbar_el1;
+    uint64_t vttbr, vtcr;
+    uint64_t gic_hcr, gic_lrs[GIC_LIST_REGISTERS];
+};
+
+/* Why a Realm stopped: an interrupt, or a synchronous exception with these EL2 registers. */
+struct trap {
+    bool irq;
+    uint64_t esr, far, hpfar;
+};
+
+struct trap platform_run_realm(struct realm_context *context);
+
+/* The RMM's SMC to the monitor; returns x0. */
+uint64_t platform_call_monitor(uint32_t function, uint64_t argument);
+
+_Noreturn void platform_panic(const char *reason);
+
+#endif

@@ -1,0 +1,107 @@
+/* The numbers and layouts of RMM 1.0. */
+#ifndef RMM_INTERFACE_H
+#define RMM_INTERFACE_H
+
+#include <stdint.h>
+
+#define INTERFACE_VERSION UINT64_C(0x10000)
+#define SMC_UNKNOWN ((uint64_t)-1)
+
+#define RMI_VERSION 0xc4000150u
+#define RMI_GRANULE_DELEGATE 0xc4000151u
+#define RMI_GRANULE_UNDELEGATE 0xc4000152u
+#define RMI_DATA_CREATE 0xc4000153u
+#define RMI_DATA_CREATE_UNKNOWN 0xc4000154u
+#define RMI_DATA_DESTROY 0xc4000155u
+#define RMI_REALM_ACTIVATE 0xc4000157u
+#define RMI_REALM_CREATE 0xc4000158u
+#define RMI_REALM_DESTROY 0xc4000159u
+#define RMI_REC_CREATE 0xc400015au
+#define RMI_REC_DESTROY 0xc400015bu
+#define RMI_REC_ENTER 0xc400015cu
+#define RMI_RTT_CREATE 0xc400015du
+#define RMI_RTT_DESTROY 0xc400015eu
+#define RMI_RTT_READ_ENTRY 0xc4000161u
+#define RMI_FEATURES 0xc4000165u
+#define RMI_REC_AUX_COUNT 0xc4000167u
+#define RMI_RTT_INIT_RIPAS 0xc4000168u
+#define RMI_RTT_SET_RIPAS 0xc4000169u
+
+#define RSI_IPA_STATE_SET 0xc4000197u
+
+enum { RMI_SUCCESS, RMI_ERROR_INPUT, RMI_ERROR_REALM, RMI_ERROR_REC, RMI_ERROR_RTT };
+enum { RSI_SUCCESS, RSI_ERROR_INPUT };
+
+static inline uint64_t rmi_error_rtt(int level)
+{
+    return RMI_ERROR_RTT | (uint64_t)(uint8_t)level << 8;
+}
+
+enum ripas { RIPAS_EMPTY, RIPAS_RAM, RIPAS_DESTROYED };
+enum { RMI_UNASSIGNED, RMI_ASSIGNED, RMI_TABLE };
+enum { RMI_MEASURE_CONTENT = 1 };
+enum { RSI_CHANGE_DESTROYED = 1 };
+enum { RSI_ACCEPT, RSI_REJECT };
+enum { HASH_SHA_256, HASH_SHA_512 };
+enum { EXIT_SYNC = 0, EXIT_IRQ = 1, EXIT_RIPAS_CHANGE = 4 };
+
+enum { REALM_FLAG_LPA2 = 1 << 0, REALM_FLAG_SVE = 1 << 1, REALM_FLAG_PMU = 1 << 2 };
+enum { REC_FLAG_RUNNABLE = 1 << 0 };
+enum {
+    ENTRY_FLAG_EMULATED_MMIO = 1 << 0,
+    ENTRY_FLAG_INJECT_ABORT = 1 << 1,
+    ENTRY_FLAG_REJECT_RIPAS = 1 << 4,
+};
+
+/* Parameter blocks are arrays of 8-byte words; a field is named by its index. */
+
+enum {
+    REALM_PARAMS_FLAGS = 0x0 / 8,
+    REALM_PARAMS_S2SZ = 0x8 / 8,
+    REALM_PARAMS_NUM_BPS = 0x18 / 8,
+    REALM_PARAMS_NUM_WPS = 0x20 / 8,
+    REALM_PARAMS_PMU_NUM_CTRS = 0x28 / 8,
+    REALM_PARAMS_HASH = 0x30 / 8,
+    REALM_PARAMS_VMID = 0x800 / 8,
+    REALM_PARAMS_RTT_BASE = 0x808 / 8,
+    REALM_PARAMS_RTT_LEVEL_START = 0x810 / 8,
+    REALM_PARAMS_RTT_NUM_START = 0x818 / 8,
+    REALM_PARAMS_WORDS = 0x1000 / 8,
+};
+
+enum {
+    REC_PARAMS_FLAGS = 0x0 / 8,
+    REC_PARAMS_MPIDR = 0x100 / 8,
+    REC_PARAMS_PC = 0x200 / 8,
+    REC_PARAMS_GPRS = 0x300 / 8,
+    REC_PARAMS_NUM_AUX = 0x800 / 8,
+    REC_PARAMS_AUX = 0x808 / 8,
+    REC_PARAMS_WORDS = 0x1000 / 8,
+    REC_PARAMS_GPR_COUNT = 8,
+};
+
+/* The first half of the run page. */
+enum {
+    ENTRY_FLAGS = 0x0 / 8,
+    ENTRY_GPRS = 0x200 / 8,
+    ENTRY_GICV3_HCR = 0x300 / 8,
+    ENTRY_GICV3_LRS = 0x308 / 8,
+    ENTRY_WORDS = 0x800 / 8,
+};
+
+/* The second half. */
+enum {
+    EXIT_REASON = 0x0 / 8,
+    EXIT_ESR = 0x100 / 8,
+    EXIT_FAR = 0x108 / 8,
+    EXIT_HPFAR = 0x110 / 8,
+    EXIT_GPRS = 0x200 / 8,
+    EXIT_GICV3_HCR = 0x300 / 8,
+    EXIT_GICV3_LRS = 0x308 / 8,
+    EXIT_RIPAS_BASE = 0x500 / 8,
+    EXIT_RIPAS_TOP = 0x508 / 8,
+    EXIT_RIPAS_VALUE = 0x510 / 8,
+    EXIT_WORDS = 0x800 / 8,
+};
+
+#endif

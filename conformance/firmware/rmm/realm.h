@@ -1,0 +1,32 @@
+/* The Realm descriptor: the contents of an RD granule. */
+#ifndef RMM_REALM_H
+#define RMM_REALM_H
+
+#include "rmm/rtt.h"
+
+enum realm_state { REALM_NEW, REALM_ACTIVE };
+
+struct realm {
+    /* Written under the RD's lock. A REC, which keeps the RD alive, reads it without. */
+    _Atomic enum realm_state state;
+    struct rtt_tree tree;
+    uint64_t next_rec_index;
+};
+
+_Static_assert(sizeof(struct realm) <= GRANULE_SIZE, "a Realm descriptor fits its granule");
+
+static inline struct realm *realm_of(const struct granule *rd)
+{
+    return granule_contents(rd);
+}
+
+/* Trades a locked RD for the table where the walk ends. A locked table keeps its Realm alive. */
+static inline struct rtt_cursor realm_unlock_and_walk(struct granule *rd, uint64_t ipa, int level)
+{
+    struct rtt_cursor cursor = rtt_lock_root(&realm_of(rd)->tree, ipa);
+    granule_unlock(rd);
+    rtt_descend(&cursor, ipa, level);
+    return cursor;
+}
+
+#endif

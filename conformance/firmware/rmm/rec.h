@@ -1,0 +1,52 @@
+/*
+ * A Realm execution context: the contents of a REC granule. While the REC runs they belong to the
+ * CPU that runs it, which holds a reference and no lock; otherwise the granule's lock guards them.
+ */
+#ifndef RMM_REC_H
+#define RMM_REC_H
+
+#include "rmm/rmm.h"
+#include "rmm/rtt.h"
+
+/* An IPA_STATE_SET that the Host has yet to answer; all zero if there is none. */
+struct ripas_request {
+    uint64_t next, top;
+    enum ripas ripas;
+    bool may_change_destroyed;
+};
+
+/* What the Host may do about the abort that caused the last exit. */
+struct pending_abort {
+    bool may_inject;
+    bool may_emulate;
+    struct trap trap;
+};
+
+struct rec {
+    struct granule *rd;
+    struct rtt_tree tree;
+    uint64_t aux_pa[REC_AUX_GRANULES];
+    bool runnable;
+    struct realm_context context;
+    struct ripas_request ripas_request;
+    struct pending_abort abort;
+};
+
+_Static_assert(sizeof(struct rec) <= GRANULE_SIZE, "a REC fits its granule");
+
+enum { INSTRUCTION_SIZE = 4 };
+
+/* Where a trap leads. A handler that chooses the Host fills in the exit record first. */
+enum destination { TO_REALM, TO_HOST };
+
+static inline struct rec *rec_of(const struct granule *granule)
+{
+    return granule_contents(granule);
+}
+
+static inline bool rec_is_running(const struct granule *granule)
+{
+    return granule->references != 0;
+}
+
+#endif

@@ -1,0 +1,101 @@
+/* Commands that change the RIPAS of a range. */
+#include "rmm/realm.h"
+#include "rmm/rec.h"
+#include "rmm/rmi.h"
+
+struct ripas_change {
+    enum ripas ripas;
+    bool may_change_assigned;
+    bool may_change_destroyed;
+};
+
+static bool may_change(struct rtt_entry entry, struct ripas_change change)
+{
+    if (entry.ripas == RIPAS_DESTROYED && !change.may_change_destroyed)
+        return false;
+    return entry.hipas == HIPAS_UNASSIGNED ||
+           (entry.hipas == HIPAS_ASSIGNED && change.may_change_assigned);
+}
+
+/* Changes whole entries of one table, from `base` up to the first that it must leave alone. */
+static uint64_t change_range(const struct rtt_tree *tree, uint64_t base, uint64_t top,
+                             struct ripas_change change, uint64_t *reached)
+{
+    struct rtt_cursor cursor = rtt_walk(tree, base, RTT_PAGE_LEVEL);
+    bool more = cursor.ipa == base;
+    while (more && cursor.ipa + rtt_entry_size(cursor.level) <= top) {
+        struct rtt_entry entry = rtt_read(&cursor);
+        if (!may_change(entry, change))
+            break;
+        entry.ripas = change.ripas;
+        rtt_write(&cursor, entry);
+        more = rtt_advance(&cursor);
+    }
+    granule_unlock(cursor.table);
+
+    if (cursor.ipa <= base) /* base_align, rtte_state, no_progress */
+        return rmi_error_rtt(cursor.level);
+    *reached = cursor.ipa;
+    return RMI_SUCCESS;
+}
+
+static uint64_t init_ripas(const struct realm *realm, uint64_t base, uint64_t top,
+                           uint64_t *reached)
+{
+    /* size_valid, top_bound, top_gran_align */
+    if (top <= base || top > rtt_protected_size(&realm->tree) || top % GRANULE_SIZE != 0)
+        return RMI_ERROR_INPUT;
+    if (realm->state != REALM_NEW) /* realm_state */
+        return RMI_ERROR_REALM;
+    return change_range(&realm->tree, base, top, (struct ripas_change){.ripas = RIPAS_RAM}, reached);
+}
+
+uint64_t rmi_rtt_init_ripas(uint64_t rd_pa, uint64_t base, uint64_t top, uint64_t *reached)
+{
+    struct granule *rd = granule_claim(rd_pa, GRANULE_RD);
+    if (!rd)
+        return RMI_ERROR_INPUT;
+    uint64_t status = init_ripas(realm_of(rd), base, top, reached);
+    granule_unlock(rd);
+    return status;
+}
+
+static uint64_t set_ripas(const struct granule *rd, const struct granule *rec_granule,
+                          uint64_t base, uint64_t top, uint64_t *reached)
+{
+    if (rec_is_running(rec_granule))
+        return RMI_ERROR_REC;
+    struct rec *rec = rec_of(rec_granule);
+    if (rec->rd != rd) /* rec_owner */
+        return RMI_ERROR_REC;
+
+    struct ripas_request *request = &rec->ripas_request;
+    if (top <= base) /* size_valid */
+        return RMI_ERROR_INPUT;
+    if (base != request->next || top > request->top) /* base_bound, top_bound */
+        return RMI_ERROR_INPUT;
+    if (top % GRANULE_SIZE != 0) /* top_gran_align */
+        return RMI_ERROR_INPUT;
+
+    const struct ripas_change change = {
+        .ripas = request->ripas,
+        .may_change_assigned = true,
+        .may_change_destroyed = request->may_change_destroyed,
+    };
+    uint64_t status = change_range(&realm_of(rd)->tree, base, top, change, reached);
+    if (status == RMI_SUCCESS)
+        request->next = *reached;
+    return status;
+}
+
+uint64_t rmi_rtt_set_ripas(uint64_t rd_pa, uint64_t rec_pa, uint64_t base, uint64_t top,
+                           uint64_t *reached)
+{
+    struct claim claims[] = {{.pa = rd_pa, .state = GRANULE_RD},
+                             {.pa = rec_pa, .state = GRANULE_REC}};
+    if (!granule_claim_all(claims, 2))
+        return RMI_ERROR_INPUT;
+    uint64_t status = set_ripas(claims[0].granule, claims[1].granule, base, top, reached);
+    granule_unlock_all(claims, 2);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* The machine that the reference firmware runs on, as the kit sees it. */
+#include "port.h"
+
+#include "el3/monitor.h"
+#include "rmm/rmm.h"
+
+static uint64_t memory[MEMORY_SIZE / 8];
+static uint64_t root_memory[ROOT_MEMORY_SIZE / 8];
+
+static void *physical(uint64_t pa, size_t size)
+{
+    if (port_range_holds(MEMORY_BASE, MEMORY_SIZE, pa, size))
+        return (char *)memory + (pa - MEMORY_BASE);
+    if (port_range_holds(ROOT_MEMORY_BASE, ROOT_MEMORY_SIZE, pa, size))
+        return (char *)root_memory + (pa - ROOT_MEMORY_BASE);
+    return NULL;
+}
+
+static uint64_t el3_call(enum kit_pas world, const uint64_t x[KIT_REGISTERS])
+{
+    return monitor_handle_call((enum pas)world, (uint32_t)x[0], x[1]);
+}
+
+static const struct port_range delegable = {MEMORY_BASE, MEMORY_SIZE, KIT_PAS_NS};
+
+static const struct port_rmm rmm = {
+    .version = "1.0",
+    .features = RMM_FEATURES,
+    .rec_aux = REC_AUX_GRANULES,
+    .vmid_bits = VMID_BITS,
+    .host_call = rmm_handle_call,
+};
+
+const struct port port = {
+    .memory = &delegable,
+    .memory_count = 1,
+    .boot = monitor_boot,
+    .physical = physical,
+    .el3_call = el3_call,
+    .rmm = &rmm,
+};
