@@ -152,8 +152,8 @@ static void append_strings(const char *const *texts)
 static void log_event_names(void)
 {
     static const char *const always[] = {"write", "read", "probe", "crash", "hang", NULL};
-    static const char *const rmm[] = {"call", "return",     "realm",       "realm_call", "realm_abort",
-                                      "irq",  "realm_read", "realm_write", NULL};
+    static const char *const rmm[] = {"call", "return", "realm", "realm_call", "realm_abort",
+                                      "irq", "realm_read", "realm_write", NULL};
     static const char *const monitor[] = {"el3_call",  "el3_return", "gpt_lock", "gpt_unlock",
                                           "gpt_write", "gpt_tlbi",   "flush",    NULL};
     append_key("events");

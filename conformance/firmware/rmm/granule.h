@@ -39,7 +39,7 @@ struct claim {
     struct granule *granule; /* set when it is locked */
 };
 
-/* Locks a granule that the Host named. NULL if it is unaligned, out of bounds or in another state. */
+/* Locks a granule that the Host named. NULL if unaligned, out of bounds or in another state. */
 struct granule *granule_claim(uint64_t pa, enum granule_state state);
 
 /* Locks all of them, or none. Naming a granule twice is a failure. */

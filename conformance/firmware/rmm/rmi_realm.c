@@ -63,8 +63,10 @@ uint64_t rmi_realm_create(uint64_t rd_pa, uint64_t params_pa)
 
     struct claim claims[1 + RTT_MAX_ROOTS] = {{.pa = rd_pa, .state = GRANULE_DELEGATED}};
     struct claim *roots = &claims[1];
-    for (unsigned i = 0; i < tree.root_count; i++)
-        roots[i] = (struct claim){.pa = tree.root_pa + i * GRANULE_SIZE, .state = GRANULE_DELEGATED};
+    for (unsigned i = 0; i < tree.root_count; i++) {
+        roots[i].pa = tree.root_pa + i * GRANULE_SIZE;
+        roots[i].state = GRANULE_DELEGATED;
+    }
     if (!granule_claim_all(claims, 1 + tree.root_count)) { /* alias, rd_*, rtt_state */
         vmid_release(tree.vmid);
         return RMI_ERROR_INPUT;

@@ -47,7 +47,8 @@ static uint64_t init_ripas(const struct realm *realm, uint64_t base, uint64_t to
         return RMI_ERROR_INPUT;
     if (realm->state != REALM_NEW) /* realm_state */
         return RMI_ERROR_REALM;
-    return change_range(&realm->tree, base, top, (struct ripas_change){.ripas = RIPAS_RAM}, reached);
+    const struct ripas_change change = {.ripas = RIPAS_RAM};
+    return change_range(&realm->tree, base, top, change, reached);
 }
 
 uint64_t rmi_rtt_init_ripas(uint64_t rd_pa, uint64_t base, uint64_t top, uint64_t *reached)
