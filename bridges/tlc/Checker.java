@@ -1,0 +1,74 @@
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import tlc2.TLC;
+import tlc2.TLCGlobals;
+import tlc2.tool.ITool;
+import tlc2.tool.TLCState;
+import tlc2.tool.TLCStateInfo;
+import tlc2.value.impl.Value;
+
+/**
+ * Runs TLC with the given arguments, unchanged, and then prints one line of JSON: which actions
+ * fired, which constructs are unsound on the default TLC, and any counterexample with its labels.
+ * The property realmcheck.evidence lists operators to evaluate in the counterexample's last state.
+ */
+public final class Checker {
+    private Checker() {}
+
+    public static void main(String[] arguments) {
+        Parent.exitWhenGone();
+        List<TLCState> printed = new ArrayList<>();
+        Recorder.listen(objects -> {
+            if (objects.length > 0 && objects[0] instanceof TLCStateInfo) {
+                printed.add(((TLCStateInfo) objects[0]).state);
+            }
+        });
+        TLC tlc = new TLC();
+        if (!tlc.handleParameters(arguments)) {
+            System.exit(2);
+        }
+        tlc.setResolver(new util.SimpleFilenameToStream());
+        int code = tlc.process();
+        Map<String, String> report = new LinkedHashMap<>();
+        report.put("code", String.valueOf(code));
+        report.put("reached", Itf.strings(Toolkit.reached()));
+        if (TLCGlobals.mainChecker != null) {
+            ITool tool = TLCGlobals.mainChecker.tool;
+            report.put("unsound", Lint.findings(tool.getRootModule()));
+            if (!printed.isEmpty()) {
+                describe(new Model(tool), printed, report);
+            }
+        }
+        System.out.println("\nrealmcheck:" + Itf.object(report));
+        System.exit(0);
+    }
+
+    /** Walks the model again: under a VIEW, TLC's states may be renamings of true successors. */
+    private static void describe(Model model, List<TLCState> printed, Map<String, String> report) {
+        StringJoiner trace = new StringJoiner(",", "[", "]");
+        TLCState current = null;
+        for (TLCState wanted : printed) {
+            long fingerprint = wanted.fingerPrint();
+            List<Model.Step> steps;
+            try {
+                steps = current == null ? model.initialSteps() : model.stepsFrom(current);
+            } catch (RuntimeException evaluationError) {
+                return; // TLC stopped at the same error, and has reported it.
+            }
+            Model.Step step = steps.stream().filter(s -> s.state.fingerPrint() == fingerprint).findFirst().get();
+            trace.add(step.json());
+            current = step.state;
+        }
+        report.put("trace", trace.toString());
+        Map<String, String> evidence = new LinkedHashMap<>();
+        for (String operator : System.getProperty("realmcheck.evidence", "").split(",")) {
+            if (!operator.isEmpty()) {
+                evidence.put(operator, Itf.encode(model.apply(operator, new Value[0], current)));
+            }
+        }
+        report.put("evidence", Itf.object(evidence));
+    }
+}

@@ -1,0 +1,125 @@
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import tlc2.tool.ITool;
+import tlc2.tool.TLCState;
+import tlc2.tool.impl.FastTool;
+import tlc2.util.FP64;
+import tlc2.value.impl.IntValue;
+import tlc2.value.impl.RecordValue;
+import tlc2.value.impl.StringValue;
+import tlc2.value.impl.TupleValue;
+import tlc2.value.impl.Value;
+
+/**
+ * Evaluates a model on request, one line of JSON each way. A request is an array:
+ *
+ * <pre>
+ * ["eval", operator, arguments]   the operator's value
+ * ["hold", operator, arguments]   a handle to it
+ * ["apply", operator, arguments]  a record, with a handle in place of its field `next`
+ * ["drop", handle]                forgets a value
+ * ["initial"], ["steps", state]   labelled steps, each with the number of the state that it reaches
+ * ["lint"]                        the constructs that are unsound on the default TLC
+ * </pre>
+ *
+ * Equal values share a handle, so that a caller can remember answers by it.
+ */
+public final class Stepper {
+    private final ITool tool;
+    private final Model model;
+    private final Map<Integer, Value> values = new HashMap<>();
+    private final Map<Long, Integer> handles = new HashMap<>();
+    private final Map<Integer, TLCState> states = new HashMap<>();
+    private final Map<Long, Integer> stateNumbers = new HashMap<>();
+    private int nextHandle;
+
+    private Stepper(String module) {
+        FP64.Init();
+        tool = new FastTool(module, module, new util.SimpleFilenameToStream());
+        model = new Model(tool);
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        PrintStream replies = System.out;
+        System.setOut(System.err);
+        util.ToolIO.out = System.err;
+        Stepper stepper = new Stepper(arguments[0]);
+        replies.println("{\"value\":\"ready\"}");
+        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        for (String line = requests.readLine(); line != null; line = requests.readLine()) {
+            try {
+                Value request = new ItfReader(line, stepper.values::get).read();
+                replies.println("{\"value\":" + stepper.answer(((TupleValue) request).elems) + "}");
+            } catch (RuntimeException error) {
+                replies.println("{\"error\":" + Itf.quote(String.valueOf(error.getMessage())) + "}");
+            }
+        }
+        System.exit(0);
+    }
+
+    private String answer(Value[] request) {
+        switch (text(request[0])) {
+            case "eval":
+                return Itf.encode(evaluate(request));
+            case "hold":
+                return String.valueOf(hold(evaluate(request)));
+            case "apply":
+                RecordValue record = (RecordValue) evaluate(request).toRcd();
+                Map<String, String> fields = new TreeMap<>();
+                for (int i = 0; i < record.names.length; i++) {
+                    String name = record.names[i].toString();
+                    Value value = record.values[i];
+                    fields.put(name, name.equals("next") ? String.valueOf(hold(value)) : Itf.encode(value));
+                }
+                return Itf.object(fields);
+            case "drop":
+                handles.remove(values.remove(((IntValue) request[1]).val).fingerPrint(FP64.New()));
+                return "true";
+            case "initial":
+                return numbered(model.initialSteps());
+            case "steps":
+                return numbered(model.stepsFrom(states.get(((IntValue) request[1]).val)));
+            case "lint":
+                return Lint.findings(tool.getRootModule());
+            default:
+                throw new IllegalArgumentException("unknown request " + request[0]);
+        }
+    }
+
+    private Value evaluate(Value[] request) {
+        return model.apply(text(request[1]), ((TupleValue) request[2]).elems, TLCState.Empty);
+    }
+
+    private int hold(Value value) {
+        long fingerprint = value.fingerPrint(FP64.New());
+        Integer known = handles.get(fingerprint);
+        if (known != null && values.get(known).equals(value)) {
+            return known;
+        }
+        handles.put(fingerprint, nextHandle);
+        values.put(nextHandle, value);
+        return nextHandle++;
+    }
+
+    private String numbered(List<Model.Step> steps) {
+        StringJoiner json = new StringJoiner(",", "[", "]");
+        for (Model.Step step : steps) {
+            int number = stateNumbers.computeIfAbsent(step.state.fingerPrint(), unseen -> stateNumbers.size());
+            states.putIfAbsent(number, step.state);
+            json.add("[" + number + "," + step.json() + "]");
+        }
+        return json.toString();
+    }
+
+    private static String text(Value string) {
+        return ((StringValue) string).val.toString();
+    }
+}

@@ -1,0 +1,8 @@
+------------------------- MODULE SequentialInvariants -------------------------
+(* For `rmm`, in addition to RmmInvariants.                                    *)
+EXTENDS Rmm
+
+OneOwner == OneOwnerApartFrom({})
+
+RefusalChangesNothing == ~refusalChanged
+=============================================================================

@@ -1,0 +1,45 @@
+-------------------------------- MODULE Words --------------------------------
+(* 64-bit values are lower-case hex strings, because TLC's integers have 32   *)
+(* bits. bridges/tlc/Words.java supplies the two primitives.                  *)
+EXTENDS Addresses
+
+\* Bits low+width-1 : low, for a width of at most 30.
+\* @type: (Str, Int, Int) => Int;
+Bits(word, low, width) == CHOOSE n \in Nat : TRUE
+
+\* The word high * 2^shift + middle * 2^12 + low, in two's complement.
+\* @type: (Int, Int, Int, Int) => Str;
+Hex(high, shift, middle, low) == CHOOSE word \in STRING : TRUE
+
+Huge == 2 ^ 30
+
+\* The low `width` bits, up to 32. Whatever is too big for TLC is out of every range.
+\* @type: (Str, Int) => Int;
+Unsigned(word, width) ==
+    IF width <= 30 THEN Bits(word, 0, width)
+    ELSE IF Bits(word, 30, width - 30) = 0 THEN Bits(word, 0, 30) ELSE Huge
+
+\* @type: Str => Int;
+Signed(word) ==
+    LET upper == {Bits(word, 30, 17), Bits(word, 47, 17)}
+    IN  IF upper = {0} THEN Bits(word, 0, 30)
+        ELSE IF upper = {2 ^ 17 - 1} THEN Bits(word, 0, 30) - Huge ELSE Huge
+
+\* @type: (Str, Int) => Bool;
+Flag(word, bit) == Bits(word, bit, 1) = 1
+
+\* @type: Str => $pa;
+AsPa(word) == [high |-> Bits(word, 42, 22), granule |-> Bits(word, 12, 30), offset |-> Bits(word, 0, 12)]
+
+\* @type: Str => $ipa;
+AsIpa(word) == [high |-> Bits(word, 39, 25), page |-> Bits(word, 12, 27), offset |-> Bits(word, 0, 12)]
+
+\* @type: Int => Str;
+NumberWord(n) == Hex(0, 0, 0, n)
+
+\* @type: $pa => Str;
+PaWord(pa) == Hex(pa.high, 42, pa.granule, pa.offset)
+
+\* @type: $ipa => Str;
+IpaWord(ipa) == Hex(ipa.high, 39, ipa.page, ipa.offset)
+=============================================================================

@@ -1,0 +1,121 @@
+-------------------------------- MODULE Locking --------------------------------
+(* Which locks a command takes, in what order, and what it reads under each.    *)
+(* A CPU decides only on its own copies of the granules that it has locked, and *)
+(* writes those copies back, so a missing lock really loses an update.          *)
+EXTENDS Claims
+
+\* A granule that the Host names: the state it must have, or `condition` fails.
+\* @typeAlias: argument = { position: Int, granule: Int, state: Str, condition: Str };
+(* A command under way. `stage` is "claiming", "arguments", "walking" or        *)
+(* "releasing"; `copies` holds the granules in `seen` as they were when locked. *)
+(* @typeAlias: task = { call: $call, stage: Str, todo: Set($argument), held: Set(Int),
+                        seen: Set(Int), copies: $machine, claims: $claims };
+*)
+LockingTypes == TRUE
+
+\* @type: ($call, Str) => $task;
+NewTask(call, stage) ==
+    [call |-> call, stage |-> stage, todo |-> {}, held |-> {}, seen |-> {}, copies |-> Reset,
+     claims |-> NoClaims]
+
+\* @type: $call => Set($argument);
+Arguments(call) ==
+    LET \* @type: (Int, $pa, Str, Str) => $argument;
+        Argument(position, pa, state, condition) ==
+            [position |-> position, granule |-> pa.granule, state |-> state, condition |-> condition]
+        rd == Argument(1, call.rd, "RD", "rd_state")
+        rec == Argument(2, call.rec, "REC", "rec_state")
+        name == call.name
+    IN
+    CASE name = "GRANULE_DELEGATE" -> {Argument(1, call.granule, "UNDELEGATED", "gran_state")}
+      [] name = "GRANULE_UNDELEGATE" -> {Argument(1, call.granule, "DELEGATED", "gran_state")}
+      [] name = "REALM_CREATE" ->
+            {[rd EXCEPT !.state = "DELEGATED"]}
+            \union {Argument(2, Pa(root), "DELEGATED", "rtt_state") : root \in Roots(Stage2Of(call.realmParams))}
+      [] name = "REC_CREATE" -> {rd, [rec EXCEPT !.state = "DELEGATED"]}
+      [] name \in {"REC_DESTROY", "REC_ENTER"} -> {rec}
+      [] name = "RTT_SET_RIPAS" -> {rd, rec}
+      [] name = "RTT_CREATE" -> {rd, Argument(2, call.granule, "DELEGATED", "rtt_state")}
+      [] name \in {"DATA_CREATE", "DATA_CREATE_UNKNOWN"} ->
+            {rd, Argument(2, call.granule, "DELEGATED", "data_state")}
+      [] OTHER -> {rd}
+
+\* Lock order, rule 1: the Host's granules first, lowest address first.
+\* @type: $task => $argument;
+NextArgument(task) ==
+    LET \* @type: $argument => Int;
+        Rank(a) == IF On("lock_in_address_order") THEN 4 * a.granule + a.position ELSE a.position
+    IN  CHOOSE a \in task.todo : \A b \in task.todo : Rank(a) <= Rank(b)
+
+Walkers == {"RTT_CREATE", "RTT_DESTROY", "RTT_READ_ENTRY", "RTT_INIT_RIPAS", "RTT_SET_RIPAS",
+            "DATA_CREATE", "DATA_CREATE_UNKNOWN", "DATA_DESTROY"}
+
+\* @type: $call => Bool;
+KeepsRd(call) ==
+    \/ call.name \in {"RTT_INIT_RIPAS", "RTT_SET_RIPAS"}
+    \/ call.name \in {"DATA_CREATE", "DATA_CREATE_UNKNOWN"} /\ On("keep_rd_while_mapping")
+
+\* The next table on the way down, if any. A table that has not been copied yet ends a walk.
+\* @type: $task => Set(Int);
+NextTable(task) ==
+    IF task.call.name \in Walkers THEN {WalkFor(task.copies, task.call).table} \ task.seen ELSE {}
+
+\* The granule that the command is about to free, once the walk has ended.
+\* @type: $task => Set(Int);
+NextDoomed(task) ==
+    LET call == task.call
+        walk == WalkFor(task.copies, call)
+        Target(hipas) == When(walk.level = EntryLevel(call) /\ walk.entry.hipas = hipas, walk.entry.granule)
+        doomed == (CASE call.name = "RTT_DESTROY" -> Target("TABLE")
+                     [] call.name = "DATA_DESTROY" -> Target("ASSIGNED")
+                     [] call.name = "REALM_DESTROY" -> Roots(Stage2(task.copies, call))
+                     [] OTHER -> {}) \ task.seen
+    IN  IF doomed = {} THEN {} ELSE {Least(doomed)}
+
+\* @type: $task => Set(Int);
+AuxToClaim(task) ==
+    LET aux == task.call.recParams.aux
+        next == Cardinality(task.claims.aux) + 1
+    IN  IF next \in DOMAIN aux THEN {aux[next].granule} ELSE {}
+
+\* The lock, if any, without which a task cannot take its next step.
+\* @type: $task => Set(Int);
+Wanted(task) ==
+    CASE task.stage = "claiming" -> AuxToClaim(task)
+      [] task.stage = "arguments" ->
+            {NextArgument(task).granule} \ (IF On("lock_alias_once") THEN task.seen ELSE {})
+      [] task.stage = "walking" ->
+            IF NextTable(task) # {} THEN NextTable(task)
+            ELSE IF On("lock_before_freeing") THEN NextDoomed(task) ELSE {}
+      [] task.stage = "releasing" -> NextAux(task.claims)
+
+-------------------------------------------------------------------------------
+
+\* @type: ($task, $machine, Int) => $task;
+Copied(task, m, g) ==
+    LET \* @type: (Int -> a, Int -> a) => (Int -> a);
+        Copy(to, from) == IF g \in DOMAIN from THEN Put(to, g, from[g]) ELSE to
+    IN  [task EXCEPT !.seen = @ \union {g},
+                     !.copies = [@ EXCEPT !.states = Copy(@, m.states), !.realms = Copy(@, m.realms),
+                                          !.recs = Copy(@, m.recs), !.tables = Copy(@, m.tables)]]
+
+(* The machine as a CPU knows it: its copies, and what needs no lock. That is   *)
+(* the GPT (EL3's), memory, the atomic VMID map and reference counts, and for   *)
+(* REC_ENTER the Realm's state.                                                 *)
+\* @type: ($task, $machine) => $machine;
+AsKnownTo(task, m) ==
+    [m EXCEPT !.states = task.copies.states, !.recs = task.copies.recs, !.tables = task.copies.tables,
+              !.realms = IF task.call.name = "REC_ENTER" THEN @ ELSE task.copies.realms]
+
+\* Stores each granule that the CPU changed, whatever has happened to it since it was copied.
+\* @type: ($machine, $machine, $machine) => $machine;
+WrittenBack(m, known, changed) ==
+    LET \* @type: (Int -> a, Int -> a, Int -> a) => (Int -> a);
+        Merge(shared, old, new) ==
+            LET written == {g \in DOMAIN new : g \notin DOMAIN old \/ old[g] # new[g]}
+            IN  TLCEval([g \in written |-> new[g]]) @@ DropAll(shared, DOMAIN old \ DOMAIN new)
+    IN  [changed EXCEPT !.states = Merge(m.states, known.states, @),
+                        !.realms = Merge(m.realms, known.realms, @),
+                        !.recs = Merge(m.recs, known.recs, @),
+                        !.tables = Merge(m.tables, known.tables, @)]
+=============================================================================

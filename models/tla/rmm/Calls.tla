@@ -1,0 +1,128 @@
+-------------------------------- MODULE Calls --------------------------------
+(* What goes into a command and what comes out. Every call has the same       *)
+(* fields, as Apalache's types require; those it does not use stay blank.     *)
+EXTENDS Machine
+
+(* @typeAlias: realmParams = {
+     lpa2: Bool, sve: Bool, pmu: Bool, ipaBits: Int, sveLength: Int, breakpoints: Int,
+     watchpoints: Int, counters: Int, hash: Int, vmid: Int, root: $pa, level: Int, roots: Int };
+*)
+\* `index` is the REC index that the mpidr packs, or -1 if it has other bits set.
+(* @typeAlias: recParams = {
+     runnable: Bool, index: Int, auxCount: Int, aux: Int -> $pa, registers: Int -> Str };
+*)
+\* @typeAlias: entryFlags = { emulated: Bool, inject: Bool, reject: Bool, gicValid: Bool };
+(* `granule` is the one that the command delegates or takes into use, and     *)
+(* `buffer` the Host's page of parameters or data. `fetched` says that an     *)
+(* earlier step has read the buffer.                                          *)
+(* @typeAlias: call = {
+     name: Str, rd: $pa, rec: $pa, granule: $pa, buffer: $pa, fetched: Bool, ipa: $ipa,
+     top: $ipa, level: Int, flags: Int, number: Int, ripas: Str, word: $word,
+     realmParams: $realmParams, recParams: $recParams, entry: $entryFlags };
+*)
+\* @typeAlias: failure = { name: Str, status: Str, index: Int };
+(* A result that is blank is not defined. `runs` says that the Realm runs     *)
+(* next, with the results of the call that `answers` names; `exit` gives the  *)
+(* reason why it stopped, and `exitLost` that the run page was gone by then.  *)
+(* @typeAlias: results = {
+     granule: $pa, base: $ipa, top: $ipa, level: Int, hipas: Str, ripas: Str, count: Int,
+     lowest: Int, highest: Int, features: Str, word: $word, fault: Bool, runs: Bool,
+     answers: Str, response: Str, registers: Int -> Str, exit: Str, exitLost: Bool };
+*)
+\* With several failures, the status of any of them may be returned.
+\* @typeAlias: outcome = { failed: Set($failure), results: $results, next: $machine };
+CallTypes == TRUE
+
+Blank == -99
+\* @type: $pa;
+NoPa == [high |-> Blank, granule |-> NoGranule, offset |-> 0]
+\* @type: $ipa;
+NoIpa == [high |-> Blank, page |-> 0, offset |-> 0]
+
+\* @type: $call;
+NoCall ==
+    [name |-> "", rd |-> NoPa, rec |-> NoPa, granule |-> NoPa, buffer |-> NoPa, fetched |-> FALSE,
+     ipa |-> NoIpa, top |-> NoIpa, level |-> Blank, flags |-> Blank, number |-> Blank,
+     ripas |-> "", word |-> Public(""),
+     realmParams |-> [lpa2 |-> FALSE, sve |-> FALSE, pmu |-> FALSE, ipaBits |-> 0,
+                      sveLength |-> 0, breakpoints |-> 1, watchpoints |-> 1, counters |-> 0,
+                      hash |-> 0, vmid |-> 0, root |-> NoPa, level |-> 0, roots |-> 1],
+     recParams |-> [runnable |-> TRUE, index |-> Blank, auxCount |-> 0, aux |-> Empty,
+                    registers |-> Empty],
+     entry |-> [emulated |-> FALSE, inject |-> FALSE, reject |-> FALSE, gicValid |-> TRUE]]
+
+\* @type: $results;
+NoResults ==
+    [granule |-> NoPa, base |-> NoIpa, top |-> NoIpa, level |-> Blank, hipas |-> "", ripas |-> "",
+     count |-> Blank, lowest |-> Blank, highest |-> Blank, features |-> "", word |-> Public(""),
+     fault |-> FALSE, runs |-> FALSE, answers |-> "", response |-> "", registers |-> Empty,
+     exit |-> "", exitLost |-> FALSE]
+
+\* @type: Str => $call;
+Named(name) == [NoCall EXCEPT !.name = name]
+
+\* @type: (Bool, Str, Str, Int) => Set($failure);
+Fails(holds, name, status, index) ==
+    IF holds THEN {[name |-> name, status |-> status, index |-> index]} ELSE {}
+
+\* @type: (Bool, Str) => Set($failure);
+Input(holds, name) == Fails(holds, name, "ERROR_INPUT", 0)
+
+\* Conditions that have a meaning only once the earlier ones are false. It also orders them.
+\* @type: (Set($failure), Set($failure)) => Set($failure);
+Then(earlier, later) == IF earlier # {} THEN earlier ELSE later
+
+\* @type: ($machine, Set($failure), $results) => $outcome;
+Refused(m, failed, results) == [failed |-> failed, results |-> results, next |-> m]
+
+\* @type: ($results, $machine) => $outcome;
+Done(results, next) == [failed |-> {}, results |-> results, next |-> next]
+
+\* @type: ($machine, Set($failure), $results, $machine) => $outcome;
+Unless(m, failed, results, next) ==
+    IF failed # {} THEN Refused(m, failed, NoResults) ELSE Done(results, next)
+
+\* @type: $outcome => Set(Str);
+FailedNames(outcome) == {failure.name : failure \in outcome.failed}
+
+-------------------------------------------------------------------------------
+\* Conditions on one argument, under the compliance suite's names
+
+\* @type: ($pa, Bool, Str, Str, Str) => Set($failure);
+AddressFailures(pa, fit, align, bound, unfit) ==
+    Input(pa.offset # 0, align) \union Then(Input(~IsMemory(pa), bound), Input(~fit, unfit))
+
+\* @type: ($machine, $pa, Str) => Bool;
+Is(m, pa, state) == StateOf(m, pa.granule) = state
+
+\* @type: ($machine, $pa, Str) => Set($failure);
+RdFailures(m, pa, state) ==
+    AddressFailures(pa, Is(m, pa, state), "rd_align", "rd_bound", "rd_state")
+
+\* @type: ($machine, $pa, Str) => Set($failure);
+RecFailures(m, pa, state) ==
+    AddressFailures(pa, Is(m, pa, state), "rec_align", "rec_bound", "rec_state")
+
+\* @type: ($machine, $pa) => Set($failure);
+RttFailures(m, pa) ==
+    AddressFailures(pa, Is(m, pa, "DELEGATED"), "rtt_align", "rtt_bound", "rtt_state")
+
+\* @type: ($machine, $pa) => Set($failure);
+DataFailures(m, pa) ==
+    AddressFailures(pa, Is(m, pa, "DELEGATED") \/ ~On("data_must_be_unused"),
+                    "data_align", "data_bound", "data_state")
+
+\* @type: ($machine, $pa) => Set($failure);
+SourceFailures(m, pa) ==
+    AddressFailures(pa, Accessible(m, pa, "ns") \/ ~On("source_must_be_non_secure"),
+                    "src_align", "src_bound", "src_pas")
+
+\* @type: ($machine, $call) => Set($failure);
+BufferFailures(m, call) ==
+    LET readable == Accessible(m, call.buffer, "ns") IN
+    CASE call.fetched -> {}
+      [] call.name = "DATA_CREATE" -> SourceFailures(m, call.buffer)
+      [] call.name = "REC_ENTER" ->
+            AddressFailures(call.buffer, readable, "run_align", "run_bound", "run_pas")
+      [] OTHER -> AddressFailures(call.buffer, readable, "params_align", "params_bound", "params_pas")
+=============================================================================

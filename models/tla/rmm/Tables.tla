@@ -1,0 +1,89 @@
+-------------------------------- MODULE Tables --------------------------------
+(* Realm translation tables. A table stores an entry only where it differs     *)
+(* from the one before, so a uniform range costs the same at any fan-out.      *)
+EXTENDS Addresses, Sparse, Toolkit
+
+(* hipas is UNASSIGNED, ASSIGNED or TABLE; ripas is EMPTY, RAM or DESTROYED.   *)
+(* Tables and unprotected entries have EMPTY, which is what is reported.       *)
+\* @typeAlias: entry = { hipas: Str, ripas: Str, granule: Int };
+\* @typeAlias: table = Int -> $entry;
+\* @typeAlias: stage2 = { vmid: Int, ipaBits: Int, level: Int, root: Int, roots: Int };
+\* @typeAlias: walk = { table: Int, level: Int, index: Int, entry: $entry };
+TableTypes == TRUE
+
+NoGranule == -1
+
+\* @type: Str => $entry;
+Unassigned(ripas) == [hipas |-> "UNASSIGNED", ripas |-> ripas, granule |-> NoGranule]
+
+\* @type: $entry => $table;
+Uniform(entry) == 0 :> entry
+
+BlankTable == Uniform(Unassigned("EMPTY"))
+
+\* @type: ($table, Int) => $entry;
+EntryOf(table, index) ==
+    IF index \in DOMAIN table THEN table[index]
+    ELSE table[Greatest({start \in DOMAIN table : start < index})]
+
+\* Entries from..to-1 each become Change(entry).
+\* @type: ($table, Int, Int, $entry => $entry) => $table;
+Rewritten(table, from, to, Change(_)) ==
+    LET New(i) == IF from <= i /\ i < to THEN Change(EntryOf(table, i)) ELSE EntryOf(table, i)
+        cuts == ({from, to} \union {i \in DOMAIN table : from < i /\ i < to}) \ {Fanout}
+        starts == {i \in cuts : i = 0 \/ New(i) # New(i - 1)}
+    IN  TLCEval([i \in (DOMAIN table \ cuts) \union starts |-> New(i)])
+
+\* The first index from `from` on whose entry satisfies Test, or Fanout.
+\* @type: ($table, Int, $entry => Bool) => Int;
+FirstWhere(table, from, Test(_)) ==
+    IF Test(EntryOf(table, from)) THEN from
+    ELSE Least({Fanout} \union {i \in DOMAIN table : i > from /\ Test(table[i])})
+
+\* @type: $entry => Bool;
+IsLive(entry) == entry.hipas # "UNASSIGNED"
+
+\* @type: $entry => Bool;
+IsUsable(entry) == entry.hipas = "ASSIGNED" /\ entry.ripas = "RAM"
+
+\* @type: $table => Bool;
+HasLiveEntry(table) == \E i \in DOMAIN table : IsLive(table[i])
+
+\* @type: $stage2 => Set(Int);
+Roots(stage2) == {Following(stage2.root, n) : n \in 0..(stage2.roots - 1)}
+
+\* @type: ($stage2, $ipa) => Bool;
+InRange(stage2, ipa) == Before(ipa, PowerOfTwo(stage2.ipaBits))
+
+\* @type: $stage2 => $ipa;
+ProtectedEnd(stage2) == PowerOfTwo(stage2.ipaBits - 1)
+
+\* @type: ($stage2, $ipa) => Bool;
+IsProtected(stage2, ipa) == Before(ipa, ProtectedEnd(stage2))
+
+\* A granule that holds no table is zeroed, and so reads as a blank one.
+\* @type: (Int -> $table, Int) => $table;
+TableIn(tables, granule) == Get(tables, granule, BlankTable)
+
+\* @type: (Int -> $table, Int, Int, $ipa) => $walk;
+Visit(tables, granule, level, ipa) ==
+    LET index == Index(ipa, level)
+    IN  [table |-> granule, level |-> level, index |-> index,
+         entry |-> EntryOf(TableIn(tables, granule), index)]
+
+\* Where a walk for an IPA in range ends: at `level`, or earlier at an entry that is no table.
+\* @type: (Int -> $table, $stage2, $ipa, Int) => $walk;
+Walk(tables, stage2, ipa, level) ==
+    LET root == IF stage2.roots = 1 THEN stage2.root
+                ELSE Following(stage2.root, Index(ipa, stage2.level - 1))
+        \* @type: $walk => $walk;
+        Down(walk) == IF walk.level < level /\ walk.entry.hipas = "TABLE"
+                      THEN Visit(tables, walk.entry.granule, walk.level + 1, ipa) ELSE walk
+    IN  Down(Down(Down(Down(Visit(tables, root, stage2.level, ipa)))))
+
+\* The `top` of the destroy commands: the next live entry, or the table's end.
+\* @type: ($table, $walk, $ipa) => $ipa;
+NextLive(table, walk, ipa) ==
+    LET index == FirstWhere(table, walk.index, IsLive)
+    IN  IF index = walk.index THEN ipa ELSE EntryStart(ipa, walk.level, index)
+=============================================================================
