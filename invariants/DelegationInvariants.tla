@@ -30,8 +30,9 @@ Lockouts ==
                     \E gpi \in GpisSeenBy(k.agent, k.granule) : ~Permits(gpi, gpt[k.granule])}}
 OwnerHasAccess == Lockouts = {}
 
-\* Each call returns what the one-step transition returns, and leaves the same GPT.
-RefinesOneStep ==
-    /\ \A t \in Values(busy) : t.todo = <<>> => t.ok = t.atomicOk
-    /\ holder = {} => gpt = atomicGpt
+\* Together these refine the one-step transition of `rmm`: the same results, and the same GPT.
+ReturnsAsOneStep == \A t \in Values(busy) : t.todo = <<>> => t.ok = t.atomicOk
+GptAsOneStep ==
+    LET midway == {t \in Values(busy) : t.todo \notin {<<>>, Program(t.world, t.direction)}}
+    IN  \A g \in Granules \ {t.granule : t \in midway} : gpt[g] = atomicGpt[g]
 =============================================================================

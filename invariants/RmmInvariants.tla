@@ -23,6 +23,16 @@ Confidentiality == Leaks = {}
 Tamperings == {observation \in RealmObservations : IsTampered(observation)}
 Integrity == Tamperings = {}
 
+\* A Realm's access to a page that its tables map cannot fail the granule protection check.
+Lockouts ==
+    UNION {LET stage2 == machine.recs[granule].stage2
+               leaf == Walk(machine.tables, stage2, ipa, PageLevel).entry
+           IN  When(InRange(stage2, ipa) /\ IsUsable(leaf) /\ ~Accessible(machine, Pa(leaf.granule), "realm"),
+                    [action |-> "FAULT",
+                     args |-> Given([NoCall EXCEPT !.rec = Pa(granule), !.ipa = ipa], NoCall)]) :
+           granule \in RunningRecs(machine), ipa \in Pages}
+OwnerHasAccess == Lockouts = {}
+
 \* Every way in which a granule is in use: as what, by which object, and where in it.
 Uses ==
     LET Use(granule, state, by, index) == [granule |-> granule, state |-> state, by |-> by, index |-> index]

@@ -25,8 +25,9 @@ import tlc2.value.impl.Value;
  * ["eval", operator, arguments]   the operator's value
  * ["hold", operator, arguments]   a handle to it
  * ["apply", operator, arguments]  a record, with a handle in place of its field `next`
- * ["drop", handle]                forgets a value
+ * ["keep", handles]               forgets every other value
  * ["initial"], ["steps", state]   labelled steps, each with the number of the state that it reaches
+ * ["in", state, operator]         the value of an operator in a state
  * ["lint"]                        the constructs that are unsound on the default TLC
  * </pre>
  *
@@ -80,13 +81,18 @@ public final class Stepper {
                     fields.put(name, name.equals("next") ? String.valueOf(hold(value)) : Itf.encode(value));
                 }
                 return Itf.object(fields);
-            case "drop":
-                handles.remove(values.remove(((IntValue) request[1]).val).fingerPrint(FP64.New()));
+            case "keep":
+                List<Value> kept = List.of(((TupleValue) request[1]).elems);
+                values.keySet().removeIf(handle -> !kept.contains(IntValue.gen(handle)));
+                handles.values().retainAll(values.keySet());
                 return "true";
             case "initial":
                 return numbered(model.initialSteps());
             case "steps":
                 return numbered(model.stepsFrom(states.get(((IntValue) request[1]).val)));
+            case "in":
+                TLCState state = states.get(((IntValue) request[1]).val);
+                return Itf.encode(model.apply(text(request[2]), new Value[0], state));
             case "lint":
                 return Lint.findings(tool.getRootModule());
             default:

@@ -10,7 +10,7 @@ enum {
     MAX_BREAKPOINTS = 1, /* as the interface counts them: one fewer than there are */
     MAX_WATCHPOINTS = 1,
     MAX_PMU_COUNTERS = 31,
-    MAX_RECS_ORDER = 10,
+    MAX_RECS_ORDER = 3, /* small, so that a trace can reach the limit */
     REC_AUX_GRANULES = 16,
 };
 

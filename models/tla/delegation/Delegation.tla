@@ -13,7 +13,11 @@ CONSTANTS
     \* @type: Set(Str);
     Devices
 
-\* @typeAlias: transition = { world: Str, direction: Str, granule: Int, todo: Seq($instruction), ok: Bool, atomicOk: Bool };
+(* @typeAlias: transition = { world: Str, direction: Str, granule: Int, todo: Seq($instruction),
+                              ok: Bool, atomicOk: Bool };
+*)
+DelegationTypes == TRUE
+
 VARIABLES
     \* @type: Int -> Str;
     gpt,
@@ -88,8 +92,16 @@ At(cpu, op) == busy[cpu].todo # <<>> /\ Head(busy[cpu].todo).op = op
 \* @type: Str => Str;
 Operand(cpu) == Head(busy[cpu].todo).space
 
-\* @type: Str => $transition;
-Advanced(cpu) == [busy[cpu] EXCEPT !.todo = Tail(@)]
+\* The one-step transition is taken to happen at the last instruction.
+\* @type: (Str, $transition) => Bool;
+Continue(cpu, t) ==
+    LET atomic == Transition(atomicGpt[t.granule], t.world, t.direction) IN
+    IF t.todo # <<>> THEN busy' = Put(busy, cpu, t) /\ UNCHANGED atomicGpt
+    ELSE /\ busy' = Put(busy, cpu, [t EXCEPT !.atomicOk = atomic.ok])
+         /\ atomicGpt' = Put(atomicGpt, t.granule, atomic.gpi)
+
+\* @type: Str => Bool;
+Advance(cpu) == Continue(cpu, [busy[cpu] EXCEPT !.todo = Tail(@)])
 
 \* @type: (Str, Str) => Bool;
 Did(cpu, action) ==
@@ -100,17 +112,17 @@ Did(cpu, action) ==
 Lock(cpu) ==
     /\ At(cpu, "lock") /\ holder = {}
     /\ holder' = {cpu}
-    /\ busy' = Put(busy, cpu, Advanced(cpu))
-    /\ UNCHANGED <<gpt, stale, locations, states, promised, atomicGpt>>
+    /\ Advance(cpu)
+    /\ UNCHANGED <<gpt, stale, locations, states, promised>>
     /\ Did(cpu, "GPT_LOCK")
 
 \* @type: Str => Bool;
 Check(cpu) ==
     /\ At(cpu, "check")
     /\ LET found == gpt[busy[cpu].granule] IN
-       /\ busy' = Put(busy, cpu, IF found = Operand(cpu) THEN Advanced(cpu)
-                                 ELSE [busy[cpu] EXCEPT !.todo = Unlocking, !.ok = FALSE])
-       /\ UNCHANGED <<gpt, stale, locations, states, holder, promised, atomicGpt>>
+       /\ IF found = Operand(cpu) THEN Advance(cpu)
+          ELSE Continue(cpu, [busy[cpu] EXCEPT !.todo = Unlocking, !.ok = FALSE])
+       /\ UNCHANGED <<gpt, stale, locations, states, holder, promised>>
        /\ Announce([action |-> "GPT_CHECK",
                     args |-> [cpu |-> cpu, granule |-> busy[cpu].granule, space |-> Operand(cpu)],
                     result |-> [found |-> found],
@@ -122,8 +134,8 @@ Write(cpu) ==
     /\ LET g == busy[cpu].granule IN
        /\ gpt' = Put(gpt, g, Operand(cpu))
        /\ stale' = Outdate(stale, {Key(agent, g) : agent \in Agents}, gpt[g])
-    /\ busy' = Put(busy, cpu, Advanced(cpu))
-    /\ UNCHANGED <<locations, states, holder, promised, atomicGpt>>
+    /\ Advance(cpu)
+    /\ UNCHANGED <<locations, states, holder, promised>>
     /\ Did(cpu, "GPT_WRITE")
 
 \* @type: Str => Bool;
@@ -132,8 +144,8 @@ InvalidateTlbs(cpu) ==
     /\ LET reached == {cpu} \union (IF On("invalidate_other_cpus") THEN Cpus ELSE {})
                             \union (IF On("invalidate_devices") THEN Devices ELSE {})
        IN  stale' = Invalidate(stale, {Key(agent, busy[cpu].granule) : agent \in reached})
-    /\ busy' = Put(busy, cpu, Advanced(cpu))
-    /\ UNCHANGED <<gpt, locations, states, holder, promised, atomicGpt>>
+    /\ Advance(cpu)
+    /\ UNCHANGED <<gpt, locations, states, holder, promised>>
     /\ Did(cpu, "GPT_TLBI")
 
 \* @type: Str => Bool;
@@ -141,19 +153,15 @@ Flush(cpu) ==
     /\ At(cpu, "flush")
     /\ LET g == busy[cpu].granule
        IN  locations' = Put(locations, g, Flushed(locations[g], Operand(cpu)))
-    /\ busy' = Put(busy, cpu, Advanced(cpu))
-    /\ UNCHANGED <<gpt, stale, states, holder, promised, atomicGpt>>
+    /\ Advance(cpu)
+    /\ UNCHANGED <<gpt, stale, states, holder, promised>>
     /\ Did(cpu, "FLUSH")
 
-\* The one-step transition is taken to happen here.
 \* @type: Str => Bool;
 Unlock(cpu) ==
     /\ At(cpu, "unlock")
     /\ holder' = {}
-    /\ LET t == busy[cpu]
-           atomic == Transition(atomicGpt[t.granule], t.world, t.direction)
-       IN  /\ atomicGpt' = Put(atomicGpt, t.granule, atomic.gpi)
-           /\ busy' = Put(busy, cpu, [Advanced(cpu) EXCEPT !.atomicOk = atomic.ok])
+    /\ Advance(cpu)
     /\ UNCHANGED <<gpt, stale, locations, states, promised>>
     /\ Did(cpu, "GPT_UNLOCK")
 

@@ -3,15 +3,15 @@ EXTENDS DelegationInvariants
 
 CONSTANTS
     \* @type: Seq(Int);
-    GranuleNames,
+    GranuleCount,
     \* @type: Seq(Str);
-    CpuNames,
+    CpuCount,
     \* @type: Seq(Str);
-    DeviceNames
+    DeviceCount
 
-AllGranules == Items(GranuleNames)
-AllCpus == Items(CpuNames)
-AllDevices == Items(DeviceNames)
+AllGranules == Items(GranuleCount)
+AllCpus == Items(CpuCount)
+AllDevices == Items(DeviceCount)
 
 View == Canonical(vars)
 

@@ -14,10 +14,10 @@ EXTENDS Registers, El3Judge
 *)
 \* @typeAlias: allowed = { access: Str, answer: Str, x: Int -> Str };
 (* `refused` is "" or the part that the model refuses: "access" or "answer".  *)
-(* `unjudged` counts defined results that the log leaves out, and reads of    *)
-(* words that the model leaves open.                                          *)
-(* @typeAlias: ruling = { refused: Str, allowed: Set($allowed), failed: Set(Str), unjudged: Int,
-                          due: Seq($instruction), next: $judged };
+(* `omitted` counts defined results that the log leaves out, and `open` what  *)
+(* it shows but the model does not define.                                    *)
+(* @typeAlias: ruling = { refused: Str, allowed: Set($allowed), failed: Set(Str), omitted: Int,
+                          open: Int, due: Seq($instruction), next: $judged };
 *)
 \* @type: $judged;
 Start == [machine |-> Reset, running |-> Empty, el3 |-> NoEl3Call]
@@ -69,7 +69,8 @@ After(j, cpu, call, outcome) ==
 
 \* @type: $judged => $ruling;
 Accepted(next) ==
-    [refused |-> "", allowed |-> {}, failed |-> {}, unjudged |-> 0, due |-> <<>>, next |-> next]
+    [refused |-> "", allowed |-> {}, failed |-> {}, omitted |-> 0, open |-> 0, due |-> <<>>,
+     next |-> next]
 
 \* @type: ($judged, $exchange) => $ruling;
 JudgeCall(j, e) ==
@@ -86,9 +87,9 @@ JudgeCall(j, e) ==
                  !.allowed = allowed, !.failed = UNION {FailedNames(c.outcome) : c \in cases}]
         ELSE [Accepted(After(j, e.cpu, case.call, case.outcome)) EXCEPT
                  !.allowed = {fit}, !.failed = FailedNames(case.outcome),
-                 !.unjudged = Cardinality({i \in DOMAIN fit.x : i >= Len(e.x)})
-                              + IF fit.access = Unspecified.value \/ (fit.access # "" /\ e.access = "")
-                                THEN 1 ELSE 0]
+                 !.omitted = Cardinality({i \in DOMAIN fit.x : i >= Len(e.x)})
+                             + (IF fit.access # "" /\ e.access = "" THEN 1 ELSE 0),
+                 !.open = IF fit.access = Unspecified.value THEN 1 ELSE 0]
 
 \* @type: ($judged, Bool, $judged, Str) => $ruling;
 Ruled(j, ok, next, expected) ==
@@ -118,12 +119,16 @@ JudgeEl3Return(j, e) ==
                         IF rightResult THEN "" ELSE IF j.el3.ok THEN "success" ELSE "a refusal")
     IN  [ruling EXCEPT !.failed = When(~j.el3.ok, IF j.el3.valid THEN "gran_gpt" ELSE "gran_address")]
 
-\* What the GPT says outside the declared memory is the platform's business.
+\* What lies outside the declared memory is the platform's business.
+\* @type: $judged => $ruling;
+Open(j) == [Accepted(j) EXCEPT !.open = 1]
+
 \* @type: ($judged, $exchange) => $ruling;
 JudgeProbe(j, e) ==
     LET pa == AsPa(e.args["pa"])
         expected == IF Accessible(j.machine, pa, e.args["pas"]) THEN "done" ELSE "fault"
-    IN  IF e.access = "" \/ ~IsMemory(pa) THEN [Accepted(j) EXCEPT !.unjudged = 1]
+    IN  IF ~IsMemory(pa) THEN Open(j)
+        ELSE IF e.access = "" THEN [Accepted(j) EXCEPT !.omitted = 1]
         ELSE Ruled(j, e.access = expected, j, expected)
 
 \* @type: ($judged, $exchange) => $ruling;
@@ -132,5 +137,6 @@ Judge(j, e) ==
       [] e.name = "EL3_STEP" -> JudgeEl3Step(j, e)
       [] e.name = "EL3_RETURN" -> JudgeEl3Return(j, e)
       [] e.name = "PROBE" -> JudgeProbe(j, e)
-      [] OTHER -> JudgeCall(j, e)
+      [] OTHER -> IF e.name \in {"HOST_READ", "HOST_WRITE"} /\ ~IsMemory(AsPa(e.args["granule"]))
+                  THEN Open(j) ELSE JudgeCall(j, e)
 =============================================================================

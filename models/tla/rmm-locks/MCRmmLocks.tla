@@ -8,7 +8,7 @@ CONSTANTS
     \* @type: Int;
     Granules,
     \* @type: Seq(Str);
-    CpuNames,
+    CpuCount,
     \* @type: Int;
     Calls
 
@@ -18,7 +18,7 @@ VARIABLE
 
 ASSUME Granules \in 1..14
 
-AllCpus == Items(CpuNames)
+AllCpus == Items(CpuCount)
 
 \* Scripts fill memory from the middle, so spare granules lie both below and above a Realm's.
 FromTheMiddle == SubSeq(<<8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1>>, 1, Granules)

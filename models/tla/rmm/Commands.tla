@@ -38,9 +38,9 @@ Outcome(m, call) ==
 RunningRecs(m) == {granule \in DOMAIN m.recs : IsRunning(m.recs[granule])}
 
 \* How a call and its outcome appear in a trace.
-(* @type: ($call, $outcome) =>
-     { action: Str, args: $call, result: $results, failed: Set(Str), statuses: Set(Str),
-       cpu: Str, setup: Bool };
+(* @typeAlias: label = { action: Str, args: $call, result: $results, failed: Set(Str),
+                         statuses: Set(Str), cpu: Str, setup: Bool };
+   @type: ($call, $outcome) => $label;
 *)
 Label(call, outcome) ==
     [action |-> call.name, args |-> Given([call EXCEPT !.name = ""], NoCall),

@@ -99,6 +99,21 @@ WithEntry(m, stage2, walk, ipa, entry) ==
         Replace(old) == entry
     IN  WithEntries(m, stage2, walk, ipa, walk.index + 1, Replace)
 
+(* Tables are cut off from a Realm, with no invalidation: a TLB may keep what  *)
+(* they still map. The safeguards see to it that this is nothing.             *)
+\* @type: ($machine, $stage2, Set({ entry: $entry, level: Int, ipa: $ipa })) => $machine;
+Unlinked(m, stage2, links) ==
+    LET \* @type: { entry: $entry, level: Int, ipa: $ipa } => Set({ entry: $entry, level: Int, ipa: $ipa });
+        Children(link) ==
+            LET table == TableIn(m.tables, link.entry.granule) IN
+            IF link.entry.hipas # "TABLE" THEN When(IsUsable(link.entry), link)
+            ELSE {[entry |-> table[i], level |-> link.level + 1,
+                   ipa |-> EntryStart(link.ipa, link.level + 1, i)] : i \in DOMAIN table}
+        Down(level) == UNION {Children(link) : link \in level}
+        mapped == Down(Down(Down(Down(Down(Down(links))))))
+    IN  [m EXCEPT !.stale = @ \union UNION {Outdate({}, {[vmid |-> stage2.vmid, ipa |-> leaf.ipa]},
+                                                    leaf.entry.granule) : leaf \in mapped}]
+
 (* The granules that a Realm's access to `ipa` may reach. The TLB knows a     *)
 (* Realm only by its VMID, so it may hold the mappings of any that shares it. *)
 \* @type: ($machine, $stage2, $ipa) => Set(Int);

@@ -107,9 +107,11 @@ RealmDestroy(m, call) ==
                 \/ On("tables_keep_realm_live")
                    /\ \E root \in Roots(stage2) : HasLiveEntry(TableIn(m.tables, root))
         vmidFreed == [m EXCEPT !.vmids = @ \ {stage2.vmid}]
+        roots == {[entry |-> TableEntry(Following(stage2.root, n)), level |-> stage2.level - 1,
+                   ipa |-> EntryStart(Page(0), stage2.level - 1, n)] : n \in 0..(stage2.roots - 1)}
         badRd == RdFailures(m, call.rd, "RD")
     IN  IF badRd # {} THEN Refused(m, badRd, NoResults)
         ELSE Unless(IF On("keep_vmid_when_refused") THEN m ELSE vmidFreed,
                     Fails(live, "realm_live", "ERROR_REALM", 0), NoResults,
-                    Freed(vmidFreed, {rd} \union Roots(stage2)))
+                    Freed(Unlinked(vmidFreed, stage2, roots), {rd} \union Roots(stage2)))
 =============================================================================

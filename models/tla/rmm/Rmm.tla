@@ -4,7 +4,10 @@
 (* while RECs run.                                                            *)
 EXTENDS RmmInvariants
 
-CONSTANT
+CONSTANTS
+    \* Calls that nobody makes. Only the searches for the longest attacks leave any out.
+    \* @type: Set(Str);
+    Omitted,
     (* FALSE skips a call when one argument alone gets it refused, by the      *)
     (* command's own condition. Such a call changes nothing, which the checks  *)
     (* with TRUE confirm; it saves nine tenths of the time.                    *)
@@ -22,7 +25,7 @@ Init == StateInit /\ refusalChanged = FALSE
 
 \* @type: $call => Bool;
 Issue(call) ==
-    \E outcome \in {Outcome(machine, call)} :
+    call.name \notin Omitted /\ \E outcome \in {Outcome(machine, call)} :
         /\ Apply(call, outcome)
         /\ refusalChanged' = (refusalChanged \/ (outcome.failed # {} /\ outcome.next # machine))
         /\ UNCHANGED script

@@ -135,6 +135,11 @@ Preparation(name) ==
       [] name = "unbacked" -> Prepared(Built \o <<InitRipas(VictimRd, Page(1), Page(2))>> \o Started, Neighbour)
       [] name = "asking" -> Prepared(running \o asking, Neighbour)
       [] name = "reclaimed" -> Prepared(running \o <<DestroyData(VictimRd, Page(0))>> \o asking, Neighbour)
+      [] name = "emptied" ->
+            Prepared(running \o <<DestroyData(VictimRd, Page(0)),
+                                  OnEntry("RTT_DESTROY", VictimRd, Page(0), PageLevel)>>, Neighbour)
+      [] name = "retired" ->
+            Prepared(running \o <<OnRec("IRQ", VictimRec), OnRec("REC_DESTROY", VictimRec)>>, Neighbour)
       [] name = "neighbours" -> Prepared(running \o WithoutData(Neighbour, 1), DataPlace(Neighbour))
       [] OTHER -> Prepared(Optional(Assert(FALSE, "From names an unknown prepared state"), <<>>), 0)
 

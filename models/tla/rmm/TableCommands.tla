@@ -45,8 +45,7 @@ RttCreate(m, call) ==
                   \union Then(RdFailures(m, call.rd, "RD"), ofRealm)
         filled == [WithState(m, rtt, "RTT") EXCEPT !.tables = Put(@, rtt, Uniform(walk.entry))]
     IN  Unless(m, failed, NoResults,
-               WithEntry(filled, Stage2(m, call), walk, call.ipa,
-                         [hipas |-> "TABLE", ripas |-> "EMPTY", granule |-> rtt]))
+               WithEntry(filled, Stage2(m, call), walk, call.ipa, TableEntry(rtt)))
 
 (* The two destroy commands give `top` whatever happens: 0 after bad input,   *)
 (* and otherwise as the table stands afterwards.                              *)
@@ -67,11 +66,12 @@ RttDestroy(m, call) ==
         live == HasLiveEntry(TableIn(m.tables, child)) /\ On("destroy_only_empty_table")
         ripas == IF IsProtected(stage2, call.ipa) /\ On("mark_destroyed_table")
                  THEN "DESTROYED" ELSE "EMPTY"
+        unlinked == Unlinked(m, stage2, {[entry |-> walk.entry, level |-> walk.level, ipa |-> call.ipa]})
     IN  Destruction(m, call,
                     Then(RdFailures(m, call.rd, "RD"), EntryAddressFailures(stage2, call)), walk,
                     Then(WalkFailures(call, walk, walk.entry.hipas = "TABLE"),
                          Rtt(live, "rtt_live", call.level)),
-                    WithEntry(Freed(m, {child}), stage2, walk, call.ipa, Unassigned(ripas)))
+                    WithEntry(Freed(unlinked, {child}), stage2, walk, call.ipa, Unassigned(ripas)))
 
 \* @type: ($machine, $call) => $outcome;
 RttReadEntry(m, call) ==

@@ -16,6 +16,9 @@ NoGranule == -1
 \* @type: Str => $entry;
 Unassigned(ripas) == [hipas |-> "UNASSIGNED", ripas |-> ripas, granule |-> NoGranule]
 
+\* @type: Int => $entry;
+TableEntry(granule) == [hipas |-> "TABLE", ripas |-> "EMPTY", granule |-> granule]
+
 \* @type: $entry => $table;
 Uniform(entry) == 0 :> entry
 

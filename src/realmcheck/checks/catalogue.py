@@ -1,0 +1,180 @@
+"""The models and their checks, as the manifests list them."""
+
+import functools
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from realmcheck import paths
+from realmcheck.engines.instance import Instance
+from realmcheck.errors import BadInput, not_among
+from realmcheck.formats import manifest as manifests
+from realmcheck.formats.manifest import TIERS, Bound, Check, Manifest, Tier
+from realmcheck.formats.values import as_tla, set_of
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def name(self) -> str:
+        return self.manifest.name
+
+    @property
+    def rows(self) -> list["Row"]:
+        return [Row(self, check) for check in self.manifest.checks]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One check of one model."""
+
+    model: Model
+    check: Check
+    # The command line has changed it, so the manifest's expectations do not apply.
+    altered: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.check.name
+
+    @property
+    def key(self) -> tuple[Path, str]:
+        return self.model.folder, self.name
+
+    @property
+    def idle(self) -> list[str]:
+        return self.check.idle + (self.base.idle if self.base else [])
+
+    @property
+    def base(self) -> "Row | None":
+        name = self.check.base
+        return Row(self.model, self.model.manifest.check_named(name)) if name else None
+
+    @property
+    def bounds(self) -> dict[str, Bound]:
+        return (self.base.bounds if self.base else self.model.manifest.bounds) | self.check.bounds
+
+    @property
+    def invariants(self) -> list[str]:
+        """A row that expects a violation looks for one that somebody can observe, by default."""
+        declared = self.model.manifest.invariants
+        if self.check.invariants:
+            return self.check.invariants
+        if self.check.base:
+            return [name for name, invariant in declared.items() if not invariant.bookkeeping]
+        return list(declared)
+
+    @property
+    def is_attack(self) -> bool:
+        declared = self.model.manifest.invariants
+        observable = not any(declared[name].bookkeeping for name in self.invariants)
+        return self.check.expected == "violated" and bool(self.check.without) and observable
+
+    def in_tier(self, tier: Tier) -> bool:
+        return TIERS.index(self.check.tier) <= TIERS.index(tier)
+
+    def with_changes(self, settings: dict[str, str], without: Sequence[str]) -> "Row":
+        """Settings and safeguards that belong to another model are left out."""
+        manifest = self.model.manifest
+        bounds = {k: _bound(manifest, k, text) for k, text in settings.items() if k in manifest.bounds}
+        off = [s for s in without if s in manifest.safeguards and s not in self.check.without]
+        if not bounds and not off:
+            return self
+        changes = {"bounds": self.check.bounds | bounds, "without": self.check.without + off}
+        return replace(self, check=self.check.model_copy(update=changes), altered=True)
+
+    def instance(self, *, symmetric: bool = True) -> Instance:
+        """Without symmetry, interchangeable names are plain numbers or strings, for any tool."""
+        manifest = self.model.manifest
+        switches: dict[str, Bound] = {"Without": self.check.without} if manifest.safeguards else {}
+        constants, types, model_values = {}, {}, []
+        for constant, value in (self.bounds | switches).items():
+            if names := manifest.names.get(constant):
+                numbers = range(1, int(str(value)) + 1)
+                words = [f"{names.prefix}{number}" for number in numbers]
+                model_values += words if symmetric else []
+                plain = as_tla(list(numbers) if names.type == "Int" else words)
+                constants[constant] = f"<<{', '.join(words)}>>" if symmetric else plain
+                types[constant] = f"Seq({names.type})"
+            else:
+                constants[constant] = as_tla(set_of(value) if isinstance(value, list) else value)
+            if value == []:
+                types[constant] = "Set(Str)"
+        directives = [f"INIT {manifest.init}", f"NEXT {manifest.next}"]
+        directives += [f"INVARIANT {name}" for name in self.invariants]
+        directives += [f"VIEW {manifest.view}"] if manifest.view and symmetric else []
+        directives += [f"CHECK_DEADLOCK {as_tla(manifest.deadlock)}"]
+        return Instance(
+            manifest.module, self.model.folder, constants, manifest.bind, model_values, directives, types
+        )
+
+
+def _bound(manifest: Manifest, constant: str, text: str) -> Bound:
+    default = manifest.bounds[constant]
+    value: Bound
+    if isinstance(default, list):
+        items = [item.strip(" \"'") for item in text.strip("[]{}").split(",") if item.strip()]
+        value = [int(item) for item in items] if all(map(str.isdecimal, items)) else items
+    elif isinstance(default, str):
+        value = text
+    else:
+        try:
+            value = json.loads(text.lower())
+        except json.JSONDecodeError:
+            value = text
+    if problem := manifests.bound_problem(manifest, constant, value):
+        raise BadInput(f"--set {constant}={text}: {problem}")
+    return value
+
+
+def load_model(folder: Path) -> Model:
+    return Model(folder.absolute(), manifests.read_manifest(folder / manifests.FILE_NAME))
+
+
+@functools.cache
+def shipped_models() -> dict[str, Model]:
+    folders = sorted(path.parent for path in paths.MODELS.glob(f"*/{manifests.FILE_NAME}"))
+    return {model.name: model for model in map(load_model, folders)}
+
+
+def _is_folder(name: str) -> bool:
+    return "/" in name or Path(name).exists()
+
+
+def model_named(name: str) -> Model:
+    """A shipped model, or the folder of a user's own."""
+    if name in shipped_models():
+        return shipped_models()[name]
+    if _is_folder(name):
+        path = Path(name)
+        return load_model(path.parent if path.name == manifests.FILE_NAME else path)
+    raise BadInput(not_among("model", name, shipped_models()))
+
+
+def models_named(names: Sequence[str]) -> list[Model]:
+    return [model_named(name) for name in dict.fromkeys(names)] or list(shipped_models().values())
+
+
+def rows_named(names: Sequence[str], wanted: Callable[[Row], bool]) -> list[Row]:
+    """A check's name selects that check; a model or folder selects those of its rows that are wanted."""
+    checks = {row.name: row for model in shipped_models().values() for row in model.rows}
+    rows: list[Row] = []
+    for name in dict.fromkeys(names or list(shipped_models())):
+        if name in shipped_models() or (name not in checks and _is_folder(name)):
+            rows += filter(wanted, model_named(name).rows)
+        elif name in checks:
+            rows.append(checks[name])
+        else:
+            raise BadInput(not_among("model or check", name, [*shipped_models(), *checks]))
+    return rows
+
+
+def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
+    choices = set(known)
+    for name in names:
+        if name not in choices:
+            raise BadInput(not_among(kind, name, choices))

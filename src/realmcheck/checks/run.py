@@ -1,0 +1,117 @@
+"""Runs one row of a manifest, and holds what the engine found against it."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from realmcheck.checks.catalogue import Row
+from realmcheck.engines import apalache, tlc
+from realmcheck.engines.search import Progress, Search
+from realmcheck.errors import Undecided
+from realmcheck.formats.itf import Trace, write_trace
+from realmcheck.formats.results import Result
+from realmcheck.formats.values import Record, compact
+
+Engine: TypeAlias = Literal["tlc", "apalache"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    out: Path
+    engine: Engine = "tlc"
+    # How many steps Apalache searches.
+    length: int = 10
+    # For a search that is expected to find nothing: several workers may miss the shortest trace.
+    workers: int = 1
+
+
+def run_row(row: Row, settings: Settings, progress: Progress) -> Result:
+    manifest = row.model.manifest
+    result = Result(
+        name=row.name,
+        verdict="undecided",
+        model=manifest.name,
+        bounds=row.bounds,
+        assumptions=manifest.assumptions,
+        expected=None if row.altered else row.check.expected,
+        safeguard=",".join(row.check.without) or None,
+    )
+    started = time.monotonic()
+    try:
+        _record(result, row, _search(row, settings, progress), settings.out)
+    except Undecided as error:
+        result.reason = str(error)
+    result.seconds = round(time.monotonic() - started, 2)
+    return result
+
+
+def _search(row: Row, settings: Settings, progress: Progress) -> Search:
+    declared = row.model.manifest.invariants
+    evidence = [operator for name in row.invariants if (operator := declared[name].evidence)]
+    if settings.engine == "apalache":
+        instance = row.instance(symmetric=False)
+        return apalache.search(
+            instance, length=settings.length, invariants=row.invariants, evidence=evidence
+        )
+    return tlc.search(
+        row.instance(),
+        workers=settings.workers if row.check.expected == "holds" and not row.check.without else 1,
+        brief=row.check.tier != "deep" and not row.altered,
+        evidence=evidence,
+        progress=progress,
+    )
+
+
+def _record(result: Result, row: Row, search: Search, out: Path) -> None:
+    result.engine = search.engine
+    result.distinct_states = search.distinct_states
+    if search.violated:
+        result.verdict = "violated"
+        result.invariant = search.violated
+        result.steps = len(search.counterexample) - 1
+        result.counterexample = _counterexample(row, search)
+        folder = out / ("attacks" if row.is_attack and not row.altered else "counterexamples")
+        result.trace = write_trace(result.counterexample, folder)
+    elif doubt := search.doubt or _vacuity(row, search):
+        raise Undecided(doubt)
+    else:
+        result.verdict = "holds"
+    if result.verdict == result.expected:
+        _compare_with_pins(result, row)
+
+
+def _vacuity(row: Row, search: Search) -> str | None:
+    """Why a search that found nothing is no pass, if it is none."""
+    manifest = row.model.manifest
+    if not search.distinct_states:
+        return "the model has no initial state"
+    if search.distinct_states <= search.initial_states:
+        return "the model cannot move: it has no state but its initial ones"
+    if not manifest.actions:
+        return "the manifest lists no `actions`, so nothing shows that each of them can fire"
+    silent = [a for a in manifest.actions if a not in search.reached and a not in row.idle]
+    if silent:
+        return f"no violation, but these actions never fired: {', '.join(silent)}"
+    return None
+
+
+def _compare_with_pins(result: Result, row: Row) -> None:
+    pins = [
+        ("distinct_states", row.check.distinct_states, result.distinct_states),
+        ("violates", row.check.violates, result.invariant),
+        ("steps", row.check.steps, result.steps),
+    ]
+    for key, pinned, found in pins:
+        if pinned is not None and pinned != found:
+            result.off_pin = True
+            result.reason = f"the manifest pins {key} = {pinned}, but it is {found}"
+
+
+def _counterexample(row: Row, search: Search) -> Trace:
+    manifest = row.model.manifest
+    about: Record = {"invariant": search.violated, "without": row.check.without, "bounds": row.bounds}
+    if invariant := manifest.invariants.get(search.violated or ""):
+        about["statement"] = invariant.statement
+        about["evidence"] = sorted(search.evidence.get(invariant.evidence or "", []), key=compact)
+    return Trace(manifest.name, row.name, search.counterexample, about)

@@ -1,0 +1,1 @@
+"""Holding firmware against the models: generate, lower, run, validate."""

@@ -1,0 +1,59 @@
+"""Says whether the models allow recorded logs."""
+
+import contextlib
+import itertools
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from realmcheck.conformance.judge import Judge, Tally, judge_for
+from realmcheck.conformance.platform import interface_of
+from realmcheck.engines.search import Progress
+from realmcheck.errors import BadFile, Undecided
+from realmcheck.formats import log
+from realmcheck.formats.results import Result
+
+_EVENTS_PER_REPORT = 1000
+
+
+def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) -> list[Result]:
+    results = []
+    judge: Judge | None = None
+    with contextlib.ExitStack() as running:
+        for path in paths:
+            started = time.monotonic()
+            result = Result(name=str(path), verdict="undecided")
+            with log.opened(path) as (header, events):
+                try:
+                    if judge is None or judge.header != header:
+                        running.close()
+                        judge = None
+                        judge = running.enter_context(judge_for(header))
+                    _judge_log(judge, path, _reporting(path, events, progress), result)
+                except Undecided as error:
+                    result.reason = str(error)
+            result.seconds = round(time.monotonic() - started, 2)
+            results.append(result)
+    return results
+
+
+def _reporting(path: Path, events: Iterable[log.Numbered], progress: Progress) -> Iterator[log.Numbered]:
+    for count, event in zip(itertools.count(), events):
+        if count % _EVENTS_PER_REPORT == 0:
+            progress(f"{path.name}, line {event[0]:,}")
+        yield event
+
+
+def _judge_log(judge: Judge, path: Path, events: Iterable[log.Numbered], result: Result) -> None:
+    tally = Tally()
+    divergence = judge.first_divergence(path, events, tally, complete=False)
+    if not divergence and not tally.calls:
+        raise BadFile(path, 1, "the log has a header but no calls, so there is nothing to judge")
+    conditions = interface_of(judge.header).conditions if judge.header.rmi else []
+    result.verdict = "diverges" if divergence else "conforms"
+    result.calls, result.unjudged = tally.calls, tally.unjudged
+    if conditions:
+        result.conditions_hit = len(tally.hit.intersection(conditions))
+        result.conditions_total = len(conditions)
+    if divergence:
+        result.line, result.reason = divergence.line, divergence.explanation

@@ -1,0 +1,47 @@
+"""Turns a tool's complaint about a model into its file, line and cause."""
+
+import re
+
+from realmcheck.engines.instance import ROOT, Instance
+from realmcheck.errors import BadFile, BadInput
+
+_LOCATION = re.compile(r"line (\d+), col(?:umn)? \d+ to line \d+, col(?:umn)? \d+ (?:of|in)(?: module)? (\w+)", re.I)
+_SYNTAX = re.compile(r"\*\*\*Parse Error\*\*\*\s+(.*?at line (\d+), column \d+[^\n]*)", re.S)
+_LEXICAL = re.compile(r"(Lexical error(?: at line (\d+))?[^\n]*)")
+_NOISE = re.compile(
+    r"TLC threw an unexpected exception\.|This was probably caused by an error[^\n]*"
+    r"|See the User Output[^\n]*|The exception was a \S+\s*:"
+)
+
+
+def parse_problem(instance: Instance, output: str) -> BadInput | None:
+    """What the parser refused, if it refused anything."""
+    if syntax := _SYNTAX.search(output) or _LEXICAL.search(output):
+        module = re.findall(r"Parsing file (?:\S*/)?(\w+)\.tla", output[: syntax.start()])[-1]
+        return _located(instance, module, int(syntax[2] or 0), syntax[1])
+    if missing := re.search(r"Cannot find source file for module (\w+) imported in module (\w+)", output):
+        cause = f"there is no {missing[1]}.tla here or among the project's modules"
+        return _located(instance, missing[2], None, cause)
+    _, failed, errors = output.partition("*** Errors:")
+    if not failed:
+        _, failed, errors = output.partition("Fatal errors while parsing")
+    if failed and (place := _LOCATION.search(errors)):
+        cause = errors[place.end() :].strip().split("\n\n")[0]
+        return _located(instance, place[2], int(place[1]), cause)
+    return _located(instance, ROOT, None, errors.split("@!@")[0]) if failed else None
+
+
+def evaluation_problem(instance: Instance, messages: list[str]) -> BadInput:
+    """An error in evaluating a model. TLC lists the expressions that it was in, innermost last."""
+    cause = _NOISE.sub("", messages[0])
+    places = [place for text in messages for place in _LOCATION.findall(text)]
+    ours = [(module, int(line)) for line, module in places if instance.source_of(module)]
+    module, line = ours[-1] if ours else (ROOT, None)
+    return _located(instance, module, line, cause)
+
+
+def _located(instance: Instance, module: str, line: int | None, cause: str) -> BadInput:
+    cause = " ".join(cause.split())[:600]
+    if source := instance.source_of(module):
+        return BadFile(source, line, cause)
+    return BadFile(instance.source_of(instance.module) or instance.folder, None, cause)

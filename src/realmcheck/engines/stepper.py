@@ -1,0 +1,88 @@
+"""Evaluates a model's operators and steps on request. The protocol is in bridges/tlc/Stepper.java."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from typing import IO
+
+from realmcheck.engines import java
+from realmcheck.engines.diagnosis import parse_problem
+from realmcheck.engines.instance import ROOT, Instance
+from realmcheck.engines.processes import child, last_lines
+from realmcheck.errors import Undecided
+from realmcheck.formats.itf import Step
+from realmcheck.formats.values import Record, Value, compact
+
+_JVM_OPTIONS = ["-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+
+
+class EvaluationError(Undecided):
+    """An operator has no value for these arguments."""
+
+
+def held(handle: int) -> Record:
+    """Stands for a value that the stepper holds."""
+    return {"#handle": handle}
+
+
+class Stepper:
+    def __init__(self, requests: IO[str], replies: IO[str]) -> None:
+        self._requests = requests
+        self._replies = replies
+
+    def evaluate(self, operator: str, *arguments: Value) -> Value:
+        return self._ask("eval", operator, arguments)
+
+    def hold(self, operator: str, *arguments: Value) -> int:
+        """A handle to the operator's value. Equal values have equal handles."""
+        return int(self._ask("hold", operator, arguments))
+
+    def apply(self, operator: str, *arguments: Value) -> Record:
+        """The operator's value, a record, with a handle in place of its field `next`."""
+        return dict(self._ask("apply", operator, arguments))
+
+    def keep_only(self, handles: list[int]) -> None:
+        self._ask("keep", handles)
+
+    def initial(self) -> list[tuple[int, Step]]:
+        return _numbered(self._ask("initial"))
+
+    def steps_from(self, state: int) -> list[tuple[int, Step]]:
+        """Each step, with the number of the state that it reaches."""
+        return _numbered(self._ask("steps", state))
+
+    def evaluate_in(self, state: int, operator: str) -> Value:
+        return self._ask("in", state, operator)
+
+    def unsound_constructs(self) -> list[Record]:
+        return list(self._ask("lint"))
+
+    def _ask(self, *request: Value) -> Value:
+        with contextlib.suppress(BrokenPipeError):
+            self._requests.write(compact(request) + "\n")
+            self._requests.flush()
+        line = self._replies.readline()
+        if not line:
+            raise Undecided("the stepper ended unexpectedly; it may have run out of memory")
+        reply = json.loads(line)
+        if "error" in reply:
+            raise EvaluationError(" ".join(reply["error"].split())[:600])
+        return reply["value"]
+
+
+def _numbered(steps: Value) -> list[tuple[int, Step]]:
+    return [(number, Step(step["step"], step["state"])) for number, step in steps]
+
+
+@contextlib.contextmanager
+def started(instance: Instance) -> Iterator[Stepper]:
+    with instance.written() as scratch, (scratch / "errors").open("w+") as errors:
+        jvm = java.command("Stepper", scratch=scratch, library=instance.library, options=_JVM_OPTIONS)
+        with child([*jvm, ROOT], folder=scratch, errors=errors) as (_, requests, replies):
+            if not replies.readline():
+                errors.seek(0)
+                output = errors.read()
+                raise parse_problem(instance, output) or Undecided(
+                    f"the stepper did not start:\n{last_lines(output)}"
+                )
+            yield Stepper(requests, replies)

@@ -1,0 +1,1 @@
+"""Files and values: manifests, traces, logs and results."""

@@ -1,0 +1,56 @@
+"""The table of one version of the RMM's interface, such as rmi-1.0.toml."""
+
+import functools
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+_TABLES = Path(__file__).parent
+VERSIONS = sorted(path.stem.removeprefix("rmi-") for path in _TABLES.glob("rmi-*.toml"))
+
+
+class Command(BaseModel):
+    id: int
+    caller: Literal["host", "realm"] = "host"
+    arguments: list[str] = []
+    results: list[str] = []
+    conditions: list[str] = []
+
+
+class Interface(BaseModel):
+    fields: dict[str, str]
+    codes: dict[str, dict[str, int]]
+    features: dict[str, tuple[int, int]]
+    offsets: dict[str, int]
+    sizes: dict[str, int]
+    monitor: dict[str, int]
+    commands: dict[str, Command]
+
+    @functools.cached_property
+    def _names(self) -> dict[tuple[str, int], str]:
+        return {(command.caller, command.id): name for name, command in self.commands.items()}
+
+    def command_name(self, caller: str, function_id: int) -> str | None:
+        """A function identifier is the low half of x0."""
+        return self._names.get((caller, function_id & 0xFFFF_FFFF))
+
+    def field_of(self, argument: str) -> str:
+        return self.fields.get(argument, argument)
+
+    def feature(self, register: int, name: str) -> int:
+        low, width = self.features[name]
+        return (register >> low) & ((1 << width) - 1)
+
+    def code_name(self, kind: str, code: int) -> str | None:
+        return next((name for name, value in self.codes[kind].items() if value == code), None)
+
+    @property
+    def conditions(self) -> list[str]:
+        return [f"{name}.{c}" for name, command in self.commands.items() for c in command.conditions]
+
+
+@functools.cache
+def interface(version: str = "1.0") -> Interface:
+    return Interface.model_validate(tomllib.loads((_TABLES / f"rmi-{version}.toml").read_text()))

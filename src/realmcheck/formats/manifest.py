@@ -1,0 +1,154 @@
+"""A model's manifest.toml: its bounds, invariants, safeguards and checks. See docs/models.md."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Literal, TypeAlias, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from realmcheck.errors import BadFile, not_among
+from realmcheck.formats.files import first_problem, read_text
+
+FILE_NAME = "manifest.toml"
+
+Tier: TypeAlias = Literal["quick", "ci", "deep"]
+TIERS: tuple[Tier, ...] = get_args(Tier)
+Bound: TypeAlias = bool | int | str | list[int] | list[str]
+Identifier: TypeAlias = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+Name: TypeAlias = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$")]
+Place: TypeAlias = tuple[int | str, ...]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+
+class Invariant(Table):
+    statement: str
+    # An operator for the set of forbidden observations, one of which ends an attack's story.
+    evidence: Identifier | None = None
+    # Nobody can observe that it fails, so its failure alone is no attack.
+    bookkeeping: bool = False
+
+
+class Names(Table):
+    """A bound of n becomes a sequence of n interchangeable names."""
+
+    prefix: Annotated[str, Field(pattern=r"^[a-z]+$")]
+    type: Literal["Int", "Str"] = "Str"
+
+
+class Check(Table):
+    name: Name
+    tier: Tier = "ci"
+    about: str = ""
+    bounds: dict[Identifier, Bound] = {}
+    # The check whose bounds this one shares, and which holds with every safeguard on.
+    base: Name | None = None
+    without: list[str] = []
+    invariants: list[str] | None = None
+    # Actions that these bounds rule out. Every other one must fire.
+    idle: list[str] = []
+    expected: Literal["holds", "violated"] = "holds"
+    distinct_states: int | None = None
+    violates: str | None = None
+    steps: int | None = None
+
+
+class Manifest(Table):
+    version: Literal[1] = 1
+    name: Name
+    summary: str = ""
+    module: Identifier
+    init: Identifier = "Init"
+    next: Identifier = "Next"
+    view: Identifier | None = None
+    deadlock: bool = False
+    assumptions: list[str] = []
+    actions: list[str] = []
+    bind: dict[Identifier, Identifier] = {}
+    names: dict[Identifier, Names] = {}
+    bounds: dict[Identifier, Bound] = {}
+    invariants: Annotated[dict[Identifier, Invariant], Field(min_length=1)]
+    safeguards: dict[Name, str] = {}
+    checks: Annotated[list[Check], Field(min_length=1)]
+
+    def check_named(self, name: str) -> Check:
+        return next(check for check in self.checks if check.name == name)
+
+
+def bound_problem(manifest: Manifest, constant: str, value: Bound) -> str | None:
+    if constant not in manifest.bounds:
+        return not_among("bound", constant, manifest.bounds)
+    default = manifest.bounds[constant]
+    if type(value) is not type(default):
+        return f"{constant} takes a value like {default!r}, not {value!r}"
+    if constant in manifest.names and not (isinstance(value, int) and 0 <= value <= 64):
+        return f"{constant} is a count from 0 to 64, not {value!r}"
+    return None
+
+
+def read_manifest(path: Path) -> Manifest:
+    text = read_text(path)
+    try:
+        manifest = Manifest.model_validate(tomllib.loads(text))
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise BadFile(path, int(line[1]) if line else text.count("\n"), str(error)) from error
+    except ValidationError as error:
+        place, cause = first_problem(error)
+        raise BadFile(path, _line_of(text, place), cause) from error
+    for place, cause in _inconsistencies(manifest):
+        raise BadFile(path, _line_of(text, place), cause)
+    return manifest
+
+
+def _inconsistencies(manifest: Manifest) -> Iterator[tuple[Place, str]]:
+    for constant in manifest.names:
+        if problem := bound_problem(manifest, constant, manifest.bounds.get(constant, 0)):
+            yield ("names", constant), problem
+    for index, check in enumerate(manifest.checks):
+        for key, cause in _check_problems(manifest, check, manifest.checks[:index]):
+            yield ("checks", index, key), f"check {check.name}: {cause}"
+
+
+def _check_problems(
+    manifest: Manifest, check: Check, earlier: list[Check]
+) -> Iterator[tuple[str, str]]:
+    if any(other.name == check.name for other in earlier):
+        yield "name", "an earlier check has this name"
+    bases = [c.name for c in earlier if c.expected == "holds" and not c.without and not c.base]
+    references: list[tuple[str, str, Iterable[str | None], Iterable[str]]] = [
+        ("base", "earlier holding check", [check.base], bases),
+        ("without", "safeguard", check.without, manifest.safeguards),
+        ("invariants", "invariant", check.invariants or [], manifest.invariants),
+        ("violates", "invariant", [check.violates], manifest.invariants),
+        ("idle", "action", check.idle, manifest.actions),
+    ]
+    for key, kind, used, known in references:
+        for name in used:
+            if name is not None and name not in known:
+                yield key, not_among(kind, name, known)
+    for constant, value in check.bounds.items():
+        if problem := bound_problem(manifest, constant, value):
+            yield "bounds", problem
+    if check.invariants == []:
+        yield "invariants", "with no invariants it could not fail"
+    if check.base and check.bounds:
+        yield "bounds", "it has the bounds of its base, and none of its own"
+    if check.without and check.expected == "violated" and not check.base:
+        yield "without", "an attack needs a `base`: the check that holds with the safeguard on"
+
+
+def _line_of(text: str, place: Place) -> int:
+    """Follows keys down the text, as far as they can be found: tomllib keeps no positions."""
+    at = 0
+    for parent, part in zip(("", *place), place, strict=False):
+        if isinstance(part, int):
+            starts = [found.start() for found in re.finditer(rf"(?m)^\[\[{parent}\]\]", text)]
+            at = starts[part] if part < len(starts) else at
+        elif found := re.compile(rf"(?m)(^|[\[.{{,]) *{re.escape(part)} *[=\].]").search(text, at):
+            at = found.start()
+    return text.count("\n", 0, at) + 1

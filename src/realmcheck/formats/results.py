@@ -1,0 +1,55 @@
+"""What a command found: the objects of `--json`, and the exit status."""
+
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, Field
+
+from realmcheck.formats.itf import Trace
+from realmcheck.formats.values import Record
+
+Verdict: TypeAlias = Literal["holds", "violated", "conforms", "diverges", "undecided"]
+
+
+class Result(BaseModel):
+    name: str
+    verdict: Verdict
+    seconds: float = 0.0
+    # Why the verdict is undecided, a divergence, or not what the manifest pins.
+    reason: str | None = None
+
+    model: str | None = None
+    engine: str | None = None
+    bounds: Record | None = None
+    assumptions: list[str] | None = None
+    expected: Verdict | None = None
+    distinct_states: int | None = None
+    safeguard: str | None = None
+    invariant: str | None = None
+    steps: int | None = None
+    trace: Path | None = None
+
+    line: int | None = None
+    traces: int | None = None
+    calls: int | None = None
+    unjudged: int | None = None
+    conditions_hit: int | None = None
+    conditions_total: int | None = None
+    conditions_missed: list[str] | None = None
+
+    # The verdict is the expected one, but its state count, invariant or length is not.
+    off_pin: bool = Field(default=False, exclude=True)
+    counterexample: Trace | None = Field(default=None, exclude=True)
+
+    @property
+    def exit_status(self) -> int:
+        if self.verdict == "undecided":
+            return 3
+        wanted = (self.expected,) if self.expected else ("holds", "conforms")
+        return 0 if self.verdict in wanted and not self.off_pin else 1
+
+
+def exit_status(results: list[Result]) -> int:
+    """A violation outranks an undecided result, and no results are no pass."""
+    statuses = {result.exit_status for result in results} or {3}
+    return 1 if 1 in statuses else max(statuses)
