@@ -21,8 +21,11 @@
 #define RMI_REC_ENTER 0xc400015cu
 #define RMI_RTT_CREATE 0xc400015du
 #define RMI_RTT_DESTROY 0xc400015eu
+#define RMI_RTT_MAP_UNPROTECTED 0xc400015fu
 #define RMI_RTT_READ_ENTRY 0xc4000161u
+#define RMI_RTT_UNMAP_UNPROTECTED 0xc4000162u
 #define RMI_FEATURES 0xc4000165u
+#define RMI_RTT_FOLD 0xc4000166u
 #define RMI_REC_AUX_COUNT 0xc4000167u
 #define RMI_RTT_INIT_RIPAS 0xc4000168u
 #define RMI_RTT_SET_RIPAS 0xc4000169u
@@ -52,6 +55,13 @@ enum {
     ENTRY_FLAG_INJECT_ABORT = 1 << 1,
     ENTRY_FLAG_REJECT_RIPAS = 1 << 4,
 };
+
+/* The fields of an unprotected descriptor that the Host chooses. */
+#define UNPROTECTED_ADDRESS UINT64_C(0x0000fffffffff000)
+#define UNPROTECTED_MEMATTR (UINT64_C(0xf) << 2)
+#define UNPROTECTED_MEMATTR_RESERVED (UINT64_C(4) << 2)
+#define UNPROTECTED_S2AP (UINT64_C(3) << 6)
+#define UNPROTECTED_ATTRIBUTES (UNPROTECTED_MEMATTR | UNPROTECTED_S2AP)
 
 /* Parameter blocks are arrays of 8-byte words; a field is named by its index. */
 

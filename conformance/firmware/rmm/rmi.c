@@ -48,8 +48,14 @@ static uint64_t dispatch(const uint64_t *x, uint64_t *out)
         return rmi_rtt_create(x[1], x[2], x[3], (int64_t)x[4]);
     case RMI_RTT_DESTROY:
         return rmi_rtt_destroy(x[1], x[2], (int64_t)x[3], &out[1], &out[2]);
+    case RMI_RTT_FOLD:
+        return rmi_rtt_fold(x[1], x[2], (int64_t)x[3], &out[1]);
     case RMI_RTT_READ_ENTRY:
         return rmi_rtt_read_entry(x[1], x[2], (int64_t)x[3], &out[1]);
+    case RMI_RTT_MAP_UNPROTECTED:
+        return rmi_rtt_map_unprotected(x[1], x[2], (int64_t)x[3], x[4]);
+    case RMI_RTT_UNMAP_UNPROTECTED:
+        return rmi_rtt_unmap_unprotected(x[1], x[2], (int64_t)x[3], &out[1]);
     case RMI_RTT_INIT_RIPAS:
         return rmi_rtt_init_ripas(x[1], x[2], x[3], &out[1]);
     case RMI_RTT_SET_RIPAS:

@@ -28,8 +28,13 @@ uint64_t rmi_rec_enter(uint64_t rec_pa, uint64_t run_pa);
 uint64_t rmi_rtt_create(uint64_t rd_pa, uint64_t rtt_pa, uint64_t ipa, int64_t level);
 uint64_t rmi_rtt_destroy(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t *rtt_pa,
                          uint64_t *top);
-/* The results are the level reached, the state, the address and the RIPAS. */
+uint64_t rmi_rtt_fold(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t *rtt_pa);
+/* The results are the level reached, the state, the descriptor and the RIPAS. */
 uint64_t rmi_rtt_read_entry(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t results[4]);
+
+/* rmi_unprotected.c */
+uint64_t rmi_rtt_map_unprotected(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t descriptor);
+uint64_t rmi_rtt_unmap_unprotected(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t *top);
 
 /* rmi_ripas.c */
 uint64_t rmi_rtt_init_ripas(uint64_t rd_pa, uint64_t base, uint64_t top, uint64_t *reached);

@@ -1,4 +1,4 @@
-/* Commands that add, remove and inspect translation tables. */
+/* Commands that add, remove, fold and inspect translation tables. */
 #include "rmm/realm.h"
 #include "rmm/rmi.h"
 
@@ -87,6 +87,42 @@ uint64_t rmi_rtt_destroy(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t *
     return status;
 }
 
+static uint64_t fold_table(const struct rtt_cursor *parent, int level, uint64_t *rtt_pa)
+{
+    struct rtt_entry link = rtt_read(parent);
+    if (parent->level != level - 1 || link.hipas != HIPAS_TABLE) /* rtt_walk, rtte_state */
+        return rmi_error_rtt(parent->level);
+
+    struct granule *child = granule_lock(link.pa, GRANULE_RTT);
+    struct rtt_entry leaf;
+    if (!rtt_summarize(child, level, &leaf)) { /* rtte_homo */
+        granule_unlock(child);
+        return rmi_error_rtt(level);
+    }
+
+    rtt_write(parent, leaf);
+    child->references = 0; /* Its data granules now belong to the block. */
+    granule_retire(child);
+    *rtt_pa = link.pa;
+    return RMI_SUCCESS;
+}
+
+uint64_t rmi_rtt_fold(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t *rtt_pa)
+{
+    struct granule *rd = granule_claim(rd_pa, GRANULE_RD);
+    if (!rd)
+        return RMI_ERROR_INPUT;
+    if (!names_table(&realm_of(rd)->tree, ipa, level)) {
+        granule_unlock(rd);
+        return RMI_ERROR_INPUT;
+    }
+
+    struct rtt_cursor parent = realm_unlock_and_walk(rd, ipa, (int)level - 1);
+    uint64_t status = fold_table(&parent, (int)level, rtt_pa);
+    granule_unlock(parent.table);
+    return status;
+}
+
 uint64_t rmi_rtt_read_entry(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t results[4])
 {
     static const uint64_t states[] = {
@@ -94,6 +130,7 @@ uint64_t rmi_rtt_read_entry(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_
         [HIPAS_ASSIGNED] = RMI_ASSIGNED,
         [HIPAS_UNASSIGNED_NS] = RMI_UNASSIGNED,
         [HIPAS_TABLE] = RMI_TABLE,
+        [HIPAS_ASSIGNED_NS] = RMI_ASSIGNED,
     };
     struct granule *rd = granule_claim(rd_pa, GRANULE_RD);
     if (!rd)
@@ -108,7 +145,7 @@ uint64_t rmi_rtt_read_entry(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_
     granule_unlock(cursor.table);
     results[0] = (uint64_t)cursor.level;
     results[1] = states[entry.hipas];
-    results[2] = entry.pa;
+    results[2] = entry.pa | entry.attributes;
     results[3] = entry.ripas;
     return RMI_SUCCESS;
 }

@@ -7,6 +7,9 @@
 #define DESCRIPTOR_ADDRESS UINT64_C(0x0000fffffffff000)
 /* Normal write-back memory, readable and writable, inner shareable, accessed. */
 #define DESCRIPTOR_RAM (UINT64_C(0xf) << 2 | UINT64_C(3) << 6 | UINT64_C(3) << 8 | 1u << 10)
+#define DESCRIPTOR_NS (UINT64_C(1) << 55)
+/* Non-secure, never executable, inner shareable, accessed. The Host chooses the rest. */
+#define DESCRIPTOR_SHARED (DESCRIPTOR_NS | UINT64_C(1) << 54 | UINT64_C(3) << 8 | 1u << 10)
 
 /* The hardware ignores the rest of an invalid descriptor, so the entry's state is kept there. */
 enum { INVALID_HIPAS_SHIFT = 2, INVALID_RIPAS_SHIFT = 4, INVALID_FIELD_MASK = 3 };
@@ -18,6 +21,9 @@ static uint64_t encode(struct rtt_entry entry, int level)
 {
     if (entry.hipas == HIPAS_TABLE)
         return entry.pa | DESCRIPTOR_TABLE_OR_PAGE;
+    if (entry.hipas == HIPAS_ASSIGNED_NS)
+        return entry.pa | entry.attributes | DESCRIPTOR_SHARED |
+               (level == RTT_PAGE_LEVEL ? DESCRIPTOR_TABLE_OR_PAGE : DESCRIPTOR_BLOCK);
     if (entry.hipas == HIPAS_ASSIGNED && entry.ripas == RIPAS_RAM)
         return entry.pa | DESCRIPTOR_RAM |
                (level == RTT_PAGE_LEVEL ? DESCRIPTOR_TABLE_OR_PAGE : DESCRIPTOR_BLOCK);
@@ -33,6 +39,9 @@ static struct rtt_entry decode(uint64_t descriptor, int level)
         entry.ripas = (enum ripas)(descriptor >> INVALID_RIPAS_SHIFT & INVALID_FIELD_MASK);
     } else if (level < RTT_PAGE_LEVEL && (descriptor & DESCRIPTOR_TYPE) != DESCRIPTOR_BLOCK) {
         entry.hipas = HIPAS_TABLE;
+    } else if (descriptor & DESCRIPTOR_NS) {
+        entry.hipas = HIPAS_ASSIGNED_NS;
+        entry.attributes = descriptor & UNPROTECTED_ATTRIBUTES;
     } else {
         entry.hipas = HIPAS_ASSIGNED;
         entry.ripas = RIPAS_RAM;
@@ -44,6 +53,17 @@ static struct rtt_entry decode(uint64_t descriptor, int level)
 static bool is_live(struct rtt_entry entry)
 {
     return entry.hipas == HIPAS_ASSIGNED || entry.hipas == HIPAS_TABLE;
+}
+
+static bool maps_memory(struct rtt_entry entry)
+{
+    return entry.hipas == HIPAS_ASSIGNED || entry.hipas == HIPAS_ASSIGNED_NS;
+}
+
+/* Whether a Host that takes a Realm apart must stop here: unprotected mappings count too. */
+static bool is_in_use(struct rtt_entry entry)
+{
+    return is_live(entry) || entry.hipas == HIPAS_ASSIGNED_NS;
 }
 
 uint64_t rtt_vttbr(const struct rtt_tree *tree)
@@ -74,11 +94,30 @@ void rtt_fill_child(struct granule *table, int level, struct rtt_entry parent)
     struct rtt_entry entry = parent;
     for (unsigned i = 0; i < RTT_ENTRIES; i++) {
         descriptors[i] = encode(entry, level);
-        if (entry.hipas == HIPAS_ASSIGNED)
+        if (maps_memory(entry))
             entry.pa += rtt_entry_size(level);
     }
     table->references = is_live(parent) ? RTT_ENTRIES : 0;
     platform_barrier();
+}
+
+bool rtt_summarize(const struct granule *table, int level, struct rtt_entry *parent)
+{
+    const uint64_t *descriptors = granule_contents(table);
+    struct rtt_entry entry = *parent = decode(descriptors[0], level);
+    if (entry.hipas == HIPAS_TABLE)
+        return false;
+    if (maps_memory(entry) &&
+        (level - 1 < RTT_FIRST_BLOCK_LEVEL || entry.pa % rtt_entry_size(level - 1) != 0))
+        return false;
+
+    for (unsigned i = 0; i < RTT_ENTRIES; i++) {
+        if (descriptors[i] != encode(entry, level))
+            return false;
+        if (maps_memory(entry))
+            entry.pa += rtt_entry_size(level);
+    }
+    return true;
 }
 
 static unsigned index_of(const struct rtt_cursor *cursor)
@@ -164,11 +203,11 @@ void rtt_write(const struct rtt_cursor *cursor, struct rtt_entry entry)
 
 uint64_t rtt_next_live(struct rtt_cursor cursor, uint64_t ipa)
 {
-    if (is_live(rtt_read(&cursor)))
+    if (is_in_use(rtt_read(&cursor)))
         return ipa;
     const uint64_t *descriptors = granule_contents(cursor.table);
     while (rtt_advance(&cursor))
-        if (is_live(decode(descriptors[index_of(&cursor)], cursor.level)))
+        if (is_in_use(decode(descriptors[index_of(&cursor)], cursor.level)))
             break;
     return cursor.ipa;
 }

@@ -6,6 +6,7 @@
 #include "rmm/interface.h"
 
 enum { RTT_ENTRIES = 512, RTT_PAGE_LEVEL = 3, RTT_MAX_ROOTS = 16 };
+enum { RTT_FIRST_BLOCK_LEVEL = 1 };
 
 /* The shape of a Realm's tables. It never changes, so a copy needs no lock. */
 struct rtt_tree {
@@ -16,13 +17,14 @@ struct rtt_tree {
     unsigned vmid;
 };
 
-enum hipas { HIPAS_UNASSIGNED, HIPAS_ASSIGNED, HIPAS_UNASSIGNED_NS, HIPAS_TABLE };
+enum hipas { HIPAS_UNASSIGNED, HIPAS_ASSIGNED, HIPAS_UNASSIGNED_NS, HIPAS_TABLE, HIPAS_ASSIGNED_NS };
 
 /* A decoded descriptor. Fields that its HIPAS lacks are zero. */
 struct rtt_entry {
     enum hipas hipas;
     enum ripas ripas;
     uint64_t pa;
+    uint64_t attributes; /* the Host's, placed as in a descriptor */
 };
 
 /* A position in a locked table. */
@@ -64,6 +66,9 @@ uint64_t rtt_vtcr(const struct rtt_tree *tree);
 /* These fill a locked table that the hardware cannot reach yet. */
 void rtt_fill_root(const struct rtt_tree *tree, struct granule *table);
 void rtt_fill_child(struct granule *table, int level, struct rtt_entry parent);
+
+/* Finds the one entry that says all that a locked table at `level` says. False if there is none. */
+bool rtt_summarize(const struct granule *table, int level, struct rtt_entry *parent);
 
 /* Locks the root table that covers `ipa`. The caller keeps the Realm alive until then. */
 struct rtt_cursor rtt_lock_root(const struct rtt_tree *tree, uint64_t ipa);
