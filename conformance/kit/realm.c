@@ -5,8 +5,8 @@
 #include "syndrome.h"
 
 enum {
-    LOGGED_REGISTERS = 8,
-    /* Loads and stores use a register that `realm` does not show, and so leave x0..x7 alone. */
+    LOGGED_REGISTERS = 9,
+    /* Loads and stores use a register that `realm` does not show, and so leave x0..x8 alone. */
     TRANSFER_REGISTER = 9,
 };
 
