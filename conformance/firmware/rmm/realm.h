@@ -2,6 +2,7 @@
 #ifndef RMM_REALM_H
 #define RMM_REALM_H
 
+#include "rmm/measurement.h"
 #include "rmm/rtt.h"
 
 enum realm_state { REALM_NEW, REALM_ACTIVE };
@@ -11,6 +12,8 @@ struct realm {
     _Atomic enum realm_state state;
     struct rtt_tree tree;
     uint64_t next_rec_index;
+    struct measurements measurements;
+    uint64_t personalization[PERSONALIZATION_WORDS];
 };
 
 _Static_assert(sizeof(struct realm) <= GRANULE_SIZE, "a Realm descriptor fits its granule");

@@ -31,14 +31,15 @@ static uint64_t assign_page(const struct rtt_cursor *leaf, struct granule *data,
 }
 
 /* `contents` is NULL for DATA_CREATE_UNKNOWN. The RD stays locked, which holds off activation. */
-static uint64_t create_data(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, const void *contents)
+static uint64_t create_data(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, const void *contents,
+                            uint64_t flags)
 {
     struct claim claims[] = {{.pa = rd_pa, .state = GRANULE_RD},
                              {.pa = data_pa, .state = GRANULE_DELEGATED}};
     if (!granule_claim_all(claims, 2))
         return RMI_ERROR_INPUT;
 
-    const struct realm *realm = realm_of(claims[0].granule);
+    struct realm *realm = realm_of(claims[0].granule);
     uint64_t status;
     if (contents && realm->state != REALM_NEW) { /* realm_state */
         status = RMI_ERROR_REALM;
@@ -47,6 +48,8 @@ static uint64_t create_data(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, cons
     } else {
         struct rtt_cursor leaf = rtt_walk(&realm->tree, ipa, RTT_PAGE_LEVEL);
         status = assign_page(&leaf, claims[1].granule, contents);
+        if (contents && status == RMI_SUCCESS)
+            measure_data(&realm->measurements, ipa, flags, contents);
         granule_unlock(leaf.table);
     }
     granule_unlock_all(claims, 2);
@@ -59,12 +62,12 @@ uint64_t rmi_data_create(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, uint64_
     uint8_t contents[GRANULE_SIZE];
     if (flags > RMI_MEASURE_CONTENT || !read_host_buffer(source_pa, contents, sizeof contents))
         return RMI_ERROR_INPUT;
-    return create_data(rd_pa, data_pa, ipa, contents);
+    return create_data(rd_pa, data_pa, ipa, contents, flags);
 }
 
 uint64_t rmi_data_create_unknown(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa)
 {
-    return create_data(rd_pa, data_pa, ipa, NULL);
+    return create_data(rd_pa, data_pa, ipa, NULL, 0);
 }
 
 static uint64_t unassign_page(const struct rtt_cursor *leaf, uint64_t *data_pa)

@@ -1,4 +1,6 @@
 /* Commands that create, activate and destroy a Realm. */
+#include <string.h>
+
 #include "rmm/realm.h"
 #include "rmm/rmi.h"
 #include "rmm/rmm.h"
@@ -78,6 +80,9 @@ uint64_t rmi_realm_create(uint64_t rd_pa, uint64_t params_pa)
     }
     struct granule *rd = claims[0].granule;
     *realm_of(rd) = (struct realm){.state = REALM_NEW, .tree = tree};
+    measure_realm(&realm_of(rd)->measurements, params);
+    memcpy(realm_of(rd)->personalization, &params[REALM_PARAMS_PERSONALIZATION],
+           sizeof realm_of(rd)->personalization);
     rd->state = GRANULE_RD;
     granule_unlock_all(claims, 1 + tree.root_count);
     return RMI_SUCCESS;

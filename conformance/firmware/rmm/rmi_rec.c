@@ -66,6 +66,8 @@ static uint64_t add_rec(struct granule *rd, struct granule *granule, const uint6
     };
     memcpy(rec->aux_pa, &params[REC_PARAMS_AUX], sizeof rec->aux_pa);
     memcpy(rec->context.x, &params[REC_PARAMS_GPRS], REC_PARAMS_GPR_COUNT * sizeof *params);
+    if (rec->runnable) /* Any other starts where the Realm says, through CPU_ON. */
+        measure_rec(&realm->measurements, params);
 
     granule->state = GRANULE_REC;
     realm->next_rec_index++;

@@ -7,6 +7,7 @@ struct ripas_change {
     enum ripas ripas;
     bool may_change_assigned;
     bool may_change_destroyed;
+    struct measurements *measurements; /* where to record each entry, or NULL */
 };
 
 static bool may_change(struct rtt_entry entry, struct ripas_change change)
@@ -29,6 +30,8 @@ static uint64_t change_range(const struct rtt_tree *tree, uint64_t base, uint64_
             break;
         entry.ripas = change.ripas;
         rtt_write(&cursor, entry);
+        if (change.measurements)
+            measure_ripas(change.measurements, cursor.ipa, rtt_entry_size(cursor.level));
         more = rtt_advance(&cursor);
     }
     granule_unlock(cursor.table);
@@ -39,15 +42,14 @@ static uint64_t change_range(const struct rtt_tree *tree, uint64_t base, uint64_
     return RMI_SUCCESS;
 }
 
-static uint64_t init_ripas(const struct realm *realm, uint64_t base, uint64_t top,
-                           uint64_t *reached)
+static uint64_t init_ripas(struct realm *realm, uint64_t base, uint64_t top, uint64_t *reached)
 {
     /* size_valid, top_bound, top_gran_align */
     if (top <= base || top > rtt_protected_size(&realm->tree) || top % GRANULE_SIZE != 0)
         return RMI_ERROR_INPUT;
     if (realm->state != REALM_NEW) /* realm_state */
         return RMI_ERROR_REALM;
-    const struct ripas_change change = {.ripas = RIPAS_RAM};
+    const struct ripas_change change = {.ripas = RIPAS_RAM, .measurements = &realm->measurements};
     return change_range(&realm->tree, base, top, change, reached);
 }
 
