@@ -84,6 +84,14 @@ enum destination abort_handle(struct rec *rec, struct trap trap, uint64_t *exit)
     return TO_HOST;
 }
 
+enum destination abort_report_absent_page(uint64_t ipa, int level, uint64_t *exit)
+{
+    exit[EXIT_REASON] = EXIT_SYNC;
+    exit[EXIT_ESR] = (uint64_t)ESR_CLASS_DATA_ABORT << 26 | (uint64_t)(STATUS_TRANSLATION + level);
+    exit[EXIT_HPFAR] = ipa >> 12 << 4;
+    return TO_HOST;
+}
+
 static void finish_emulated_access(struct realm_context *context, uint64_t esr, uint64_t value)
 {
     context->pc += INSTRUCTION_SIZE;

@@ -23,6 +23,12 @@ static inline struct realm *realm_of(const struct granule *rd)
     return granule_contents(rd);
 }
 
+/* For a running REC, which holds no lock and keeps its RD alive. */
+static inline struct realm *realm_lock(const struct granule *rd)
+{
+    return realm_of(granule_lock(granule_address(rd), GRANULE_RD));
+}
+
 /* Trades a locked RD for the table where the walk ends. A locked table keeps its Realm alive. */
 static inline struct rtt_cursor realm_unlock_and_walk(struct granule *rd, uint64_t ipa, int level)
 {

@@ -15,6 +15,11 @@ struct ripas_request {
     bool may_change_destroyed;
 };
 
+struct host_call {
+    bool pending;
+    uint64_t ipa; /* of the block that takes the reply */
+};
+
 /* What the Host may do about the abort that caused the last exit. */
 struct pending_abort {
     bool may_inject;
@@ -30,6 +35,8 @@ struct rec {
     struct realm_context context;
     struct ripas_request ripas_request;
     struct pending_abort abort;
+    struct host_call host_call;
+    uint64_t token_bytes_left; /* 0 unless a token has been begun */
 };
 
 _Static_assert(sizeof(struct rec) <= GRANULE_SIZE, "a REC fits its granule");

@@ -45,8 +45,9 @@ static uint64_t run(struct rec *rec, const uint64_t *entry, uint64_t run_pa)
 
     /* Every field that the exit does not define reads as zero. */
     uint64_t exit[EXIT_WORDS] = {0};
-    while (handle_trap(rec, platform_run_realm(&rec->context), exit) == TO_REALM)
-        continue;
+    if (rsi_complete_host_call(rec, entry, exit) == TO_REALM)
+        while (handle_trap(rec, platform_run_realm(&rec->context), exit) == TO_REALM)
+            continue;
     gic_exit(&rec->context, exit);
 
     /* The run page may have left the Non-secure address space meanwhile. */

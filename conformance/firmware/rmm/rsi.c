@@ -1,14 +1,31 @@
+/* Dispatches the Realm's calls, and answers those about versions and RIPAS. */
 #include "rmm/rsi.h"
 
-/* A call may change x0..x3, and preserves the rest. */
-static enum destination answer(struct rec *rec, uint64_t status, uint64_t x1, uint64_t x2)
+static enum destination rsi_version(struct rec *rec)
 {
-    rec->context.x[0] = status;
-    rec->context.x[1] = x1;
-    rec->context.x[2] = x2;
-    rec->context.x[3] = 0;
-    rec->context.pc += INSTRUCTION_SIZE;
-    return TO_REALM;
+    uint64_t status = rec->context.x[1] == INTERFACE_VERSION ? RSI_SUCCESS : RSI_ERROR_INPUT;
+    return answer(rec, status, INTERFACE_VERSION, INTERFACE_VERSION);
+}
+
+/* Like the Host's range commands, this stays within one table. */
+static enum destination rsi_ipa_state_get(struct rec *rec)
+{
+    uint64_t start = rec->context.x[1], end = rec->context.x[2];
+
+    /* base_align, end_align, size_valid, rgn_bound */
+    if (start % GRANULE_SIZE != 0 || end % GRANULE_SIZE != 0 || end <= start ||
+        end > rtt_protected_size(&rec->tree))
+        return answer(rec, RSI_ERROR_INPUT, 0, 0);
+
+    struct rtt_cursor cursor = rtt_walk(&rec->tree, start, RTT_PAGE_LEVEL);
+    enum ripas first = rtt_read(&cursor).ripas;
+    while (rtt_advance(&cursor) && cursor.ipa < end) {
+        struct rtt_entry entry = rtt_read(&cursor);
+        if (entry.hipas == HIPAS_TABLE || entry.ripas != first)
+            break;
+    }
+    granule_unlock(cursor.table);
+    return answer(rec, RSI_SUCCESS, cursor.ipa < end ? cursor.ipa : end, first);
 }
 
 static enum destination rsi_ipa_state_set(struct rec *rec, uint64_t *exit)
@@ -46,8 +63,26 @@ static void complete_ipa_state_set(struct rec *rec, bool host_rejects)
 enum destination rsi_handle_call(struct rec *rec, uint64_t *exit)
 {
     switch ((uint32_t)rec->context.x[0]) {
+    case RSI_VERSION:
+        return rsi_version(rec);
+    case RSI_FEATURES:
+        return answer(rec, RSI_SUCCESS, 0, 0);
+    case RSI_MEASUREMENT_READ:
+        return rsi_measurement_read(rec);
+    case RSI_MEASUREMENT_EXTEND:
+        return rsi_measurement_extend(rec);
+    case RSI_ATTESTATION_TOKEN_INIT:
+        return rsi_token_init(rec);
+    case RSI_ATTESTATION_TOKEN_CONTINUE:
+        return rsi_token_continue(rec, exit);
+    case RSI_REALM_CONFIG:
+        return rsi_realm_config(rec, exit);
     case RSI_IPA_STATE_SET:
         return rsi_ipa_state_set(rec, exit);
+    case RSI_IPA_STATE_GET:
+        return rsi_ipa_state_get(rec);
+    case RSI_HOST_CALL:
+        return rsi_host_call(rec, exit);
     default:
         return answer(rec, SMC_UNKNOWN, 0, 0);
     }
