@@ -5,7 +5,7 @@
 #include "rmm/measurement.h"
 #include "rmm/rtt.h"
 
-enum realm_state { REALM_NEW, REALM_ACTIVE };
+enum realm_state { REALM_NEW, REALM_ACTIVE, REALM_SYSTEM_OFF };
 
 struct realm {
     /* Written under the RD's lock. A REC, which keeps the RD alive, reads it without. */

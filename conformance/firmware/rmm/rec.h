@@ -15,6 +15,12 @@ struct ripas_request {
     bool may_change_destroyed;
 };
 
+/* A CPU_ON or AFFINITY_INFO that awaits PSCI_COMPLETE; all zero if there is none. */
+struct psci_request {
+    uint32_t function;
+    uint64_t mpidr, entry_point, context_id;
+};
+
 struct host_call {
     bool pending;
     uint64_t ipa; /* of the block that takes the reply */
@@ -31,10 +37,12 @@ struct rec {
     struct granule *rd;
     struct rtt_tree tree;
     uint64_t aux_pa[REC_AUX_GRANULES];
+    uint64_t mpidr;
     bool runnable;
     struct realm_context context;
     struct ripas_request ripas_request;
     struct pending_abort abort;
+    struct psci_request psci_request;
     struct host_call host_call;
     uint64_t token_bytes_left; /* 0 unless a token has been begun */
 };
@@ -45,6 +53,12 @@ enum { INSTRUCTION_SIZE = 4 };
 
 /* Where a trap leads. A handler that chooses the Host fills in the exit record first. */
 enum destination { TO_REALM, TO_HOST };
+
+/* The lowest affinity field has four bits, and is followed by four reserved ones. */
+static inline uint64_t mpidr_of(uint64_t index)
+{
+    return index >> 4 << 8 | (index & 0xf);
+}
 
 static inline struct rec *rec_of(const struct granule *granule)
 {

@@ -44,6 +44,8 @@ static uint64_t dispatch(const uint64_t *x, uint64_t *out)
         return rmi_rec_destroy(x[1]);
     case RMI_REC_ENTER:
         return rmi_rec_enter(x[1], x[2]);
+    case RMI_PSCI_COMPLETE:
+        return rmi_psci_complete(x[1], x[2], x[3]);
     case RMI_RTT_CREATE:
         return rmi_rtt_create(x[1], x[2], x[3], (int64_t)x[4]);
     case RMI_RTT_DESTROY:

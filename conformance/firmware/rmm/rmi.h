@@ -24,6 +24,9 @@ uint64_t rmi_rec_destroy(uint64_t rec_pa);
 /* rmi_rec_enter.c */
 uint64_t rmi_rec_enter(uint64_t rec_pa, uint64_t run_pa);
 
+/* rmi_psci.c */
+uint64_t rmi_psci_complete(uint64_t calling_pa, uint64_t target_pa, uint64_t psci_status);
+
 /* rmi_rtt.c */
 uint64_t rmi_rtt_create(uint64_t rd_pa, uint64_t rtt_pa, uint64_t ipa, int64_t level);
 uint64_t rmi_rtt_destroy(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_t *rtt_pa,

@@ -41,12 +41,6 @@ static bool take_aux(const uint64_t *aux_pa)
     return true;
 }
 
-/* The lowest affinity field has four bits, and is followed by four reserved ones. */
-static uint64_t mpidr_of(uint64_t index)
-{
-    return index >> 4 << 8 | (index & 0xf);
-}
-
 static uint64_t add_rec(struct granule *rd, struct granule *granule, const uint64_t *params)
 {
     struct realm *realm = realm_of(rd);
@@ -59,6 +53,7 @@ static uint64_t add_rec(struct granule *rd, struct granule *granule, const uint6
     *rec = (struct rec){
         .rd = rd,
         .tree = realm->tree,
+        .mpidr = params[REC_PARAMS_MPIDR],
         .runnable = params[REC_PARAMS_FLAGS] & REC_FLAG_RUNNABLE,
         .context.pc = params[REC_PARAMS_PC],
         .context.vttbr = rtt_vttbr(&realm->tree),

@@ -10,9 +10,13 @@ static uint64_t check_entry(const struct rec *rec, const uint64_t *entry)
 {
     if (realm_of(rec->rd)->state == REALM_NEW) /* realm_new */
         return RMI_ERROR_REALM;
+    if (realm_of(rec->rd)->state == REALM_SYSTEM_OFF) /* system_off */
+        return RMI_ERROR_REALM_OFF;
     if (!rec->runnable) /* rec_runnable */
         return RMI_ERROR_REC;
     if (entry[ENTRY_FLAGS] & ENTRY_FLAG_EMULATED_MMIO && !rec->abort.may_emulate) /* rec_mmio */
+        return RMI_ERROR_REC;
+    if (rec->psci_request.function != 0) /* rec_psci */
         return RMI_ERROR_REC;
     if (!gic_entry_is_valid(entry)) /* rec_gicv3 */
         return RMI_ERROR_REC;

@@ -1,6 +1,8 @@
 /* Dispatches the Realm's calls, and answers those about versions and RIPAS. */
 #include "rmm/rsi.h"
 
+#include "rmm/psci.h"
+
 static enum destination rsi_version(struct rec *rec)
 {
     uint64_t status = rec->context.x[1] == INTERFACE_VERSION ? RSI_SUCCESS : RSI_ERROR_INPUT;
@@ -84,7 +86,7 @@ enum destination rsi_handle_call(struct rec *rec, uint64_t *exit)
     case RSI_HOST_CALL:
         return rsi_host_call(rec, exit);
     default:
-        return answer(rec, SMC_UNKNOWN, 0, 0);
+        return psci_handle_call(rec, exit);
     }
 }
 
