@@ -17,7 +17,13 @@ struct rtt_tree {
     unsigned vmid;
 };
 
-enum hipas { HIPAS_UNASSIGNED, HIPAS_ASSIGNED, HIPAS_UNASSIGNED_NS, HIPAS_TABLE, HIPAS_ASSIGNED_NS };
+enum hipas {
+    HIPAS_UNASSIGNED,
+    HIPAS_ASSIGNED,
+    HIPAS_UNASSIGNED_NS,
+    HIPAS_TABLE,
+    HIPAS_ASSIGNED_NS, /* always a valid descriptor, so it need not fit an invalid one's field */
+};
 
 /* A decoded descriptor. Fields that its HIPAS lacks are zero. */
 struct rtt_entry {
