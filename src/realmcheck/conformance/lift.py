@@ -22,6 +22,13 @@ _DATA_ABORT = 0x24
 _SYNDROME_VALID = 1 << 24
 
 
+def awaits_answer(event: Event) -> bool:
+    """Whether `return` or `realm` must follow."""
+    if event.event in _ACCESS_NAMES:
+        return event.event in REALM_STIMULI and bool(event.fault)
+    return event.event == "call" or event.event in REALM_STIMULI
+
+
 @dataclass(frozen=True)
 class Exchange:
     name: str
@@ -80,7 +87,7 @@ class Lifter:
                 waiting = None
                 continue
             self._require_turn(line, event, waiting)
-            if kind == "call" or (kind in REALM_STIMULI and (kind not in _ACCESS_NAMES or event.fault)):
+            if awaits_answer(event):
                 waiting = line, event
             else:
                 yield self._lift((line, event), None)

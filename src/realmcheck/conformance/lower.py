@@ -1,0 +1,129 @@
+"""From the steps of a trace to stimuli. What the steps returned in the model is not passed on."""
+
+import itertools
+from collections.abc import Iterator
+
+from realmcheck.conformance.addresses import PAGE, ipa_number, pa_number
+from realmcheck.conformance.platform import interface_of, list_registers
+from realmcheck.formats.log import Event, Header
+from realmcheck.formats.values import Record, pairs
+
+# Bit 0 of the GIC's control word is not the Host's to set.
+_FORBIDDEN_GIC_CONTROL = 1
+# A 64-bit store through x9 that meets a translation fault, with and without a valid syndrome.
+_ABORT_SYNDROMES = {True: 0x93C98047, False: 0x92000047}
+_MALFORMED_MPIDR = 0x10
+
+
+def monitor_call(header: Header, world: str, direction: str, address: int, cpu: int = 0) -> Event:
+    function = interface_of(header).monitor[direction]
+    return Event.model_validate({"event": "el3_call", "cpu": cpu, "world": world, "x": (function, address)})
+
+
+class Lowering:
+    """Lowers real-size steps of `rmm`. The Host uses the lowest CPU that no Realm is running on."""
+
+    def __init__(self, header: Header) -> None:
+        self._header = header
+        self._interface = interface_of(header)
+        self._cpu_of_rec: dict[int, int] = {}
+
+    def stimuli(self, label: Record) -> Iterator[Event]:
+        action, args, result = label["action"], label["args"] or {}, label.get("result") or {}
+        free_cpu = next(n for n in itertools.count() if n not in self._cpu_of_rec.values())
+        rec = pa_number(args["rec"]) if "rec" in args else -1
+        command = self._interface.commands.get(action)
+        if command and command.caller == "host":
+            yield from self._parameters(action, args)
+            yield Event(event="call", cpu=free_cpu, x=self._registers(action, args))
+            if result.get("runs"):
+                self._cpu_of_rec[rec] = free_cpu
+        elif action == "HOST_READ":
+            yield Event(event="read", pa=pa_number(args["granule"]))
+        elif action == "HOST_WRITE":
+            yield Event(event="write", pa=pa_number(args["granule"]), value=args["word"]["value"])
+        elif action in ("SECURE_DELEGATE", "SECURE_UNDELEGATE"):
+            direction = action.removeprefix("SECURE_").lower()
+            yield monitor_call(self._header, "secure", direction, pa_number(args["granule"]), free_cpu)
+        else:
+            yield self._from_realm(action, args, self._cpu_of_rec.get(rec, free_cpu))
+            if result.get("exit"):
+                self._cpu_of_rec.pop(rec, None)
+
+    def _from_realm(self, action: str, args: Record, cpu: int) -> Event:
+        if action == "IRQ":
+            return Event(event="irq", cpu=cpu)
+        if action == "REALM_READ":
+            return Event(event="realm_read", cpu=cpu, ipa=ipa_number(args["ipa"]))
+        if action == "REALM_WRITE":
+            address = ipa_number(args["ipa"])
+            return Event(event="realm_write", cpu=cpu, ipa=address, value=args["word"]["value"])
+        if action == "REALM_ABORT":
+            syndrome = _ABORT_SYNDROMES[args["flags"] == 1]
+            return Event(event="realm_abort", cpu=cpu, esr=syndrome, ipa=ipa_number(args["ipa"]))
+        return Event(event="realm_call", cpu=cpu, x=self._registers(action, args))
+
+    def _registers(self, action: str, args: Record) -> tuple[int, ...]:
+        command = self._interface.commands[action]
+        fields = map(self._interface.field_of, command.arguments)
+        return command.id, *(self._word(field, args[field]) for field in fields)
+
+    def _word(self, field: str, value: Record | int | str) -> int:
+        if isinstance(value, dict):
+            return ipa_number(value) if "page" in value else pa_number(value)
+        return self._interface.codes[field][value] if isinstance(value, str) else value
+
+    def _parameters(self, action: str, args: Record) -> Iterator[Event]:
+        """Every field that the command reads is written, since the page may hold anything."""
+        fields: dict[str, list[int]]
+        if action == "REALM_CREATE":
+            fields = _realm_parameters(args["realmParams"])
+        elif action == "REC_CREATE":
+            fields = _rec_parameters(args["recParams"])
+        elif action == "REC_ENTER":
+            fields = _entry(args.get("entry", {}), list_registers(self._header))
+        else:
+            return
+        page = pa_number(args["buffer"]) // PAGE * PAGE
+        if not any(page // PAGE in bank.granules for bank in self._header.memory):
+            return
+        for name, words in fields.items():
+            for n, word in enumerate(words):
+                yield Event(event="write", pa=page + self._interface.offsets[name] + 8 * n, value=word)
+
+
+def _realm_parameters(params: Record) -> dict[str, list[int]]:
+    return {
+        "realm_flags": [params["lpa2"] | params["sve"] << 1 | params["pmu"] << 2],
+        "s2sz": [params["ipaBits"]],
+        "sve_vl": [params["sveLength"]],
+        "num_bps": [params["breakpoints"]],
+        "num_wps": [params["watchpoints"]],
+        "pmu_num_ctrs": [params["counters"]],
+        "hash": [params["hash"]],
+        "vmid": [params["vmid"]],
+        "rtt_base": [pa_number(params["root"])],
+        "rtt_level_start": [params["level"]],
+        "rtt_num_start": [params["roots"]],
+    }
+
+
+def _rec_parameters(params: Record) -> dict[str, list[int]]:
+    index = params["index"]
+    registers = dict(pairs(params["registers"]))
+    return {
+        "rec_flags": [int(params["runnable"])],
+        "mpidr": [index % 16 | index // 16 << 8 if index >= 0 else _MALFORMED_MPIDR],
+        "rec_gprs": [int(registers.get(n, "0x0"), 16) for n in range(8)],
+        "num_aux": [params["auxCount"]],
+        "aux": [pa_number(address) for _, address in pairs(params["aux"])],
+    }
+
+
+def _entry(flags: Record, lists: int) -> dict[str, list[int]]:
+    bits = {"emulated": 0, "inject": 1, "reject": 4}
+    return {
+        "entry_flags": [sum(1 << bit for name, bit in bits.items() if flags.get(name))],
+        "gicv3_hcr": [0 if flags.get("gicValid", True) else _FORBIDDEN_GIC_CONTROL],
+        "gicv3_lrs": [0] * lists,
+    }

@@ -1,0 +1,128 @@
+"""Runs traces on a target and validates the logs. A trace supplies stimuli only."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from realmcheck.conformance import suites
+from realmcheck.conformance.echo import protocol_breach
+from realmcheck.conformance.judge import Divergence, Judge, Tally
+from realmcheck.conformance.target import Run, Target
+from realmcheck.engines.search import Progress
+from realmcheck.errors import BadFile, Undecided
+from realmcheck.formats import itf, log
+from realmcheck.formats.log import Event
+from realmcheck.formats.results import Result
+
+_FIRST_EVENT_LINE = 2
+
+
+@dataclass(frozen=True)
+class Failure:
+    name: str
+    # The stimulus, from 1, and the line of the reproducer at which the firmware goes wrong.
+    step: int
+    line: int
+    explanation: str
+    reproducer: Path
+
+
+class Replayer:
+    def __init__(self, target: Target, judge: Judge, out: Path) -> None:
+        self._target = target
+        self._judge = judge
+        self._reproducers = out / "reproducers" / Path(target.name).name
+
+    def replay_suite(self, model: str, progress: Progress) -> Result:
+        files = suites.suite(model, self._target.header, progress)
+        conditions = suites.conditions_of(model, self._target.header)
+        result = self._replay(f"{self._target.name}/{model}", files, conditions, progress)
+        result.model = model
+        return result
+
+    def replay_file(self, path: Path, progress: Progress) -> Result:
+        header = self._target.header
+        files = sorted(path.rglob(f"*{itf.SUFFIX}")) if path.is_dir() else [path]
+        if not files:
+            raise BadFile(path, None, f"the folder has no *{itf.SUFFIX}")
+        conditions = suites.conditions_of(suites.models_for(header)[0], header)
+        result = self._replay(str(path), files, conditions, progress)
+        result.conditions_missed = None
+        return result
+
+    def _replay(self, name: str, files: Sequence[Path], conditions: list[str], progress: Progress) -> Result:
+        started = time.monotonic()
+        tally = Tally()
+        failures, doubts = [], []
+        for number, file in enumerate(files, start=1):
+            progress(f"trace {number} of {len(files)}")
+            try:
+                if failure := self._first_failure(file, tally):
+                    failures.append(failure)
+            except Undecided as error:
+                doubts.append(f"{file.name}: {error}")
+        if not tally.calls and not doubts:
+            doubts.append("no call was made, so nothing was tested")
+        result = Result(
+            name=name,
+            verdict="diverges" if failures else "undecided" if doubts else "conforms",
+            seconds=round(time.monotonic() - started, 2),
+            reason=doubts[0] if doubts else None,
+            traces=len(files),
+            calls=tally.calls,
+            unjudged=tally.unjudged,
+            conditions_hit=len(tally.hit.intersection(conditions)),
+            conditions_total=len(conditions),
+            conditions_missed=[condition for condition in conditions if condition not in tally.hit],
+        )
+        if failures:
+            shortest = min(failures, key=lambda failure: failure.step)
+            count = f"{len(failures)} traces diverge, soonest " if len(failures) > 1 else ""
+            result.reason = f"{count}{shortest.name} at step {shortest.step}\n{shortest.explanation}"
+            result.steps, result.line, result.trace = shortest.step, shortest.line, shortest.reproducer
+        return result
+
+    def _first_failure(self, file: Path, tally: Tally) -> Failure | None:
+        stimuli = self._stimuli_in(file)
+        if unknown := {stimulus.event for stimulus in stimuli} - self._target.header.recorded:
+            raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
+        run = self._target.run(stimuli)
+        divergence = self._divergence(stimuli, run, tally)
+        if divergence is None:
+            return None
+        name = file.name.removesuffix(itf.SUFFIX).removesuffix(".jsonl")
+        events = run.events[: divergence.line - _FIRST_EVENT_LINE + 1]
+        saved = self._reproducers / f"{name}.jsonl"
+        if not (saved.exists() and saved.samefile(file)):
+            log.write_log(saved, self._target.header, events)
+        step = sum(event.event in log.STIMULI for event in events)
+        said = f"\nThe target said:\n{run.diagnostics}" if run.diagnostics else ""
+        return Failure(name, step, divergence.line, divergence.explanation + said, saved)
+
+    def _divergence(self, stimuli: list[Event], run: Run, tally: Tally) -> Divergence | None:
+        breach = protocol_breach(stimuli, run)
+        sound = run.events[: breach[0]] if breach else run.events
+        numbered: Iterable[log.Numbered] = enumerate(sound, start=_FIRST_EVENT_LINE)
+        divergence = self._judge.first_divergence(self._target.name, numbered, tally, complete=not breach)
+        if divergence is None and run.error:
+            raise Undecided(f"the target could not take a stimulus: {run.error}")
+        if divergence is None and breach:
+            return Divergence(breach[0] + _FIRST_EVENT_LINE, breach[1])
+        return divergence
+
+    def _stimuli_in(self, file: Path) -> list[Event]:
+        header = self._target.header
+        if file.suffix != ".json":
+            with log.opened(file) as (source, events):
+                stimuli = [event.as_stimulus() for _, event in events if event.event in log.STIMULI]
+            suites.require_same_machine(source, header)
+            return stimuli
+        trace = itf.read_trace(file)
+        try:
+            return suites.stimuli_of(trace, header)
+        except (KeyError, TypeError, IndexError, AttributeError, ValidationError) as error:
+            cause = f"{error} is unknown or missing" if isinstance(error, KeyError) else str(error)
+            raise BadFile(file, None, f"a step is not one of {trace.model}: {cause}") from error

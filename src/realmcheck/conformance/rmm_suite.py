@@ -1,0 +1,88 @@
+"""Traces of `rmm` at real sizes that cover each command's success and each failure condition.
+
+At each step of a tour, the model is asked about that step's variants and about the tour's other
+calls out of turn. One call is kept for each kind of outcome, and followed by probes.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+
+from realmcheck.conformance import probes
+from realmcheck.conformance.platform import interface_of, real_size_instance
+from realmcheck.conformance.tours import Tour, tours_for
+from realmcheck.conformance.variants import variants_of
+from realmcheck.conformance.walk import Oracle, Walk
+from realmcheck.engines import stepper
+from realmcheck.engines.search import Progress
+from realmcheck.formats.itf import Trace
+from realmcheck.formats.log import Header
+from realmcheck.formats.values import Record, compact, members
+
+MODEL = "rmm"
+
+_NOT_VARIED = ("HOST_WRITE", "SECURE_DELEGATE", "GRANULE_DELEGATE")
+_TELLING_RESULTS = ("level", "hipas", "ripas", "response", "exit", "fault", "answers")
+
+
+def generate(header: Header, progress: Progress) -> list[Trace]:
+    traces: list[Trace] = []
+    seen: set[Hashable] = set()
+    about = {"header": header.model_dump(exclude_defaults=True)}
+    with stepper.started(real_size_instance(header)) as model:
+        start = Oracle(model).start()
+        for tour in tours_for(header):
+            for title, walk in _cases(tour, start, seen):
+                name = f"{MODEL}-{len(traces) + 1:03}-{tour.name}-{title}"
+                traces.append(Trace(MODEL, name, probes.inspect(walk, tour).steps(), about))
+                progress(f"{len(traces)} traces generated")
+    return traces
+
+
+def _cases(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, Walk]]:
+    """Calls that change nothing share a trace, by command; any other has a trace of its own."""
+    commands = interface_of(tour.header).commands
+    out_of_turn = list({compact(c): c for c in tour.calls if c["name"] not in _NOT_VARIED}.values())
+    for honest in tour.calls:
+        candidates = [("honest", honest)]
+        if honest["name"] not in _NOT_VARIED:
+            candidates += [*_variants(honest, tour, walk), *(("out of turn", c) for c in out_of_turn)]
+        if honest["name"] == "GRANULE_UNDELEGATE":
+            candidates += _variants(honest | {"name": "GRANULE_DELEGATE"}, tour, walk)
+        inert: dict[str, list[Record]] = defaultdict(list)
+        for change, call in candidates:
+            command = commands.get(call["name"])
+            by_realm = "rec" in call and (command is None or command.caller == "realm")
+            if by_realm and call["rec"]["granule"] not in walk.running:
+                continue
+            tried = walk.then(call)
+            kind = _kind(tried, change)
+            if kind is not None and kind not in seen:
+                seen.add(kind)
+                if tried.machine == walk.machine:
+                    inert[call["name"]].append(call)
+                else:
+                    yield call["name"], probes.glance(tried, tour) if "exit" not in tried.result else tried
+        for name, calls in inert.items():
+            shared = walk
+            for call in calls:
+                shared = probes.glance(shared.then(call), tour)
+            yield f"{name}-inert", shared
+        walk = walk.then(honest)
+    yield "end", walk
+
+
+def _variants(call: Record, tour: Tour, walk: Walk) -> list[tuple[str, Record]]:
+    return list(variants_of(call, tour, walk.oracle.granule_states(walk.machine)))
+
+
+def _kind(tried: Walk, change: str) -> Hashable | None:
+    """Calls of one kind test the same thing. With over two failures, a call tests too little."""
+    name, failed = tried.call["name"], tuple(tried.failed)
+    statuses = members(tried.answer["label"]["statuses"])
+    if len(failed) > 1:
+        return (name, failed) if len(failed) == 2 else None
+    if failed and statuses[0].endswith("INPUT") and change != "out of turn":
+        return name, failed, change
+    shown = tuple(tried.result.get(field) for field in _TELLING_RESULTS)
+    situation = () if statuses == ["ERROR_INPUT"] else members(tried.answer["situation"])
+    return name, failed, shown, frozenset(situation)

@@ -1,0 +1,114 @@
+"""Calls that differ from an honest one in one argument. The model says what becomes of each."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from realmcheck.conformance.addresses import PAGE, entry_size, ipa, ipa_number, pa, pa_number
+from realmcheck.conformance.arena import outside_memory
+from realmcheck.conformance.tours import IPA_FIELDS, PA_FIELDS, Tour
+from realmcheck.formats.values import Record, Value
+
+# Each is a name for the kind of change, and the changed value.
+Variants: TypeAlias = Iterator[tuple[str, Value]]
+
+_SCALARS: dict[str, list[Value]] = {
+    "level": [-1, 0, 1, 2, 3, 4],
+    "flags": [0, 1, 2],
+    "number": [0, 1, 0x10001, 0x20000],
+    "ripas": ["EMPTY", "RAM", "DESTROYED"],
+}
+
+
+def variants_of(call: Record, tour: Tour, granule_states: dict[int, str]) -> Variants:
+    granules = {"UNDELEGATED": tour.undelegated, "DELEGATED": tour.spare_rd}
+    for granule, state in granule_states.items():
+        granules.setdefault(state, granule * PAGE)
+    if tour.secure is not None:
+        granules["secure"] = tour.secure
+    granules |= {f"alias of {name}": address for name, address in named_granules(call).items()}
+    for field, value in call.items():
+        for change, changed in _of_field(field, value, call, tour, granules):
+            if changed != value:
+                yield f"{field}: {change}", call | {field: changed}
+
+
+def named_granules(call: Record) -> dict[str, int]:
+    """The granules that a call names, less the auxiliary ones between the first and the last."""
+    named = {field: call[field] for field in PA_FIELDS if field in call}
+    if "realmParams" in call:
+        named["root"] = call["realmParams"]["root"]
+    if aux := call.get("recParams", {}).get("aux"):
+        named |= {"first aux": aux[0], "last aux": aux[-1]}
+    return {name: pa_number(address) for name, address in named.items()}
+
+
+def _of_field(field: str, value: Value, call: Record, tour: Tour, granules: dict[str, int]) -> Variants:
+    if field in PA_FIELDS and not (field == "rec" and _is_from_realm(call)):
+        yield from _of_pa(value, tour, granules)
+    elif field in IPA_FIELDS:
+        yield from _of_ipa(value, call, tour)
+    elif field in _SCALARS:
+        yield from ((str(other), other) for other in _SCALARS[field])
+    elif field == "entry":
+        flags = ("emulated", "reject", "gicValid")
+        yield from ((flag, value | {flag: not value[flag]}) for flag in flags)
+    elif field == "realmParams":
+        yield from _of_realm_parameters(value, tour, granules)
+    elif field == "recParams":
+        yield from _of_rec_parameters(value, tour, granules)
+
+
+def _is_from_realm(call: Record) -> bool:
+    return not call["name"].startswith(("REC_", "RTT_"))
+
+
+def _of_pa(address: Record, tour: Tour, granules: dict[str, int]) -> Variants:
+    number = pa_number(address)
+    yield "misaligned", pa(number + 8)
+    yield "bit 48", pa(number | 1 << 48)
+    for n, outside in enumerate(outside_memory(tour.header)):
+        yield f"outside memory {n}", pa(outside)
+    yield from ((kind, pa(granule)) for kind, granule in granules.items())
+
+
+def _of_ipa(address: Record, call: Record, tour: Tour) -> Variants:
+    number = ipa_number(address)
+    steps = {"misaligned": 8, "page": PAGE, "block": entry_size(2), "gigabyte": entry_size(1)}
+    yield from ((f"next {name}", ipa(number + step)) for name, step in steps.items())
+    yield "previous page", ipa(max(number - PAGE, 0))
+    yield "bit 63", ipa(number | 1 << 63)
+    yield from (("empty range", call[field]) for field in IPA_FIELDS if field in call)
+    for realm in tour.realms:
+        yield from (("a page", ipa(page)) for page in realm.pages)
+        end = 2 ** realm.params["ipaBits"]
+        yield "first unprotected", ipa(end // 2)
+        yield "second unprotected", ipa(end // 2 + PAGE)
+        yield "out of range", ipa(end)
+
+
+def _of_realm_parameters(params: Record, tour: Tour, granules: dict[str, int]) -> Variants:
+    limits = tour.platform
+    changes: list[Record] = [
+        *({feature: True} for feature in ("lpa2", "sve")),
+        *({"hash": code} for code in (0, 1, 2)),
+        *({name: n} for name in ("breakpoints", "watchpoints") for n in (0, limits[name] + 1)),
+        *({"pmu": True, "counters": n} for n in (1, limits["counters"] + 1)),
+        {"ipaBits": limits["minIpaBits"] - 1, "level": 1, "roots": 1},
+        {"ipaBits": limits["maxIpaBits"] + 1},
+        *({name: params[name] + step} for name in ("ipaBits", "level", "roots") for step in (-1, 1)),
+        *({"vmid": realm.params["vmid"]} for realm in tour.realms),
+        {"vmid": min(limits["vmidCount"], 0xFFFF)},
+    ]
+    yield from ((str(change), params | change) for change in changes)
+    roots = [*_of_pa(params["root"], tour, granules), ("next", pa(pa_number(params["root"]) + PAGE))]
+    yield from ((f"root {change}", params | {"root": root}) for change, root in roots)
+
+
+def _of_rec_parameters(params: Record, tour: Tour, granules: dict[str, int]) -> Variants:
+    yield "not runnable", params | {"runnable": False}
+    for name in ("index", "auxCount"):
+        yield from ((f"{name} {step:+}", params | {name: params[name] + step}) for step in (-1, 1))
+    aux = params["aux"]
+    for place in sorted({0, len(aux) - 1}) if aux else []:
+        for change, address in _of_pa(aux[place], tour, granules):
+            yield f"aux {place} {change}", params | {"aux": [*aux[:place], address, *aux[place + 1 :]]}
