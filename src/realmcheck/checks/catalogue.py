@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,8 +42,8 @@ class Row:
         return self.check.name
 
     @property
-    def key(self) -> tuple[Path, str]:
-        return self.model.folder, self.name
+    def key(self) -> tuple[Path, str, bool]:
+        return self.model.folder, self.name, self.altered
 
     @property
     def idle(self) -> list[str]:
@@ -80,7 +80,9 @@ class Row:
     def with_changes(self, settings: dict[str, str], without: Sequence[str]) -> "Row":
         """Settings and safeguards that belong to another model are left out."""
         manifest = self.model.manifest
-        bounds = {k: _bound(manifest, k, text) for k, text in settings.items() if k in manifest.bounds}
+        bounds = {
+            k: _bound(manifest, k, text) for k, text in settings.items() if k in manifest.bounds
+        }
         off = [s for s in without if s in manifest.safeguards and s not in self.check.without]
         if not bounds and not off:
             return self
@@ -109,7 +111,13 @@ class Row:
         directives += [f"VIEW {manifest.view}"] if manifest.view and symmetric else []
         directives += [f"CHECK_DEADLOCK {as_tla(manifest.deadlock)}"]
         return Instance(
-            manifest.module, self.model.folder, constants, manifest.bind, model_values, directives, types
+            manifest.module,
+            self.model.folder,
+            constants,
+            manifest.bind,
+            model_values,
+            directives,
+            types,
         )
 
 
@@ -141,7 +149,7 @@ def shipped_models() -> dict[str, Model]:
     return {model.name: model for model in map(load_model, folders)}
 
 
-def _is_folder(name: str) -> bool:
+def is_folder(name: str) -> bool:
     return "/" in name or Path(name).exists()
 
 
@@ -149,32 +157,7 @@ def model_named(name: str) -> Model:
     """A shipped model, or the folder of a user's own."""
     if name in shipped_models():
         return shipped_models()[name]
-    if _is_folder(name):
+    if is_folder(name):
         path = Path(name)
         return load_model(path.parent if path.name == manifests.FILE_NAME else path)
     raise BadInput(not_among("model", name, shipped_models()))
-
-
-def models_named(names: Sequence[str]) -> list[Model]:
-    return [model_named(name) for name in dict.fromkeys(names)] or list(shipped_models().values())
-
-
-def rows_named(names: Sequence[str], wanted: Callable[[Row], bool]) -> list[Row]:
-    """A check's name selects that check; a model or folder selects those of its rows that are wanted."""
-    checks = {row.name: row for model in shipped_models().values() for row in model.rows}
-    rows: list[Row] = []
-    for name in dict.fromkeys(names or list(shipped_models())):
-        if name in shipped_models() or (name not in checks and _is_folder(name)):
-            rows += filter(wanted, model_named(name).rows)
-        elif name in checks:
-            rows.append(checks[name])
-        else:
-            raise BadInput(not_among("model or check", name, [*shipped_models(), *checks]))
-    return rows
-
-
-def require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
-    choices = set(known)
-    for name in names:
-        if name not in choices:
-            raise BadInput(not_among(kind, name, choices))

@@ -110,7 +110,12 @@ def _compare_with_pins(result: Result, row: Row) -> None:
 
 def _counterexample(row: Row, search: Search) -> Trace:
     manifest = row.model.manifest
-    about: Record = {"invariant": search.violated, "without": row.check.without, "bounds": row.bounds}
+    about: Record = {
+        "invariant": search.violated,
+        "without": row.check.without,
+        "bounds": row.bounds,
+    }
+    about["left_out"] = [manifest.safeguards[name] for name in row.check.without]
     if invariant := manifest.invariants.get(search.violated or ""):
         about["statement"] = invariant.statement
         about["evidence"] = sorted(search.evidence.get(invariant.evidence or "", []), key=compact)

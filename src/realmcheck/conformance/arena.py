@@ -15,7 +15,9 @@ def arena_of(header: Header) -> range:
         first = -(-bank.granules.start // _ALIGNMENT) * _ALIGNMENT
         if bank.pas == "ns" and bank.granules.stop - first >= GRANULES:
             return range(first * PAGE, bank.granules.stop * PAGE, PAGE)
-    raise Undecided(f"traces need a range of {GRANULES} Non-secure granules, and the target has none")
+    raise Undecided(
+        f"traces need a range of {GRANULES} Non-secure granules, and the target has none"
+    )
 
 
 def outside_memory(header: Header) -> list[int]:

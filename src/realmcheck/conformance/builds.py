@@ -17,7 +17,11 @@ SANITIZERS = ["-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 TF_A_PACKAGE = "arm-trusted-firmware"
 TF_A_RELEASE = "trixie"
-TF_A_FILES = ["lib/gpt_rme/gpt_rme.c", "lib/gpt_rme/gpt_rme_private.h", "include/lib/gpt_rme/gpt_rme.h"]
+TF_A_FILES = [
+    "lib/gpt_rme/gpt_rme.c",
+    "lib/gpt_rme/gpt_rme_private.h",
+    "include/lib/gpt_rme/gpt_rme.h",
+]
 DEBIAN_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
 _fetching = threading.Lock()
@@ -36,8 +40,14 @@ def _compiled(name: str, sources: list[Path], includes: list[Path], flags: list[
 
 
 def build_reference(tree: Path = paths.CONFORMANCE, *, sanitized: bool = False) -> Path:
-    sources = [*tree.glob("kit/*.c"), *tree.glob("firmware/*/*.c"), *tree.glob("ports/reference/*.c")]
-    return _compiled("reference", sources, [tree / "kit", tree / "firmware"], SANITIZERS if sanitized else [])
+    sources = [
+        *tree.glob("kit/*.c"),
+        *tree.glob("firmware/*/*.c"),
+        *tree.glob("ports/reference/*.c"),
+    ]
+    return _compiled(
+        "reference", sources, [tree / "kit", tree / "firmware"], SANITIZERS if sanitized else []
+    )
 
 
 def build_tf_a(tree: Path | None = None) -> Path:
@@ -67,8 +77,14 @@ def _fetch_tf_a(folder: Path) -> None:
         (state / name).mkdir(parents=True)
     (state / "status").touch()
     sources = state / "sources.list"
-    sources.write_text(f"deb-src [signed-by={DEBIAN_KEYRING}] {_debian_mirror(purpose)} {TF_A_RELEASE} main\n")
-    places = {"Etc::SourceList": sources, "Etc::SourceParts": state / "empty", "Cache": state / "cache"}
+    sources.write_text(
+        f"deb-src [signed-by={DEBIAN_KEYRING}] {_debian_mirror(purpose)} {TF_A_RELEASE} main\n"
+    )
+    places = {
+        "Etc::SourceList": sources,
+        "Etc::SourceParts": state / "empty",
+        "Cache": state / "cache",
+    }
     places |= {"State::Lists": state / "lists", "State::status": state / "status"}
     apt = ["apt-get", "-qq", *(f"-oDir::{name}={place}" for name, place in places.items())]
     run_or_fail([*apt, "update"], purpose)
@@ -86,7 +102,10 @@ def _debian_mirror(purpose: str) -> str:
     listing = ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
     for line in run_or_fail(listing, purpose).splitlines():
         release, _, mirror = line.partition(" ")
-        if release in ("bullseye", "bookworm", TF_A_RELEASE, "forky", "sid", "stable") and "debian" in mirror:
+        if (
+            release in ("bullseye", "bookworm", TF_A_RELEASE, "forky", "sid", "stable")
+            and "debian" in mirror
+        ):
             return mirror
     raise Undecided(f"cannot {purpose}: apt's sources name no Debian mirror")
 

@@ -22,7 +22,9 @@ def protocol_breach(stimuli: Sequence[Event], run: Run) -> tuple[int, str] | Non
         if event and event.event in FAILURES:
             return None
         if due and not (event and _answers(event, due)):
-            return index, f"no answer to {due.json_line()}" + (f", but {run.garbled}" if run.garbled else "")
+            return index, f"no answer to {due.json_line()}" + (
+                f", but {run.garbled}" if run.garbled else ""
+            )
         for _ in range(skips[index]):
             if not unanswered or _fits_mode(unanswered.pop(), in_realm):
                 return index, "the target skipped a stimulus that it could have taken"
@@ -32,7 +34,9 @@ def protocol_breach(stimuli: Sequence[Event], run: Run) -> tuple[int, str] | Non
             if event.event in ANSWERS:
                 (in_realm.add if event.event == "realm" else in_realm.discard)(event.cpu)
             due = due if event.event in MONITOR_STEPS else None
-        elif unanswered and _echoes(event, unanswered[-1]) and _fits_mode(unanswered.pop(), in_realm):
+        elif (
+            unanswered and _echoes(event, unanswered[-1]) and _fits_mode(unanswered.pop(), in_realm)
+        ):
             due = event if awaits_answer(event) or event.event == "el3_call" else None
         else:
             return index, f"the target printed {event.json_line()}, which answers no stimulus"
@@ -56,6 +60,9 @@ def _echoes(event: Event, stimulus: Event) -> bool:
     if event.event != stimulus.event or event.event not in STIMULI:
         return False
     lost = {"value"} if event.fault and event.value is None else set()
-    same = all(getattr(event, key) == getattr(stimulus, key) for key in stimulus.model_fields_set - lost - {"x"})
+    same = all(
+        getattr(event, key) == getattr(stimulus, key)
+        for key in stimulus.model_fields_set - lost - {"x"}
+    )
     width = max(len(event.x), len(stimulus.x))
     return same and all(event.register(n) == stimulus.register(n) for n in range(width))

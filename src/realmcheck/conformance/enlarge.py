@@ -1,4 +1,4 @@
-"""Restates a trace of `rmm` with two-entry tables at real sizes, so that an attack can be replayed."""
+"""Restates a trace of `rmm` with two-entry tables at real sizes, to replay an attack."""
 
 from collections.abc import Iterator
 

@@ -67,18 +67,26 @@ def observed(table: Interface, exchange: Exchange) -> str:
     return _answer(table, exchange.name, seen["access"], seen["answer"], dict(enumerate(seen["x"])))
 
 
-def refusal(table: Interface, exchange: Exchange, ruling: Record, monitor_call: Event | None) -> str:
+def refusal(
+    table: Interface, exchange: Exchange, ruling: Record, monitor_call: Event | None
+) -> str:
     event = exchange.stimulus[1]
     allowed = sorted(
         _answer(table, exchange.name, a["access"], a["answer"], dict(pairs(a["x"])))
         for a in members(ruling["allowed"])
     )
     failed = sorted(members(ruling["failed"]))
-    why = f"failure conditions that hold: {', '.join(failed)}" if failed else "no failure condition holds"
+    why = (
+        f"failure conditions that hold: {', '.join(failed)}"
+        if failed
+        else "no failure condition holds"
+    )
     if exchange.name in ("EL3_STEP", "EL3_RETURN") and monitor_call:
         due = [_INSTRUCTIONS[step["op"]].format(**step) for _, step in pairs(ruling["due"])]
         allowed = allowed or [f"EL3 must next {due[0] if due else 'return'}"]
-        return report(in_words(table, monitor_call), allowed, "the steps of El3.tla", in_words(table, event))
+        return report(
+            in_words(table, monitor_call), allowed, "the steps of El3.tla", in_words(table, event)
+        )
     if exchange.name not in table.commands:
         why = "the state that the earlier calls have left"
     return report(in_words(table, event), allowed, why, observed(table, exchange))

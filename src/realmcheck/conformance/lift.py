@@ -77,11 +77,17 @@ class Lifter:
         for line, event in events:
             kind = event.event
             if kind in FAILURES:
-                yield self._lift(waiting, (line, event)) if waiting else Exchange(kind, {}, (line, event), (line, event))
+                yield (
+                    self._lift(waiting, (line, event))
+                    if waiting
+                    else Exchange(kind, {}, (line, event), (line, event))
+                )
                 return
             if kind in ANSWERS:
                 if waiting is None or waiting[1].cpu != event.cpu:
-                    raise BadFile(self._source, line, f"`{kind}` on CPU {event.cpu} answers no call")
+                    raise BadFile(
+                        self._source, line, f"`{kind}` on CPU {event.cpu} answers no call"
+                    )
                 (self._in_realm.add if kind == "realm" else self._in_realm.discard)(event.cpu)
                 yield self._lift(waiting, (line, event))
                 waiting = None
@@ -128,7 +134,9 @@ class Lifter:
             return self._command(line, event)
         if kind in _ACCESS_NAMES:
             args = {"ipa": hex(event.ipa)} if kind in REALM_STIMULI else {"granule": hex(event.pa)}
-            return _ACCESS_NAMES[kind], args | ({"word": hex(event.value or 0)} if "write" in kind else {})
+            return _ACCESS_NAMES[kind], args | (
+                {"word": hex(event.value or 0)} if "write" in kind else {}
+            )
         if kind == "realm_abort":
             valid = (event.esr >> 26) & 0x3F == _DATA_ABORT and event.esr & _SYNDROME_VALID
             return "REALM_ABORT", {"ipa": hex(event.ipa), "flags": hex(bool(valid))}
@@ -146,7 +154,9 @@ class Lifter:
         return kind.upper(), {}
 
     def _command(self, line: int, event: Event) -> tuple[str, dict[str, str]]:
-        name = self._interface.command_name("host" if event.event == "call" else "realm", event.x[0])
+        name = self._interface.command_name(
+            "host" if event.event == "call" else "realm", event.x[0]
+        )
         if name is None:
             raise Undecided(f"line {line} calls {event.x[0]:#x}, which is not modelled")
         arguments = enumerate(self._interface.commands[name].arguments, start=1)

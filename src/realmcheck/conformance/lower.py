@@ -17,7 +17,9 @@ _MALFORMED_MPIDR = 0x10
 
 def monitor_call(header: Header, world: str, direction: str, address: int, cpu: int = 0) -> Event:
     function = interface_of(header).monitor[direction]
-    return Event.model_validate({"event": "el3_call", "cpu": cpu, "world": world, "x": (function, address)})
+    return Event.model_validate(
+        {"event": "el3_call", "cpu": cpu, "world": world, "x": (function, address)}
+    )
 
 
 class Lowering:
@@ -44,7 +46,9 @@ class Lowering:
             yield Event(event="write", pa=pa_number(args["granule"]), value=args["word"]["value"])
         elif action in ("SECURE_DELEGATE", "SECURE_UNDELEGATE"):
             direction = action.removeprefix("SECURE_").lower()
-            yield monitor_call(self._header, "secure", direction, pa_number(args["granule"]), free_cpu)
+            yield monitor_call(
+                self._header, "secure", direction, pa_number(args["granule"]), free_cpu
+            )
         else:
             yield self._from_realm(action, args, self._cpu_of_rec.get(rec, free_cpu))
             if result.get("exit"):
@@ -89,7 +93,9 @@ class Lowering:
             return
         for name, words in fields.items():
             for n, word in enumerate(words):
-                yield Event(event="write", pa=page + self._interface.offsets[name] + 8 * n, value=word)
+                yield Event(
+                    event="write", pa=page + self._interface.offsets[name] + 8 * n, value=word
+                )
 
 
 def _realm_parameters(params: Record) -> dict[str, list[int]]:

@@ -16,7 +16,9 @@ from realmcheck.formats.log import Event, Header
 MODEL = "delegation"
 SPACES = ("ns", "secure", "realm", "root")
 CALLS = [(world, way) for world in ("realm", "secure") for way in ("delegate", "undelegate")]
-CONDITIONS = [f"EL3_{w}_{d}".upper() + f".{c}" for w, d in CALLS for c in ("gran_gpt", "gran_address")]
+CONDITIONS = [
+    f"EL3_{w}_{d}".upper() + f".{c}" for w, d in CALLS for c in ("gran_gpt", "gran_address")
+]
 
 # Where the model's two granules lie, by granule number in memory: in one descriptor of the GPT,
 # in two, in two contiguous ranges of 2 MB, and at the ends of memory.
@@ -55,7 +57,9 @@ def stimuli(trace: Trace, header: Header) -> Iterator[Event]:
     calls = [label["args"] for label in trace.labels if label["action"] == "EL3_CALL"]
     granules = sorted({call["granule"] for call in calls})
     places = trace.about.get("layout")
-    address = {g: arena[places[g - 1] % len(arena) if places else n] for n, g in enumerate(granules)}
+    address = {
+        g: arena[places[g - 1] % len(arena) if places else n] for n, g in enumerate(granules)
+    }
     for call in calls:
         yield monitor_call(header, call["world"], call["direction"], address[call["granule"]])
         yield from _probes(header, list(address.values()))
@@ -73,6 +77,8 @@ def _probes(header: Header, granules: list[int]) -> Iterator[Event]:
     around = sorted({max(granule + step, 0) for granule in granules for step in (-PAGE, 0, PAGE)})
     for address in around:
         if "probe" in header.recorded:
-            yield from (Event.model_validate({"event": "probe", "pa": address, "pas": s}) for s in SPACES)
+            yield from (
+                Event.model_validate({"event": "probe", "pa": address, "pas": s}) for s in SPACES
+            )
         if "read" in header.recorded:
             yield Event(event="read", pa=address)

@@ -18,7 +18,9 @@ def glance(walk: Walk, tour: Tour) -> Walk:
         walk = walk.then(call("HOST_READ", granule=granule))
     if "rd" in last and "ipa" in last:
         page = ipa_number(last["ipa"]) // PAGE * PAGE
-        walk = walk.then_if_allowed(call("RTT_READ_ENTRY", rd=pa_number(last["rd"]), ipa=page, level=3))
+        walk = walk.then_if_allowed(
+            call("RTT_READ_ENTRY", rd=pa_number(last["rd"]), ipa=page, level=3)
+        )
     return walk
 
 
@@ -43,14 +45,19 @@ def _in_arena(tour: Tour, made: Record) -> set[int]:
 def _exit_record(walk: Walk, tour: Tour) -> Walk:
     offsets = interface_of(tour.header).offsets
     # x9 is the register that Realm loads and stores use.
-    for offset in [*(offsets[name] for name in _EXIT_FIELDS), *(offsets["exit_gprs"] + 8 * n for n in (1, 7, 9))]:
+    for offset in [
+        *(offsets[name] for name in _EXIT_FIELDS),
+        *(offsets["exit_gprs"] + 8 * n for n in (1, 7, 9)),
+    ]:
         walk = walk.then(call("HOST_READ", granule=tour.run + offset))
     return walk
 
 
 def _claim_vmid(walk: Walk, tour: Tour, realm: Realm) -> Walk:
     params = realm.params | {"ipaBits": 39, "level": 1, "roots": 1, "root": pa(tour.spare_root)}
-    walk = walk.then(call("REALM_CREATE", rd=tour.spare_rd, buffer=tour.realm_buffer, realmParams=params))
+    walk = walk.then(
+        call("REALM_CREATE", rd=tour.spare_rd, buffer=tour.realm_buffer, realmParams=params)
+    )
     return walk if walk.failed else walk.then(call("REALM_DESTROY", rd=tour.spare_rd))
 
 
@@ -76,7 +83,9 @@ def _dismantle(walk: Walk, tour: Tour) -> Walk:
     undoing = {"REC_CREATE": ["rec"], "RTT_CREATE": ["rd", "ipa", "level"], "REALM_CREATE": ["rd"]}
     for created in (c for c in made if c["name"] in undoing):
         fields = {field: created[field] for field in undoing[created["name"]]}
-        walk = walk.then_if_allowed({"name": created["name"].replace("CREATE", "DESTROY"), **fields})
+        walk = walk.then_if_allowed(
+            {"name": created["name"].replace("CREATE", "DESTROY"), **fields}
+        )
     return walk
 
 

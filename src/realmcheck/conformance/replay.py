@@ -53,7 +53,9 @@ class Replayer:
         result.conditions_missed = None
         return result
 
-    def _replay(self, name: str, files: Sequence[Path], conditions: list[str], progress: Progress) -> Result:
+    def _replay(
+        self, name: str, files: Sequence[Path], conditions: list[str], progress: Progress
+    ) -> Result:
         started = time.monotonic()
         tally = Tally()
         failures, doubts = [], []
@@ -81,8 +83,14 @@ class Replayer:
         if failures:
             shortest = min(failures, key=lambda failure: failure.step)
             count = f"{len(failures)} traces diverge, soonest " if len(failures) > 1 else ""
-            result.reason = f"{count}{shortest.name} at step {shortest.step}\n{shortest.explanation}"
-            result.steps, result.line, result.trace = shortest.step, shortest.line, shortest.reproducer
+            result.reason = (
+                f"{count}{shortest.name} at step {shortest.step}\n{shortest.explanation}"
+            )
+            result.steps, result.line, result.trace = (
+                shortest.step,
+                shortest.line,
+                shortest.reproducer,
+            )
         return result
 
     def _first_failure(self, file: Path, tally: Tally) -> Failure | None:
@@ -106,7 +114,9 @@ class Replayer:
         breach = protocol_breach(stimuli, run)
         sound = run.events[: breach[0]] if breach else run.events
         numbered: Iterable[log.Numbered] = enumerate(sound, start=_FIRST_EVENT_LINE)
-        divergence = self._judge.first_divergence(self._target.name, numbered, tally, complete=not breach)
+        divergence = self._judge.first_divergence(
+            self._target.name, numbered, tally, complete=not breach
+        )
         if divergence is None and run.error:
             raise Undecided(f"the target could not take a stimulus: {run.error}")
         if divergence is None and breach:

@@ -45,7 +45,10 @@ def _cases(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, W
     for honest in tour.calls:
         candidates = [("honest", honest)]
         if honest["name"] not in _NOT_VARIED:
-            candidates += [*_variants(honest, tour, walk), *(("out of turn", c) for c in out_of_turn)]
+            candidates += [
+                *_variants(honest, tour, walk),
+                *(("out of turn", c) for c in out_of_turn),
+            ]
         if honest["name"] == "GRANULE_UNDELEGATE":
             candidates += _variants(honest | {"name": "GRANULE_DELEGATE"}, tour, walk)
         inert: dict[str, list[Record]] = defaultdict(list)
@@ -61,7 +64,10 @@ def _cases(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, W
                 if tried.machine == walk.machine:
                     inert[call["name"]].append(call)
                 else:
-                    yield call["name"], probes.glance(tried, tour) if "exit" not in tried.result else tried
+                    yield (
+                        call["name"],
+                        probes.glance(tried, tour) if "exit" not in tried.result else tried,
+                    )
         for name, calls in inert.items():
             shared = walk
             for call in calls:

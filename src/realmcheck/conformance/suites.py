@@ -38,7 +38,9 @@ def suite(model: str, header: Header, progress: Progress) -> list[Path]:
 
     sources = [*paths.MODELS.rglob("*.tla"), *paths.BRIDGE.glob("*.java")]
     for package in ("conformance", "formats"):
-        sources += [file for file in (paths.PACKAGE / package).rglob("*") if file.suffix in (".py", ".toml")]
+        sources += [
+            file for file in (paths.PACKAGE / package).rglob("*") if file.suffix in (".py", ".toml")
+        ]
     key = paths.digest(sources, header.json_line() if model == rmm_suite.MODEL else "")
     with _generating[model]:
         return sorted(paths.cached(f"suites/{model}-{key}", generate_into).iterdir())

@@ -36,7 +36,7 @@ class Run:
 
 
 class Target:
-    """A dead or stuck target is a crash or a hang in the trace, and is started again for the next."""
+    """A dead or stuck target is a crash or a hang in that trace, and is restarted for the next."""
 
     header: Header
 
@@ -61,15 +61,21 @@ class Target:
 
     def _start(self) -> tuple[subprocess.Popen[str], IO[str], IO[str]]:
         self._running.close()
-        self._errors = self._running.enter_context(tempfile.TemporaryFile("a+", errors="replace"))
+        self._errors = self._running.enter_context(
+            tempfile.TemporaryFile("a+", errors="replace")  # noqa: SIM115 - the stack closes it
+        )
         try:
-            pipes = self._running.enter_context(processes.child([self._executable], errors=self._errors))
+            pipes = self._running.enter_context(
+                processes.child([self._executable], errors=self._errors)
+            )
         except OSError as error:
             raise BadInput(f"cannot run the target {self.name}: {error.strerror}") from error
         with self._watched(pipes[0]):
             first = pipes[2].readline(log.MAX_LINE)
         if not first:
-            raise BadInput(f"the target {self.name} printed no header. {self._diagnostics()}".strip())
+            raise BadInput(
+                f"the target {self.name} printed no header. {self._diagnostics()}".strip()
+            )
         self.header = log.parse_header(f"the output of {self.name}", 1, first)
         self._pipes = pipes
         return pipes

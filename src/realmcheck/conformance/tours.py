@@ -1,4 +1,4 @@
-"""Scripts of honest calls at real sizes. The generator explores around every step of each."""
+"""Scripts of calls at real sizes, nearly all honest. The generator explores around every step."""
 
 import itertools
 from collections.abc import Callable
@@ -66,7 +66,9 @@ class Tour:
 
     def _mark(self, granule: int) -> None:
         for offset in MARKED_OFFSETS:
-            self.add("HOST_WRITE", granule=granule + offset, word=0xBAD_0000_0000 + granule + offset)
+            self.add(
+                "HOST_WRITE", granule=granule + offset, word=0xBAD_0000_0000 + granule + offset
+            )
 
     def delegated(self, count: int, *, alignment: int = 1, marked: bool = False) -> list[int]:
         granules = self._take(count, alignment)
@@ -90,12 +92,21 @@ class Tour:
     def tables(self, realm: Realm, address: int, *levels: int) -> None:
         for level in levels:
             start = address - address % entry_size(level - 1)
-            self.add("RTT_CREATE", rd=realm.rd, granule=self.delegated(1)[0], ipa=start, level=level)
+            self.add(
+                "RTT_CREATE", rd=realm.rd, granule=self.delegated(1)[0], ipa=start, level=level
+            )
 
     def data(self, realm: Realm, address: int, *, copied: bool) -> None:
         [granule] = self.delegated(1, marked=not copied)
         if copied:
-            self.add("DATA_CREATE", rd=realm.rd, granule=granule, ipa=address, buffer=self.source, flags=1)
+            self.add(
+                "DATA_CREATE",
+                rd=realm.rd,
+                granule=granule,
+                ipa=address,
+                buffer=self.source,
+                flags=1,
+            )
         else:
             self.add("DATA_CREATE_UNKNOWN", rd=realm.rd, granule=granule, ipa=address)
 
@@ -104,7 +115,9 @@ class Tour:
         params = {"runnable": runnable, "index": len(realm.recs), "auxCount": len(aux)}
         registers = map_of({n: hex(0x5EC2E7_0000 + n) for n in range(8)})
         contents = {"aux": [pa(granule) for granule in aux], "registers": registers}
-        self.add("REC_CREATE", rd=realm.rd, rec=rec, buffer=self.rec_buffer, recParams=params | contents)
+        self.add(
+            "REC_CREATE", rd=realm.rd, rec=rec, buffer=self.rec_buffer, recParams=params | contents
+        )
         realm.recs.append(rec)
         return rec
 
@@ -117,7 +130,9 @@ class Tour:
 
     def write_secret(self, rec: int, page: int) -> None:
         for offset in MARKED_OFFSETS:
-            self.add("REALM_WRITE", rec=rec, ipa=page + offset, word=0x5EC2E7_0000_0000 + page + offset)
+            self.add(
+                "REALM_WRITE", rec=rec, ipa=page + offset, word=0x5EC2E7_0000_0000 + page + offset
+            )
 
 
 def _lifecycle(tour: Tour) -> None:
@@ -172,6 +187,7 @@ def _blocks(tour: Tour) -> None:
     rd, end = realm.rd, 2**31
     realm.pages = [BLOCK, end - PAGE]
     tour.add("RTT_INIT_RIPAS", rd=rd, ipa=BLOCK, top=3 * BLOCK)
+    tour.add("RTT_INIT_RIPAS", rd=rd, ipa=0, top=PAGE)
     tour.tables(realm, end - PAGE, 3)
     tour.add("RTT_INIT_RIPAS", rd=rd, ipa=end - 2 * PAGE, top=end)
     tour.data(realm, end - PAGE, copied=False)
@@ -202,6 +218,7 @@ def _neighbours(tour: Tour) -> None:
         tour.add("REALM_ACTIVATE", rd=realm.rd)
     tour.enter(idle)
     tour.enter(rec)
+    tour.add("RTT_SET_RIPAS", rd=first.rd, rec=rec, ipa=0, top=PAGE)
     tour.ask(rec, 0, entry_size(1), "RAM")
     tour.add("RTT_SET_RIPAS", rd=second.rd, rec=rec, ipa=0, top=entry_size(1))
 

@@ -37,7 +37,9 @@ def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) ->
     return results
 
 
-def _reporting(path: Path, events: Iterable[log.Numbered], progress: Progress) -> Iterator[log.Numbered]:
+def _reporting(
+    path: Path, events: Iterable[log.Numbered], progress: Progress
+) -> Iterator[log.Numbered]:
     for count, event in zip(itertools.count(), events):
         if count % _EVENTS_PER_REPORT == 0:
             progress(f"{path.name}, line {event[0]:,}")

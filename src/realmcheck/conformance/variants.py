@@ -42,7 +42,9 @@ def named_granules(call: Record) -> dict[str, int]:
     return {name: pa_number(address) for name, address in named.items()}
 
 
-def _of_field(field: str, value: Value, call: Record, tour: Tour, granules: dict[str, int]) -> Variants:
+def _of_field(
+    field: str, value: Value, call: Record, tour: Tour, granules: dict[str, int]
+) -> Variants:
     if field in PA_FIELDS and not (field == "rec" and _is_from_realm(call)):
         yield from _of_pa(value, tour, granules)
     elif field in IPA_FIELDS:
@@ -95,12 +97,19 @@ def _of_realm_parameters(params: Record, tour: Tour, granules: dict[str, int]) -
         *({"pmu": True, "counters": n} for n in (1, limits["counters"] + 1)),
         {"ipaBits": limits["minIpaBits"] - 1, "level": 1, "roots": 1},
         {"ipaBits": limits["maxIpaBits"] + 1},
-        *({name: params[name] + step} for name in ("ipaBits", "level", "roots") for step in (-1, 1)),
+        *(
+            {name: params[name] + step}
+            for name in ("ipaBits", "level", "roots")
+            for step in (-1, 1)
+        ),
         *({"vmid": realm.params["vmid"]} for realm in tour.realms),
         {"vmid": min(limits["vmidCount"], 0xFFFF)},
     ]
     yield from ((str(change), params | change) for change in changes)
-    roots = [*_of_pa(params["root"], tour, granules), ("next", pa(pa_number(params["root"]) + PAGE))]
+    roots = [
+        *_of_pa(params["root"], tour, granules),
+        ("next", pa(pa_number(params["root"]) + PAGE)),
+    ]
     yield from ((f"root {change}", params | {"root": root}) for change, root in roots)
 
 
@@ -111,4 +120,7 @@ def _of_rec_parameters(params: Record, tour: Tour, granules: dict[str, int]) -> 
     aux = params["aux"]
     for place in sorted({0, len(aux) - 1}) if aux else []:
         for change, address in _of_pa(aux[place], tour, granules):
-            yield f"aux {place} {change}", params | {"aux": [*aux[:place], address, *aux[place + 1 :]]}
+            yield (
+                f"aux {place} {change}",
+                params | {"aux": [*aux[:place], address, *aux[place + 1 :]]},
+            )

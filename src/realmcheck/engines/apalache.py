@@ -23,7 +23,7 @@ _TYPE_ERROR = re.compile(r"\[(\w+)\.tla:(\d+):[^\]]*\]: (.*?)\s+E@", re.S)
 def launcher() -> str:
     chosen = os.environ.get("REALMCHECK_APALACHE", "apalache-mc")
     if found := shutil.which(chosen):
-        return os.path.abspath(found)
+        return str(Path(found).absolute())
     raise Undecided(
         f"Apalache ({chosen}) is not installed, and is in no package registry; unpack a release of "
         "apalache-mc/apalache and put apalache-mc on PATH, or name it in REALMCHECK_APALACHE"
@@ -64,7 +64,9 @@ def search(
             return _retraced(instance, engine, states, invariants, evidence)
     if status != 0:
         raise Undecided(f"Apalache stopped without a verdict:\n{last_lines(output)}")
-    return Search(engine, doubt=f"no violation within {length} steps; longer runs were not searched")
+    return Search(
+        engine, doubt=f"no violation within {length} steps; longer runs were not searched"
+    )
 
 
 def _retraced(
@@ -85,7 +87,9 @@ def _retraced(
                     steps.append(step)
                     break
             else:
-                raise Undecided(f"TLC does not allow step {len(steps)} of Apalache's counterexample")
+                raise Undecided(
+                    f"TLC does not allow step {len(steps)} of Apalache's counterexample"
+                )
         violated = [name for name in invariants if not model.evaluate_in(number, name)]
         if not violated:
             raise Undecided("TLC finds no violation at the end of Apalache's counterexample")

@@ -5,7 +5,9 @@ import re
 from realmcheck.engines.instance import ROOT, Instance
 from realmcheck.errors import BadFile, BadInput
 
-_LOCATION = re.compile(r"line (\d+), col(?:umn)? \d+ to line \d+, col(?:umn)? \d+ (?:of|in)(?: module)? (\w+)", re.I)
+_LOCATION = re.compile(
+    r"line (\d+), col(?:umn)? \d+ to line \d+, col(?:umn)? \d+ (?:of|in)(?: module)? (\w+)", re.I
+)
 _SYNTAX = re.compile(r"\*\*\*Parse Error\*\*\*\s+(.*?at line (\d+), column \d+[^\n]*)", re.S)
 _LEXICAL = re.compile(r"(Lexical error(?: at line (\d+))?[^\n]*)")
 _NOISE = re.compile(
@@ -19,7 +21,9 @@ def parse_problem(instance: Instance, output: str) -> BadInput | None:
     if syntax := _SYNTAX.search(output) or _LEXICAL.search(output):
         module = re.findall(r"Parsing file (?:\S*/)?(\w+)\.tla", output[: syntax.start()])[-1]
         return _located(instance, module, int(syntax[2] or 0), syntax[1])
-    if missing := re.search(r"Cannot find source file for module (\w+) imported in module (\w+)", output):
+    if missing := re.search(
+        r"Cannot find source file for module (\w+) imported in module (\w+)", output
+    ):
         cause = f"there is no {missing[1]}.tla here or among the project's modules"
         return _located(instance, missing[2], None, cause)
     _, failed, errors = output.partition("*** Errors:")

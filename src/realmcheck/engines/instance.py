@@ -52,7 +52,9 @@ class Instance:
 
     def configuration(self) -> str:
         lines = [f"CONSTANT {name} = {name}" for name in self.model_values]
-        lines += [f"CONSTANT {name} <- {operator}" for name, operator in self._replacements().items()]
+        lines += [
+            f"CONSTANT {name} <- {operator}" for name, operator in self._replacements().items()
+        ]
         return "\n".join([*lines, *self.directives, ""])
 
     @contextlib.contextmanager

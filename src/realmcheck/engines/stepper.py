@@ -1,4 +1,4 @@
-"""Evaluates a model's operators and steps on request. The protocol is in bridges/tlc/Stepper.java."""
+"""Evaluates a model's operators and steps on request. Stepper.java has the protocol."""
 
 import contextlib
 import json
@@ -77,7 +77,9 @@ def _numbered(steps: Value) -> list[tuple[int, Step]]:
 @contextlib.contextmanager
 def started(instance: Instance) -> Iterator[Stepper]:
     with instance.written() as scratch, (scratch / "errors").open("w+") as errors:
-        jvm = java.command("Stepper", scratch=scratch, library=instance.library, options=_JVM_OPTIONS)
+        jvm = java.command(
+            "Stepper", scratch=scratch, library=instance.library, options=_JVM_OPTIONS
+        )
         with child([*jvm, ROOT], folder=scratch, errors=errors) as (_, requests, replies):
             if not replies.readline():
                 errors.seek(0)

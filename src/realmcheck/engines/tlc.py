@@ -38,7 +38,7 @@ _UNSOUND = {
 def search(
     instance: Instance, *, workers: int, brief: bool, evidence: Iterable[str], progress: Progress
 ) -> Search:
-    """With one worker, a counterexample is a shortest one. `brief` trades peak speed for start-up."""
+    """With one worker, a counterexample is a shortest one. `brief` favours start-up over speed."""
     options = [
         f"-Xmx{os.environ.get('REALMCHECK_HEAP', '1g')}",
         "-XX:MaxDirectMemorySize=256m",
@@ -49,7 +49,9 @@ def search(
     ]
     lines = []
     with instance.written() as scratch:
-        command = java.command("Checker", scratch=scratch, library=instance.library, options=options)
+        command = java.command(
+            "Checker", scratch=scratch, library=instance.library, options=options
+        )
         command += ["-tool", "-workers", str(workers), "-fp", "0", "-checkpoint", "0", ROOT]
         with child(command, folder=scratch) as (_, _, output):
             for line in output:
@@ -74,11 +76,15 @@ def interpret(instance: Instance, output: str) -> Search:
 
     _, reported, last = output.rpartition("\n" + _REPORT)
     report: Record = json.loads(last.partition("\n")[0]) if reported else {}
-    finished = report.get("code") == 0 and {FINISHED_WITHOUT_ERROR, FINAL_STATISTICS} <= set(messages)
+    finished = report.get("code") == 0 and {FINISHED_WITHOUT_ERROR, FINAL_STATISTICS} <= set(
+        messages
+    )
     if not ("trace" in report if violated else finished):
         raise Undecided(f"TLC stopped without a verdict:\n{last_lines(output)}")
     counted = _DISTINCT.search(messages.get(FINAL_STATISTICS, ""))
-    initial = re.findall(r"(\d+)(?: of them)? distinct", "".join(messages.get(c, "") for c in INITIAL_STATES))
+    initial = re.findall(
+        r"(\d+)(?: of them)? distinct", "".join(messages.get(c, "") for c in INITIAL_STATES)
+    )
     version = re.search(r"Version (\S+)", messages.get(VERSION, ""))
     return Search(
         engine=f"TLC {version[1]}" if version else "TLC",
@@ -103,6 +109,7 @@ def _doubt(instance: Instance, findings: list[Record]) -> str | None:
         return None
     first = findings[0]
     return (
-        f"{instance.source_of(first['module'])}:{first['line']} has {_UNSOUND[first['construct']]}, "
+        f"{instance.source_of(first['module'])}:{first['line']} has "
+        f"{_UNSOUND[first['construct']]}, "
         "on which the default TLC can miss a violation; rewrite it, or set REALMCHECK_TLC_JAR"
     )

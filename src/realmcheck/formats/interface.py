@@ -48,7 +48,9 @@ class Interface(BaseModel):
 
     @property
     def conditions(self) -> list[str]:
-        return [f"{name}.{c}" for name, command in self.commands.items() for c in command.conditions]
+        return [
+            f"{name}.{c}" for name, command in self.commands.items() for c in command.conditions
+        ]
 
 
 @functools.cache

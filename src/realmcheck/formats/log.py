@@ -1,6 +1,7 @@
 """Logs of what a firmware did: JSON Lines, a header and then events. See docs/logs.md."""
 
 import contextlib
+import itertools
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -125,7 +126,7 @@ class Event(BaseModel):
     def as_stimulus(self) -> "Event":
         """The event without what was observed in it."""
         keys = {*REQUIRED[self.event], *(["value"] if self.event == "write" else [])}
-        return Event(event=self.event, **{key: getattr(self, key) or 0 for key in sorted(keys)})
+        return Event.model_validate({key: getattr(self, key) or 0 for key in ("event", *keys)})
 
 
 Numbered: TypeAlias = tuple[int, Event]
@@ -140,15 +141,21 @@ def _parse(kind: type[_Parsed], source: Path | str, line: int, text: str) -> _Pa
         if problem["type"] != "json_invalid":
             raise BadFile(source, line, first_problem(error)[1]) from error
         cause = problem["msg"].replace("at line 1 column", "at column")
-        raise BadFile(source, line, f"the line is cut off: {cause}" if "EOF" in cause else cause) from error
+        raise BadFile(
+            source, line, f"the line is cut off: {cause}" if "EOF" in cause else cause
+        ) from error
 
 
 def parse_header(source: Path | str, line: int, text: str) -> Header:
     if '"log"' not in text:
-        raise BadFile(source, line, f'the header is missing: a log starts with {{"log":"{FORMAT}",...}}')
+        raise BadFile(
+            source, line, f'the header is missing: a log starts with {{"log":"{FORMAT}",...}}'
+        )
     version = re.search(r'"log"\s*:\s*"([^"]*)"', text)
     if version and version[1] != FORMAT:
-        raise BadFile(source, line, f"log version {version[1]} is unknown; this release reads {FORMAT}")
+        raise BadFile(
+            source, line, f"log version {version[1]} is unknown; this release reads {FORMAT}"
+        )
     header = _parse(Header, source, line, text)
     if problem := _header_problem(header):
         raise BadFile(source, line, problem)
@@ -162,9 +169,11 @@ def _header_problem(header: Header) -> str | None:
     if header.rmi and missing:
         return f"a header with `rmi` also needs {', '.join(missing)}"
     ranges = sorted(header.memory, key=lambda bank: bank.base)
-    if any(a.base + a.size > b.base for a, b in zip(ranges, ranges[1:], strict=False)):
+    if any(a.base + a.size > b.base for a, b in itertools.pairwise(ranges)):
         return "the ranges in `memory` overlap"
-    return next((not_among("event", e, REQUIRED) for e in header.events or () if e not in REQUIRED), None)
+    return next(
+        (not_among("event", e, REQUIRED) for e in header.events or () if e not in REQUIRED), None
+    )
 
 
 def parse_event(source: Path | str, line: int, text: str) -> Event:
@@ -218,5 +227,5 @@ def opened(path: Path) -> Iterator[tuple[Header, Iterator[Numbered]]]:
 
 def write_log(path: Path, header: Header, events: Iterable[Event]) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(f"{entry.json_line()}\n" for entry in (header, *events)))
+    path.write_text("\n".join([header.json_line(), *(event.json_line() for event in events), ""]))
     return path

@@ -1,0 +1,3 @@
+from realmcheck.cli.main import main
+
+main()

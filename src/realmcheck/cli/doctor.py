@@ -1,0 +1,54 @@
+"""Says which tools are there, and what to install for the others. It fetches and builds nothing."""
+
+import os
+import shutil
+from collections.abc import Callable
+
+from realmcheck import paths
+from realmcheck.conformance import builds
+from realmcheck.engines import apalache, java
+from realmcheck.engines.processes import require, run
+from realmcheck.errors import Undecided
+from realmcheck.formats.values import Record
+
+
+def _version(program: str, package: str) -> str:
+    status, output = run([require(program, package), "--version"])
+    if status != 0:
+        raise Undecided(f"{program} does not run; on Debian or Ubuntu: apt-get install {package}")
+    return output.splitlines()[0]
+
+
+def _tlc() -> str:
+    jar = java.chosen_jar() or paths.home() / "tlc" / java.JAR_NAME
+    return str(jar) if jar.exists() else f"{require('mvn', 'maven')} will fetch it on first use"
+
+
+def _tf_a() -> str:
+    if os.environ.get("REALMCHECK_TF_A") or (paths.home() / "tf-a").exists():
+        return str(builds.tf_a_tree())
+    if shutil.which("apt-get") and builds.DEBIAN_KEYRING.exists():
+        return "apt-get will fetch it on first use"
+    raise Undecided("set REALMCHECK_TF_A to a tree of TF-A 2.12")
+
+
+# Each tool, whether `verify` needs it, and how to find it.
+_TOOLS: list[tuple[str, bool, Callable[[], str]]] = [
+    ("java", True, lambda: _version("java", java.JDK_PACKAGE)),
+    ("javac", True, lambda: _version("javac", java.JDK_PACKAGE)),
+    ("TLC", True, _tlc),
+    ("C compiler", True, lambda: _version(os.environ.get("CC", "cc"), "gcc libc6-dev")),
+    ("TF-A", True, _tf_a),
+    ("Apalache", False, apalache.launcher),
+]
+
+
+def examine() -> list[Record]:
+    tools = []
+    for name, required, find in _TOOLS:
+        try:
+            found, detail = True, find()
+        except Undecided as error:
+            found, detail = False, str(error)
+        tools.append({"name": name, "required": required, "found": found, "detail": detail})
+    return tools

@@ -1,0 +1,55 @@
+"""A counterexample as a numbered story: who called what, what changed, and who saw what."""
+
+import itertools
+import textwrap
+
+from realmcheck.formats.itf import Trace
+from realmcheck.views.delegation_narrator import DelegationNarrator
+from realmcheck.views.narration import Narrator
+from realmcheck.views.rmm_narrator import RmmNarrator
+
+WIDTH = 100
+
+
+def tell(trace: Trace) -> str:
+    """The narrator goes by the variables, so that a user's copy of a model gets it too."""
+    variables = trace.steps[0].state
+    narrator = (
+        RmmNarrator()
+        if "machine" in variables
+        else DelegationNarrator()
+        if "gpt" in variables
+        else Narrator()
+    )
+    try:
+        return _told(trace, narrator)
+    except (KeyError, TypeError, AttributeError):
+        # A user's model that only resembles ours.
+        return _told(trace, Narrator())
+
+
+def _told(trace: Trace, narrator: Narrator) -> str:
+    set_up = sum(bool(label.get("setup")) for label in trace.labels)
+    lines = [_wrapped("Left out: ", f"{step}.") for step in trace.about.get("left_out", [])]
+    if set_up:
+        lines.append(f"After {set_up} steps of honest set-up:")
+        lines += [_wrapped("     - ", line) for line in narrator.setting(trace.steps[set_up].state)]
+    events = []
+    for before, after in itertools.pairwise(trace.steps[set_up:]):
+        changes = "; ".join(narrator.changes(before.state, after.state))
+        events.append(
+            f"{narrator.step(after.label, before.state)}." + (f" So {changes}." if changes else "")
+        )
+    evidence = trace.about.get("evidence", [])
+    # Every CPU of a deadlock is part of it, but one forbidden observation is enough.
+    for seen in evidence if evidence and "cpu" in evidence[0] else evidence[:1]:
+        events.append(f"{narrator.observation(seen, trace.steps[-1].state)}.")
+    lines += [_wrapped(f"{number:5}. ", event) for number, event in enumerate(events, start=1)]
+    statement = trace.about.get("statement", "some step is always possible")
+    return "\n".join(
+        [*lines, _wrapped("", f"This breaks {trace.about['invariant']}: {statement}.")]
+    )
+
+
+def _wrapped(lead: str, text: str) -> str:
+    return textwrap.fill(text, WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))

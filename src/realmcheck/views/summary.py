@@ -1,0 +1,96 @@
+"""Results for a terminal."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from realmcheck.formats.results import Result, exit_status
+from realmcheck.formats.values import Value
+from realmcheck.views import story
+
+_COLOURS = {0: "green", 1: "red", 3: "yellow"}
+_LONGEST_LIST_SHOWN = 5
+
+
+def print_results(
+    console: Console, results: Sequence[Result], *, every_story: bool, detail: bool
+) -> None:
+    """A line for each result, after the stories. A surprise always gets its story."""
+    for result in results:
+        if result.counterexample and (every_story or result.exit_status == 1):
+            console.print(Text(f"{result.model}: {result.name}", style="bold"))
+            console.print(f"{story.tell(result.counterexample)}\nTrace: {result.trace}\n")
+    width = max((len(result.name) for result in results), default=0)
+    for result in results:
+        verdict = Text(f"{_verdict(result):10}", style=_COLOURS[result.exit_status])
+        console.print(Text.assemble(verdict, f"{result.name:{width}}  {_figures(result)}"))
+        if notes := _notes(result, detail):
+            console.print(textwrap.indent("\n".join(notes), " " * 10))
+    if detail:
+        assumptions = {
+            r.model: r.assumptions for r in results if r.assumptions and r.verdict == "holds"
+        }
+        for model, assumed in assumptions.items():
+            console.print(textwrap.fill(f"{model} assumes: {'; '.join(assumed)}.", story.WIDTH))
+    console.print(Text(_total(results), style=_COLOURS[exit_status(list(results))]))
+
+
+def _verdict(result: Result) -> str:
+    return (
+        "attack"
+        if result.verdict == result.expected == "violated" and result.safeguard
+        else result.verdict
+    )
+
+
+def _figures(result: Result) -> str:
+    parts = []
+    if result.verdict == "holds" and result.distinct_states:
+        parts.append(f"within its bounds, {result.distinct_states:,} states")
+    if result.invariant:
+        parts.append(f"{result.invariant} fails after {result.steps} steps")
+    if result.verdict == "diverges":
+        parts.append(f"at line {result.line}" + (f" of {result.trace}" if result.trace else ""))
+    counts = {"traces": result.traces, "calls": result.calls}
+    parts += [f"{count:,} {name}" for name, count in counts.items() if count]
+    if result.conditions_total:
+        parts.append(f"{result.conditions_hit} of {result.conditions_total} failure conditions")
+    if result.unjudged:
+        parts.append(f"{result.unjudged:,} values unjudged")
+    return ", ".join([*parts, f"{result.seconds:.1f} s"])
+
+
+def _notes(result: Result, detail: bool) -> list[str]:
+    notes = [result.reason] if result.reason else []
+    if result.expected and result.verdict not in (result.expected, "undecided"):
+        notes.append(f"the manifest expects: {result.expected}")
+    if result.conditions_missed and result.verdict != "diverges":
+        notes.append(textwrap.fill(f"not reached: {', '.join(result.conditions_missed)}", 90))
+    if detail and result.bounds and result.verdict == "holds":
+        bounds = " ".join(f"{name}={bound_text(value)}" for name, value in result.bounds.items())
+        notes.append(textwrap.fill(f"{result.engine}; {bounds}", 90))
+    if result.trace and result.verdict == "holds":
+        notes.append(f"saved in {result.trace}")
+    return notes
+
+
+def bound_text(value: Value) -> str:
+    if not isinstance(value, list):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    return (
+        f"{{{len(value)} names}}"
+        if len(value) > _LONGEST_LIST_SHOWN
+        else f"{{{','.join(map(str, value))}}}"
+    )
+
+
+def _total(results: Sequence[Result]) -> str:
+    counts = Counter(result.exit_status for result in results)
+    words = {0: "as expected", 1: "failed", 3: "undecided"}
+    return (
+        ", ".join(f"{counts[status]} {word}" for status, word in words.items() if counts[status])
+        + "."
+    )
