@@ -31,7 +31,10 @@ Lockouts ==
 OwnerHasAccess == Lockouts = {}
 
 \* Together these refine the one-step transition of `rmm`: the same results, and the same GPT.
-ReturnsAsOneStep == \A t \in Values(busy) : t.todo = <<>> => t.ok = t.atomicOk
+WrongReturns ==
+    {[action |-> "WRONG_RETURN", args |-> [cpu |-> cpu, world |-> busy[cpu].world, ok |-> busy[cpu].ok]] :
+        cpu \in {c \in DOMAIN busy : busy[c].todo = <<>> /\ busy[c].ok # busy[c].atomicOk}}
+ReturnsAsOneStep == WrongReturns = {}
 GptAsOneStep ==
     LET midway == {t \in Values(busy) : t.todo \notin {<<>>, Program(t.world, t.direction)}}
     IN  \A g \in Granules \ {t.granule : t \in midway} : gpt[g] = atomicGpt[g]

@@ -158,7 +158,9 @@ RttInitRipas(m, call) ==
         ofWalk == Then(BaseUnaligned(call, walk) \union Rtt(Blocks(walk.entry), "rtte_state", walk.level),
                        Rtt(end = walk.index, "no_progress", walk.level))
         active == IF On("init_ripas_only_when_new") THEN NotNew(RealmOf(m, call)) ELSE {}
-    IN  Unless(m, Then(RdFailures(m, call.rd, "RD"), active \union Then(badRange, ofWalk)),
+        \* The compliance suite tries only whole pages, and TF-RMM takes less for bad input.
+        withinPage == Input(call.ipa.offset # 0, "base_align")
+    IN  Unless(m, Then(RdFailures(m, call.rd, "RD"), active \union withinPage \union Then(badRange, ofWalk)),
                [NoResults EXCEPT !.top = EntryStart(call.ipa, walk.level, end)],
                WithRipas(m, call, walk, end, "RAM"))
 

@@ -14,10 +14,13 @@ _GEOMETRY = {1: (39, 1), 2: (32, 4)}
 # A small granule becomes the first of a block, which has room for further roots and auxiliaries.
 _BLOCK = 32
 _FIRST_AUXILIARY = 4
+# The nearest stimulus to each observation that has none of its own.
+_OBSERVED_BY = {"FAULT": "REALM_READ", "SECURE_READ": "HOST_READ"}
 
 
-class _Enlarger:
-    def __init__(self, header: Header, root_level: int) -> None:
+class Enlarger:
+    def __init__(self, trace: Trace, header: Header) -> None:
+        root_level = trace.about["bounds"]["RootLevel"]
         self._header = header
         self._root_level = root_level
         self._ipa_bits, self._roots = _GEOMETRY[root_level]
@@ -39,7 +42,7 @@ class _Enlarger:
             params |= {"aux": aux, "auxCount": len(aux)}
         for address in companions:
             yield {"action": "GRANULE_DELEGATE", "args": {"granule": addresses.pa(address)}}
-        yield label | {"args": args}
+        yield label | {"action": _OBSERVED_BY.get(label["action"], label["action"]), "args": args}
 
     def _enlarged(self, value: Value) -> Value:
         if isinstance(value, list):
@@ -62,11 +65,3 @@ class _Enlarger:
         lower_levels = range(self._root_level + 1, 4)
         within = sum((number >> (3 - level) & 1) * entry_size(level) for level in lower_levels)
         return int((number >> len(lower_levels) << (self._ipa_bits - 1)) + within)
-
-
-def enlarged_labels(trace: Trace, header: Header) -> Iterator[Record]:
-    """The trace's steps, and then the forbidden observation that it ends in."""
-    enlarger = _Enlarger(header, trace.about["bounds"]["RootLevel"])
-    for label in [*trace.labels, *trace.about.get("evidence", [])[:1]]:
-        action = {"FAULT": "REALM_READ", "SECURE_READ": "HOST_READ"}.get(label["action"])
-        yield from enlarger.labels(label | {"action": action} if action else label)

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from realmcheck.conformance import suites
 from realmcheck.conformance.echo import protocol_breach
 from realmcheck.conformance.judge import Divergence, Judge, Tally
@@ -130,9 +128,4 @@ class Replayer:
                 stimuli = [event.as_stimulus() for _, event in events if event.event in log.STIMULI]
             suites.require_same_machine(source, header)
             return stimuli
-        trace = itf.read_trace(file)
-        try:
-            return suites.stimuli_of(trace, header)
-        except (KeyError, TypeError, IndexError, AttributeError, ValidationError) as error:
-            cause = f"{error} is unknown or missing" if isinstance(error, KeyError) else str(error)
-            raise BadFile(file, None, f"a step is not one of {trace.model}: {cause}") from error
+        return suites.stimuli_of(file, header)

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from realmcheck import paths
 from realmcheck.conformance import monitor_suite, rmm_suite
-from realmcheck.conformance.enlarge import enlarged_labels
+from realmcheck.conformance.enlarge import Enlarger
 from realmcheck.conformance.lower import Lowering
 from realmcheck.conformance.platform import interface_of
 from realmcheck.engines.search import Progress
-from realmcheck.errors import Undecided
+from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf, log
-from realmcheck.formats.itf import Trace
 from realmcheck.formats.log import Event, Header
 
 MODELS = (rmm_suite.MODEL, monitor_suite.MODEL)
@@ -46,7 +45,8 @@ def suite(model: str, header: Header, progress: Progress) -> list[Path]:
         return sorted(paths.cached(f"suites/{model}-{key}", generate_into).iterdir())
 
 
-def stimuli_of(trace: Trace, header: Header) -> list[Event]:
+def stimuli_of(file: Path, header: Header) -> list[Event]:
+    trace = itf.read_trace(file)
     if trace.model not in MODELS:
         raise Undecided(
             f"only traces of {' and '.join(MODELS)} can be replayed; one of {trace.model} needs "
@@ -54,13 +54,24 @@ def stimuli_of(trace: Trace, header: Header) -> list[Event]:
         )
     if trace.model not in models_for(header):
         raise Undecided(f"the target does not take the calls of {trace.model}")
-    if trace.model == monitor_suite.MODEL:
-        return list(monitor_suite.stimuli(trace, header))
-    if "header" in trace.about:
-        require_same_machine(Header.model_validate(trace.about["header"]), header)
-    labels = trace.labels if "header" in trace.about else enlarged_labels(trace, header)
-    lowering = Lowering(header)
-    return [stimulus for label in labels for stimulus in lowering.stimuli(label)]
+    state = None
+    try:
+        if trace.model == monitor_suite.MODEL:
+            return list(monitor_suite.stimuli(trace, header))
+        enlarger = None if "header" in trace.about else Enlarger(trace, header)
+        if not enlarger:
+            require_same_machine(Header.model_validate(trace.about["header"]), header)
+        lowering = Lowering(header)
+        stimuli: list[Event] = []
+        # An attack is followed by the forbidden observation that it ends in.
+        for state, label in enumerate([*trace.labels, *trace.about.get("evidence", [])[:1]], 1):  # noqa: B007
+            for real in enlarger.labels(label) if enlarger else [label]:
+                stimuli += lowering.stimuli(real)
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        cause = f"{error} is unknown or missing" if isinstance(error, KeyError) else str(error)
+        line = itf.line_of_state(file, state) if state else 1
+        raise BadFile(file, line, f"this does not fit the model {trace.model}: {cause}") from error
+    return stimuli
 
 
 def require_same_machine(source: Header, target: Header) -> None:

@@ -76,6 +76,10 @@ class DelegationNarrator(Narrator):
 
     def observation(self, evidence: Record, state: Record) -> str:
         access = evidence["args"]
+        if evidence["action"] == "WRONG_RETURN":
+            wrong, right = ("success", "a refusal") if access["ok"] else ("a refusal", "success")
+            returning = f"On {access['cpu']}, EL3 returns to {_WORLDS[access['world']]}"
+            return f"{returning} with {wrong}, where the one-step transition gives {right}"
         if evidence["action"] == "FAULT":
             return (
                 f"{_actor(access)} accesses its own {granule_name(access['granule'])}, "

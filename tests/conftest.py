@@ -1,0 +1,87 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from realmcheck import paths
+from realmcheck.conformance import builds
+from realmcheck.conformance.judge import judge_for
+from realmcheck.conformance.target import Target
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=100
+)
+settings.load_profile("seeded")
+
+COMMAND = [sys.executable, "-m", "realmcheck"]
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(paths.PACKAGE.parent), "COLUMNS": "200"}
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+    @property
+    def result(self):
+        [result] = self.json["results"]
+        return result
+
+
+@pytest.fixture
+def cli(tmp_path):
+    def run(*arguments, env=None, stdin=""):
+        done = subprocess.run(
+            [*COMMAND, *map(str, arguments)],
+            cwd=tmp_path,
+            env=ENVIRONMENT | (env or {}),
+            input=stdin,
+            capture_output=True,
+            text=True,
+        )
+        assert "Traceback" not in done.stderr and "internal error" not in done.stderr
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text, f"{path.name} no longer has: {old}"
+    path.write_text(text.replace(old, new, 1))
+
+
+@pytest.fixture
+def turnstile(tmp_path):
+    return Path(shutil.copytree(Path(__file__).parent / "data/turnstile", tmp_path / "turnstile"))
+
+
+@pytest.fixture(scope="session")
+def recorded_logs():
+    folder = paths.PROJECT.parent / "shared" / "logs"
+    if not folder.is_dir():
+        pytest.skip("the logs recorded from TF-RMM (../shared/logs) are not here")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def reference():
+    with Target("reference", builds.build_reference()) as target:
+        yield target
+
+
+@pytest.fixture(scope="session")
+def judge(reference):
+    with judge_for(reference.header) as started:
+        yield started

@@ -1,0 +1,114 @@
+import shutil
+import sys
+
+import pytest
+
+from realmcheck import paths
+from realmcheck.conformance import builds, suites
+from realmcheck.conformance.replay import Replayer
+from realmcheck.conformance.target import Target
+from realmcheck.formats import itf
+from realmcheck.formats.interface import interface
+from realmcheck.formats.values import members
+
+ATTACKS = paths.PROJECT / "traces" / "attacks"
+ATTACK = ATTACKS / "scrub_on_data_destroy.itf.json"
+
+# What a target does with each line of input, in place of running a firmware.
+ROGUES = {
+    "ends every trace at once": ("if end: say(line)", "no answer to"),
+    "skips everything": ('say(line if end else \'{"control":"skip"}\')', "skipped a stimulus"),
+    "only echoes": ("say(line)", "no answer to"),
+    "answers other calls": (
+        'say(line if end else \'{"event":"read","pa":"0x80000000","value":0}\')',
+        "answers no stimulus",
+    ),
+    "prints nonsense": ("say('booting')", "booting"),
+    "dies": ("sys.exit(0)", "a crash"),
+    "never answers": ("pass", "a hang"),
+}
+
+
+@pytest.fixture(scope="module")
+def generated_labels(reference):
+    files = suites.suite("rmm", reference.header, print)
+    return [label for file in files for label in itf.read_trace(file).labels]
+
+
+def test_the_suite_has_every_success_and_every_condition(generated_labels):
+    succeeded = {label["action"] for label in generated_labels if not members(label["failed"])}
+    failed = {
+        f"{label['action']}.{c}" for label in generated_labels for c in members(label["failed"])
+    }
+    assert succeeded >= set(interface().commands)
+    assert failed == set(interface().conditions)
+
+
+def test_the_reference_conforms_and_its_log_shows_every_condition(reference, judge, tmp_path):
+    result = Replayer(reference, judge, tmp_path).replay_suite("rmm", print)
+    assert (result.verdict, result.conditions_missed) == ("conforms", [])
+
+
+def test_stored_attacks_fail_on_the_reference(reference, judge, tmp_path):
+    for file in sorted(ATTACKS.iterdir()):
+        result = Replayer(reference, judge, tmp_path).replay_file(file, print)
+        needs_overlap = itf.read_trace(file).model == "rmm-locks"
+        assert result.verdict == ("undecided" if needs_overlap else "conforms"), result.reason
+
+
+def test_generated_traces_can_be_replayed_by_name(cli):
+    generated = cli("generate", "delegation", "--json").result
+    run = cli("replay", generated["trace"], "--target", "tf-a", "--json")
+    assert (run.status, run.result["traces"]) == (0, generated["traces"])
+
+
+def test_a_trace_s_own_results_are_not_trusted(reference, judge, tmp_path):
+    forged = tmp_path / "forged.itf.json"
+    forged.write_text(
+        ATTACK.read_text().replace('"failed":{"#set":[]}', '"failed":{"#set":["rd_state"]}')
+    )
+    result = Replayer(reference, judge, tmp_path).replay_file(forged, print)
+    assert (result.verdict, result.conditions_hit) == ("conforms", 0)
+
+
+def test_a_trace_with_an_unknown_step_is_bad_input(cli, tmp_path):
+    broken = tmp_path / "broken.itf.json"
+    broken.write_text(
+        ATTACK.read_text().replace('"action":"REALM_ACTIVATE"', '"action":"REALM_START"')
+    )
+    run = cli("replay", broken)
+    assert run.status == 2
+    assert "broken.itf.json:14: " in run.stderr and "REALM_START" in run.stderr
+
+
+def test_a_target_that_lacks_the_calls_is_undecided(cli):
+    run = cli("replay", ATTACK, "--target", "tf-a", "--json")
+    assert (run.status, run.result["verdict"]) == (3, "undecided")
+
+
+@pytest.mark.parametrize("rogue", ROGUES)
+def test_a_target_cannot_conform_by_breaking_the_protocol(rogue, reference, judge, tmp_path):
+    behaviour, mention = ROGUES[rogue]
+    script = tmp_path / "rogue"
+    script.write_text(
+        f"#!{sys.executable}\nimport sys\n"
+        "def say(text): print(text.strip(), flush=True)\n"
+        f"say({reference.header.json_line()!r})\n"
+        f"for line in sys.stdin:\n    end = 'control' in line\n    {behaviour}\n"
+    )
+    script.chmod(0o755)
+    with Target("rogue", script, timeout=3 if rogue == "never answers" else 60) as target:
+        replayer = Replayer(target, judge, tmp_path)
+        for _ in range(2):  # The run goes on after each failure.
+            result = replayer.replay_file(ATTACK, print)
+            assert result.verdict == "diverges" and mention in result.reason
+            assert result.trace.exists()
+
+
+def test_a_changed_source_is_built_again(tmp_path):
+    tree = tmp_path / "conformance"
+    shutil.copytree(paths.CONFORMANCE, tree)
+    assert builds.build_reference(tree) == builds.build_reference()
+    with (tree / "firmware" / "platform.h").open("a") as header:
+        header.write("/* changed */\n")
+    assert builds.build_reference(tree) != builds.build_reference()

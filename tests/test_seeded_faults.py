@@ -1,0 +1,148 @@
+"""Faults seeded in real C, each of which the generated suite must catch."""
+
+import shutil
+
+import pytest
+from conftest import edit
+
+from realmcheck import paths
+from realmcheck.conformance import builds
+from realmcheck.conformance.judge import judge_for
+from realmcheck.conformance.replay import Replayer
+from realmcheck.conformance.target import Target
+
+# The file, the text to replace, what replaces it, and what the divergence must mention.
+RMM_FAULTS = {
+    "refused destroy frees the VMID": (
+        "rmi_realm.c",
+        "if (live) { /* realm_live */",
+        "if (live) { vmid_release(tree.vmid);",
+        "vmid_valid",
+    ),
+    "tables do not keep a Realm live": (
+        "rmi_realm.c",
+        "live |= roots[i]->references != 0;",
+        "",
+        "realm_live",
+    ),
+    "a wipe misses the last word": (
+        "granule.c",
+        "0, GRANULE_SIZE);",
+        "0, GRANULE_SIZE - 8);",
+        "reads",
+    ),
+    "EL3's refusal is ignored": (
+        "rmi_granule.c",
+        "pa) != MONITOR_SUCCESS) {",
+        "pa) != MONITOR_SUCCESS && !pa) {",
+        "GRANULE_DELEGATE",
+    ),
+    "an unmapped page stays in the TLB": (
+        "rtt.c",
+        "platform_invalidate_stage2(cursor->vmid,",
+        "platform_invalidate_stage2(cursor->vmid + 1,",
+        "the Realm reads",
+    ),
+    "a destroyed page stays RAM": (
+        "rmi_data.c",
+        "? RIPAS_EMPTY : RIPAS_DESTROYED;",
+        "? RIPAS_EMPTY : RIPAS_RAM;",
+        "RTT_READ_ENTRY",
+    ),
+    "an unaligned top is accepted": (
+        "rmi_ripas.c",
+        "if (top % GRANULE_SIZE != 0)",
+        "if (false)",
+        "top_gran_align",
+    ),
+    "any REC's request will do": (
+        "rmi_ripas.c",
+        "if (rec->rd != rd)",
+        "if (!rec->rd)",
+        "rec_owner",
+    ),
+    "an alias is locked twice": (
+        "granule.c",
+        "if (has_alias(claims, count))",
+        "if (has_alias(claims, 0))",
+        "a hang",
+    ),
+    "a null pointer is followed": (
+        "rmi_data.c",
+        "if (contents) {\n        memcpy",
+        "if (data) {\n        memcpy",
+        "a crash",
+    ),
+}
+
+MONITOR_FAULTS = {
+    "no step without access": ("gpt_write(pa, GPI_NONE);", "", "set the granule's GPI to none"),
+    "no invalidation": ("platform_invalidate_gpt(pa, GRANULE_SIZE);", "", "must next invalidate"),
+    "flush too early": (
+        "platform_flush(world, pa, GRANULE_SIZE);\n    gpt_write(pa, gpi_of(world));",
+        "gpt_write(pa, gpi_of(world));\n    platform_flush(world, pa, GRANULE_SIZE);",
+        "must next flush",
+    ),
+    "any owner will do": (
+        "gpt_read(pa) != gpi_of(world)",
+        "gpt_read(pa) == GPI_NS",
+        "release its lock",
+    ),
+}
+
+
+def replayed(executable, model, judge, out):
+    with Target("faulty", executable) as target:
+        return Replayer(target, judge, out).replay_suite(model, lambda _: None)
+
+
+def faulty_reference(tmp_path, file, old, new):
+    tree = tmp_path / "conformance"
+    shutil.copytree(paths.CONFORMANCE, tree)
+    edit(tree / "firmware" / file, old, new)
+    return builds.build_reference(tree)
+
+
+@pytest.mark.parametrize("fault", RMM_FAULTS)
+def test_a_fault_in_the_rmm_is_caught(fault, judge, reference, tmp_path):
+    file, old, new, mention = RMM_FAULTS[fault]
+    executable = faulty_reference(tmp_path, f"rmm/{file}", old, new)
+    result = replayed(executable, "rmm", judge, tmp_path)
+    assert result.verdict == "diverges"
+    assert mention in result.reason
+
+    with Target("again", executable) as target:
+        again = Replayer(target, judge, tmp_path).replay_file(result.trace, print)
+    assert (again.verdict, again.line) == ("diverges", result.line)
+    assert (
+        Replayer(reference, judge, tmp_path).replay_file(result.trace, print).verdict == "conforms"
+    )
+
+
+@pytest.mark.parametrize("fault", MONITOR_FAULTS)
+def test_a_fault_in_the_monitor_is_caught(fault, judge, tmp_path):
+    old, new, mention = MONITOR_FAULTS[fault]
+    result = replayed(
+        faulty_reference(tmp_path, "el3/monitor.c", old, new), "delegation", judge, tmp_path
+    )
+    assert result.verdict == "diverges"
+    assert mention in result.reason
+
+
+def test_a_fault_in_tf_a_is_caught(tmp_path):
+    tree = tmp_path / "tf-a"
+    shutil.copytree(builds.tf_a_tree(), tree)
+    edit(tree / builds.TF_A_FILES[0], "GPT_GPI_NO_ACCESS);", "GPT_GPI_ANY);")
+    executable = builds.build_tf_a(tree)
+    with Target("faulty", executable) as target, judge_for(target.header) as judge:
+        result = replayed(executable, "delegation", judge, tmp_path)
+    assert result.verdict == "diverges"
+    assert "set the granule's GPI to none" in result.reason
+
+
+def test_a_stored_attack_works_on_firmware_that_lacks_the_safeguard(judge, tmp_path):
+    attack = paths.PROJECT / "traces/attacks/keep_vmid_when_refused.itf.json"
+    file, old, new, _ = RMM_FAULTS["refused destroy frees the VMID"]
+    with Target("faulty", faulty_reference(tmp_path, f"rmm/{file}", old, new)) as target:
+        result = Replayer(target, judge, tmp_path).replay_file(attack, print)
+    assert result.verdict == "diverges" and "vmid_valid" in result.reason
