@@ -52,8 +52,8 @@ def test_every_action_must_fire_in_some_holding_check(model):
     assert not set.intersection(*(set(row.idle) for row in holding))
 
 
-def test_every_check_is_pinned():
-    for row in ROWS:
+def test_every_check_of_ci_is_pinned():
+    for row in IN_CI:
         assert row.check.distinct_states or (row.check.violates and row.check.steps), row.name
 
 

@@ -5,10 +5,10 @@ EXTENDS Judge
 
 VARIABLE
     \* @type: Bool;
-    unused
+    formality
 
-Still == unused = TRUE
-Stay == UNCHANGED unused
+Still == formality = TRUE
+Stay == UNCHANGED formality
 
 (* What sets a call apart from others with the same outcome. The generator     *)
 (* keeps one call for each outcome in each situation.                          *)

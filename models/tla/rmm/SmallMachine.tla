@@ -78,9 +78,7 @@ SmallEntryFlags ==
 \* A Realm takes consecutive places in GranuleList: RD, root, lower tables, REC, auxiliary, data.
 
 \* @type: Int => Int;
-G(place) ==
-    IF Assert(place <= Len(GranuleList), "The prepared state and its spares need more Granules")
-    THEN GranuleList[place] ELSE NoGranule
+G(place) == IF place <= Len(GranuleList) THEN GranuleList[place] ELSE NoGranule
 
 Buffer == G(1)
 Victim == 2
@@ -141,7 +139,12 @@ Preparation(name) ==
       [] name = "retired" ->
             Prepared(running \o <<OnRec("IRQ", VictimRec), OnRec("REC_DESTROY", VictimRec)>>, Neighbour)
       [] name = "neighbours" -> Prepared(running \o WithoutData(Neighbour, 1), DataPlace(Neighbour))
-      [] OTHER -> Prepared(Optional(Assert(FALSE, "From names an unknown prepared state"), <<>>), 0)
+      [] OTHER -> Prepared(<<>>, 0)
+
+ASSUME \A name \in From :
+    /\ Assert(Preparation(name).free > 0, "From names an unknown prepared state; see Preparation")
+    /\ Assert(Preparation(name).free + Spares - 1 <= Len(GranuleList),
+              "The prepared state and its spares need more Granules")
 
 SmallScripts ==
     {LET prepared == Preparation(name)

@@ -9,7 +9,7 @@ from realmcheck.checks.catalogue import Row
 from realmcheck.engines import apalache, tlc
 from realmcheck.engines.search import Progress, Search
 from realmcheck.errors import Undecided
-from realmcheck.formats.itf import Trace, write_trace
+from realmcheck.formats.itf import Step, Trace, write_trace
 from realmcheck.formats.results import Result
 from realmcheck.formats.values import Record, compact
 
@@ -119,4 +119,8 @@ def _counterexample(row: Row, search: Search) -> Trace:
     if invariant := manifest.invariants.get(search.violated or ""):
         about["statement"] = invariant.statement
         about["evidence"] = sorted(search.evidence.get(invariant.evidence or "", []), key=compact)
-    return Trace(manifest.name, row.name, search.counterexample, about)
+    steps = [
+        Step(step.label, {k: v for k, v in step.state.items() if k not in manifest.unsaved})
+        for step in search.counterexample
+    ]
+    return Trace(manifest.name, row.name, steps, about)

@@ -65,6 +65,8 @@ class Manifest(Table):
     init: Identifier = "Init"
     next: Identifier = "Next"
     view: Identifier | None = None
+    # Variables that are left out of saved traces.
+    unsaved: list[Identifier] = []
     deadlock: bool = False
     assumptions: list[str] = []
     actions: list[str] = []
