@@ -2,7 +2,7 @@
 (* For `rmm-locks`, in addition to RmmInvariants.                              *)
 EXTENDS RmmLocks
 
-OneOwner == OneOwnerApartFrom(UNION {task.claims.aux : task \in Values(tasks)})
+OneOwner == OneOwnerApartFrom(UNION {Items(task.claims.granules) : task \in Values(tasks)})
 
 \* Every return, refusals included, and every effect is one that `rmm` allows.
 RefinesRmm == ~unexplained

@@ -8,13 +8,17 @@ OutsideObservations ==
       realm |-> Nobody, promised |-> AnyWord, word |-> Load(machine, pa.granule, pa.offset)] :
         pa \in {a \in Pas : Accessible(machine, a, "ns") \/ Accessible(machine, a, "secure")}}
 
+\* @type: (Int, $ipa) => $call;
+Reading(rec, ipa) == Given([NoCall EXCEPT !.rec = Pa(rec), !.ipa = ipa], NoCall)
+
+\* What a running REC can load, and what it has just loaded by the Host's emulation.
 RealmObservations ==
-    UNION {LET rec == machine.recs[granule] IN
-           {[action |-> "REALM_READ",
-             args |-> Given([NoCall EXCEPT !.rec = Pa(granule), !.ipa = ipa], NoCall),
-             realm |-> rec.rd, promised |-> Get(Get(promises, rec.rd, Empty), ipa, AnyWord),
-             word |-> Load(machine, reached, ipa.offset)] :
-                reached \in Translations(machine, rec.stage2, ipa)} :
+    UNION {LET rec == machine.recs[granule]
+               promised == IF rec.rd \in DOMAIN promises THEN Get(promises[rec.rd].words, ipa, AnyWord) ELSE AnyWord
+               words == {Load(machine, MappedPa(entry, ipa).granule, 0) :
+                            entry \in Translations(machine, rec.stage2, ipa, "load")}
+           IN  {[action |-> "REALM_READ", args |-> Reading(granule, ipa), realm |-> rec.rd, promised |-> promised,
+                 word |-> word] : word \in words \union When(rec.register.from = ipa, rec.register.word)} :
            granule \in RunningRecs(machine), ipa \in Pages}
 
 Leaks == {observation \in OutsideObservations \union RealmObservations : IsLeak(observation)}
@@ -23,15 +27,32 @@ Confidentiality == Leaks = {}
 Tamperings == {observation \in RealmObservations : IsTampered(observation)}
 Integrity == Tamperings = {}
 
-\* A Realm's access to a page that its tables map cannot fail the granule protection check.
-Lockouts ==
-    UNION {LET stage2 == machine.recs[granule].stage2
-               leaf == Walk(machine.tables, stage2, ipa, PageLevel).entry
-           IN  When(InRange(stage2, ipa) /\ IsUsable(leaf) /\ ~Accessible(machine, Pa(leaf.granule), "realm"),
-                    [action |-> "FAULT",
-                     args |-> Given([NoCall EXCEPT !.rec = Pa(granule), !.ipa = ipa], NoCall)]) :
+\* The loads of running RECs that pass a test of the mapped entry and of the translations at hand.
+\* @type: (Str, ($entry, $ipa, Set($entry)) => Bool) => Set({ action: Str, args: $call });
+LoadsWhere(action, Test(_, _, _)) ==
+    UNION {LET stage2 == machine.recs[granule].stage2 IN
+           When(InRange(stage2, ipa)
+                /\ Test(LeafWalk(machine, stage2, ipa).entry, ipa, Translations(machine, stage2, ipa, "load")),
+                [action |-> action, args |-> Reading(granule, ipa)]) :
            granule \in RunningRecs(machine), ipa \in Pages}
+
+\* A Realm's access to a page of its own cannot fail the granule protection check.
+\* @type: ($entry, $ipa, Set($entry)) => Bool;
+IsLockout(mapped, ipa, usable) == IsRam(mapped) /\ mapped \notin usable
+Lockouts == LoadsWhere("FAULT", IsLockout)
 OwnerHasAccess == Lockouts = {}
+
+\* A Realm reaches a page of the Host's only while its tables map it.
+\* @type: ($entry, $ipa, Set($entry)) => Bool;
+IsTrespass(mapped, ipa, usable) == \E entry \in usable : entry.hipas = "ASSIGNED_NS" /\ entry # mapped
+Trespasses == LoadsWhere("TRESPASS", IsTrespass)
+SharingEnds == Trespasses = {}
+
+\* Nothing changes the initial measurement after activation.
+Remeasured ==
+    {[action |-> "REMEASURED", args |-> Given([NoCall EXCEPT !.rd = Pa(rd)], NoCall)] :
+        rd \in {r \in DOMAIN promises : promises[r].initial # machine.realms[r].initial}}
+MeasurementFixed == Remeasured = {}
 
 \* Every way in which a granule is in use: as what, by which object, and where in it.
 Uses ==
@@ -40,11 +61,13 @@ Uses ==
             {Use(rd, "RD", rd, 0)}
             \union {Use(root, "RTT", rd, 0) : root \in Roots(machine.realms[rd].stage2)}
             \union {Use(rec, "REC", rd, 0) : rec \in {r \in DOMAIN machine.recs : machine.recs[r].rd = rd}}
-        OfRec(rec) == {Use(aux, "REC_AUX", rec, 0) : aux \in machine.recs[rec].aux}
+        OfRec(rec) == {Use(aux, "REC_AUX", rec, 0) : aux \in Items(machine.recs[rec].aux)}
         OfTable(rtt) ==
             LET table == machine.tables[rtt] IN
-            {Use(table[i].granule, IF table[i].hipas = "TABLE" THEN "RTT" ELSE "DATA", rtt, i) :
-                i \in {j \in DOMAIN table : IsLive(table[j])}}
+            UNION {LET entry == EntryOf(table, i) IN
+                   IF entry.hipas = "TABLE" THEN {Use(entry.granule, "RTT", rtt, i)}
+                   ELSE {Use(Following(entry.granule, n), "DATA", rtt, i) : n \in 0..(entry.pages - 1)} :
+                   i \in {j \in 0..(Fanout - 1) : IsLive(EntryOf(table, j))}}
     IN  UNION ({OfRealm(rd) : rd \in DOMAIN machine.realms}
                \union {OfRec(rec) : rec \in DOMAIN machine.recs}
                \union {OfTable(rtt) : rtt \in DOMAIN machine.tables})

@@ -5,4 +5,6 @@ EXTENDS Rmm
 OneOwner == OneOwnerApartFrom({})
 
 RefusalChangesNothing == ~refusalChanged
+
+WholePagesOnly == ~tookPartOfPage
 =============================================================================

@@ -3,6 +3,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import tlc2.util.FP64;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.IntValue;
 import tlc2.value.impl.RecordValue;
@@ -54,6 +55,10 @@ public final class Toolkit {
 
     public static Value Canonical(Value value) {
         return Renaming.canonical(value);
+    }
+
+    public static Value Digest(Value value) {
+        return new StringValue(Long.toHexString(value.fingerPrint(FP64.New())));
     }
 
     public static Value Least(Value numbers) {

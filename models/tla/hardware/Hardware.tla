@@ -9,6 +9,9 @@ Public(value) == [value |-> value, owner |-> Nobody]
 
 Zero == Public("0x0")
 
+\* A word that the interface leaves open, such as part of an attestation token.
+Unspecified == Public("unspecified")
+
 \* What the attacker writes, and what a Realm writes.
 Foreign == Public("0xbad")
 \* @type: Int => $word;

@@ -24,7 +24,7 @@ Arguments(call) ==
         Argument(position, pa, state, condition) ==
             [position |-> position, granule |-> pa.granule, state |-> state, condition |-> condition]
         rd == Argument(1, call.rd, "RD", "rd_state")
-        rec == Argument(2, call.rec, "REC", "rec_state")
+        rec == Argument(2, call.rec, "REC", "rec_gran_state")
         name == call.name
     IN
     CASE name = "GRANULE_DELEGATE" -> {Argument(1, call.granule, "UNDELEGATED", "gran_state")}
@@ -32,8 +32,11 @@ Arguments(call) ==
       [] name = "REALM_CREATE" ->
             {[rd EXCEPT !.state = "DELEGATED"]}
             \union {Argument(2, Pa(root), "DELEGATED", "rtt_state") : root \in Roots(Stage2Of(call.realmParams))}
-      [] name = "REC_CREATE" -> {rd, [rec EXCEPT !.state = "DELEGATED"]}
+      [] name = "REC_CREATE" -> {rd, Argument(2, call.rec, "DELEGATED", "rec_state")}
       [] name \in {"REC_DESTROY", "REC_ENTER"} -> {rec}
+      [] name = "PSCI_COMPLETE" ->
+            {Argument(1, call.rec, "REC", "calling_state"), Argument(2, call.target, "REC", "target_state")}
+      [] name = "DATA_CREATE_UNKNOWN" /\ ~On("lock_data_before_tables") -> {rd}
       [] name = "RTT_SET_RIPAS" -> {rd, rec}
       [] name = "RTT_CREATE" -> {rd, Argument(2, call.granule, "DELEGATED", "rtt_state")}
       [] name \in {"DATA_CREATE", "DATA_CREATE_UNKNOWN"} ->
@@ -47,26 +50,39 @@ NextArgument(task) ==
         Rank(a) == IF On("lock_in_address_order") THEN 4 * a.granule + a.position ELSE a.position
     IN  CHOOSE a \in task.todo : \A b \in task.todo : Rank(a) <= Rank(b)
 
-Walkers == {"RTT_CREATE", "RTT_DESTROY", "RTT_READ_ENTRY", "RTT_INIT_RIPAS", "RTT_SET_RIPAS",
-            "DATA_CREATE", "DATA_CREATE_UNKNOWN", "DATA_DESTROY"}
+Walkers == {"RTT_CREATE", "RTT_DESTROY", "RTT_FOLD", "RTT_READ_ENTRY", "RTT_INIT_RIPAS", "RTT_SET_RIPAS",
+            "RTT_MAP_UNPROTECTED", "RTT_UNMAP_UNPROTECTED", "DATA_CREATE", "DATA_CREATE_UNKNOWN", "DATA_DESTROY"}
+
+\* A running REC keeps its Realm alive, so its calls walk without the RD, or lock only that.
+RealmWalkers == {"REALM_ABORT", "IPA_STATE_GET", "REALM_CONFIG", "HOST_CALL", "ATTESTATION_TOKEN_CONTINUE"}
+RdLockers == {"MEASUREMENT_READ", "MEASUREMENT_EXTEND", "ATTESTATION_TOKEN_INIT", "SYSTEM_OFF", "SYSTEM_RESET"}
 
 \* @type: $call => Bool;
 KeepsRd(call) ==
-    \/ call.name \in {"RTT_INIT_RIPAS", "RTT_SET_RIPAS"}
+    \/ call.name = "RTT_SET_RIPAS"
+    \/ call.name = "RTT_INIT_RIPAS" /\ On("keep_rd_while_measuring")
     \/ call.name \in {"DATA_CREATE", "DATA_CREATE_UNKNOWN"} /\ On("keep_rd_while_mapping")
 
 \* The next table on the way down, if any. A table that has not been copied yet ends a walk.
 \* @type: $task => Set(Int);
 NextTable(task) ==
-    IF task.call.name \in Walkers THEN {WalkFor(task.copies, task.call).table} \ task.seen ELSE {}
+    LET call == task.call
+        rec == RecOf(task.copies, call)
+        \* @type: $ipa => Set(Int);
+        ForRec(ipa) == When(IsProtected(rec.stage2, ipa), LeafWalk(task.copies, rec.stage2, ipa).table)
+    IN  (CASE call.name \in Walkers -> {WalkFor(task.copies, call).table}
+           [] call.name \in RealmWalkers -> ForRec(call.ipa)
+           [] call.name = "REC_ENTER" -> IF rec.pending.name = "HOST_CALL" THEN ForRec(rec.pending.block) ELSE {}
+           [] OTHER -> {}) \ task.seen
 
-\* The granule that the command is about to free, once the walk has ended.
+\* Once the walk has ended: the granule that the command is about to free, or has yet to lock.
 \* @type: $task => Set(Int);
 NextDoomed(task) ==
     LET call == task.call
         walk == WalkFor(task.copies, call)
         Target(hipas) == When(walk.level = EntryLevel(call) /\ walk.entry.hipas = hipas, walk.entry.granule)
-        doomed == (CASE call.name = "RTT_DESTROY" -> Target("TABLE")
+        doomed == (CASE call.name \in {"RTT_DESTROY", "RTT_FOLD"} -> Target("TABLE")
+                     [] call.name = "DATA_CREATE_UNKNOWN" -> {call.granule.granule}
                      [] call.name = "DATA_DESTROY" -> Target("ASSIGNED")
                      [] call.name = "REALM_DESTROY" -> Roots(Stage2(task.copies, call))
                      [] OTHER -> {}) \ task.seen
@@ -75,7 +91,7 @@ NextDoomed(task) ==
 \* @type: $task => Set(Int);
 AuxToClaim(task) ==
     LET aux == task.call.recParams.aux
-        next == Cardinality(task.claims.aux) + 1
+        next == Len(task.claims.granules) + 1
     IN  IF next \in DOMAIN aux THEN {aux[next].granule} ELSE {}
 
 \* The lock, if any, without which a task cannot take its next step.
@@ -87,7 +103,7 @@ Wanted(task) ==
       [] task.stage = "walking" ->
             IF NextTable(task) # {} THEN NextTable(task)
             ELSE IF On("lock_before_freeing") THEN NextDoomed(task) ELSE {}
-      [] task.stage = "releasing" -> NextAux(task.claims)
+      [] task.stage = "releasing" -> NextReleased(task.claims)
 
 -------------------------------------------------------------------------------
 
@@ -101,11 +117,12 @@ Copied(task, m, g) ==
 
 (* The machine as a CPU knows it: its copies, and what needs no lock. That is   *)
 (* the GPT (EL3's), memory, the atomic VMID map and reference counts, and for   *)
-(* REC_ENTER the Realm's state.                                                 *)
+(* a REC what it needs of its Realm.                                            *)
 \* @type: ($task, $machine) => $machine;
 AsKnownTo(task, m) ==
     [m EXCEPT !.states = task.copies.states, !.recs = task.copies.recs, !.tables = task.copies.tables,
-              !.realms = IF task.call.name = "REC_ENTER" THEN @ ELSE task.copies.realms]
+              !.realms = IF task.call.name = "REC_ENTER" \/ task.call.name \in RealmWalkers THEN @
+                         ELSE task.copies.realms]
 
 \* Stores each granule that the CPU changed, whatever has happened to it since it was copied.
 \* @type: ($machine, $machine, $machine) => $machine;

@@ -23,6 +23,10 @@ AllCpus == Items(CpuCount)
 \* Scripts fill memory from the middle, so spare granules lie both below and above a Realm's.
 FromTheMiddle == SubSeq(<<8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1>>, 1, Granules)
 
+\* For Numbered, and for EveryArgument, which here concerns only IPAs: every granule is tried.
+Yes == TRUE
+No == FALSE
+
 MCInit == Init /\ begun = 0
 
 \* `Idle` keeps the end of a run from counting as a deadlock, so TLC reports any other stop.

@@ -5,12 +5,9 @@
 (* behaviours as choosing it at the call, in far fewer states.                 *)
 EXTENDS RmmInvariants, Locking
 
-CONSTANTS
+CONSTANT
     \* @type: Set(Str);
-    Cpus,
-    \* The RMI commands that the Host may issue.
-    \* @type: Set(Str);
-    Issued
+    Cpus
 
 VARIABLES
     \* @type: Str -> $task;
@@ -51,13 +48,14 @@ IsAllowed(task, outcome) ==
     /\ outcome.results = allowed.results
     /\ outcome.next = allowed.next
 
-\* The result is fixed. Locks are dropped, but REC_DESTROY keeps its own while it frees granules.
+\* The result is fixed. Locks are dropped, but a destroy command keeps its own while it frees granules.
 \* @type: (Str, $task, $outcome, $claims) => Bool;
 Conclude(cpu, task, outcome, claims) ==
     /\ tasks' = IF claims = NoClaims THEN Drop(tasks, cpu)
                 ELSE Put(tasks, cpu, [NewTask(Named(task.call.name), "releasing") EXCEPT
                          !.claims = claims,
-                         !.held = IF outcome.failed = {} /\ claims.aux # {} THEN task.held ELSE {}])
+                         !.held = IF outcome.failed = {} /\ claims.granules # <<>>
+                                  THEN task.held \ Items(claims.granules) ELSE {}])
     /\ Apply(task.call, outcome)
     /\ unexplained' = (unexplained \/ ~IsAllowed(task, outcome))
     /\ Announce([Label(task.call, outcome) EXCEPT !.cpu = cpu])
@@ -77,9 +75,9 @@ Fetchers == {"REALM_CREATE", "REC_CREATE", "REC_ENTER"}
 WithParameters(call) ==
     CASE call.name = "REALM_CREATE" -> {[call EXCEPT !.realmParams = p] : p \in RealmParams}
       [] call.name = "REC_CREATE" ->
-            UNION {{[call EXCEPT !.recParams = [p EXCEPT !.aux = aux]] : aux \in [1..p.auxCount -> Pas]} :
+            UNION {{[call EXCEPT !.recParams = [p EXCEPT !.aux = aux]] : aux \in AuxLists(p.auxCount, Pas)} :
                       p \in RecParams}
-      [] call.name = "REC_ENTER" -> {[call EXCEPT !.entry = flags] : flags \in EntryFlags}
+      [] call.name = "REC_ENTER" -> {WithEntryFlags(call, flags) : flags \in EntryFlags}
 
 \* @type: $call => Set($call);
 WithGranules(call) ==
@@ -90,20 +88,12 @@ WithGranules(call) ==
             {[call EXCEPT !.rd = rd, !.realmParams = [@ EXCEPT !.root = g]] : rd \in Pas, g \in Pas}
       [] name \in {"REC_CREATE", "RTT_SET_RIPAS"} ->
             {[call EXCEPT !.rd = rd, !.rec = g] : rd \in Pas, g \in Pas}
-      [] name \in {"RTT_CREATE", "DATA_CREATE", "DATA_CREATE_UNKNOWN"} ->
+      [] name = "PSCI_COMPLETE" -> {[call EXCEPT !.rec = g, !.target = target] : g \in Pas, target \in Pas}
+      [] name = "DATA_CREATE" ->
+            {[call EXCEPT !.rd = rd, !.granule = g, !.flags = 1, !.fetched = TRUE] : rd \in Pas, g \in Pas}
+      [] name \in {"RTT_CREATE", "DATA_CREATE_UNKNOWN"} ->
             {[call EXCEPT !.rd = rd, !.granule = g] : rd \in Pas, g \in Pas}
       [] OTHER -> {[call EXCEPT !.rd = rd] : rd \in Pas}
-
-\* @type: $call => Set($call);
-WithAddresses(call) ==
-    CASE call.name \in {"RTT_CREATE", "RTT_DESTROY", "RTT_READ_ENTRY"} ->
-            {[call EXCEPT !.ipa = ipa, !.level = level] : ipa \in Ipas, level \in Levels}
-      [] call.name \in {"RTT_INIT_RIPAS", "RTT_SET_RIPAS"} ->
-            {[call EXCEPT !.ipa = base, !.top = top] : base \in Ipas, top \in Ipas}
-      [] call.name = "DATA_CREATE" ->
-            {[call EXCEPT !.ipa = ipa, !.flags = 1, !.fetched = TRUE] : ipa \in Ipas}
-      [] call.name \in {"DATA_CREATE_UNKNOWN", "DATA_DESTROY"} -> {[call EXCEPT !.ipa = ipa] : ipa \in Ipas}
-      [] OTHER -> {call}
 
 \* DATA_CREATE copies its source last, under its locks.
 \* @type: $call => Set($call);
@@ -126,13 +116,15 @@ Fetch(cpu, call) ==
 Claim(cpu, task, failed, claimed) ==
     IF failed # {} THEN Refuse(cpu, task, failed, NoResults)
     ELSE /\ Proceed(cpu, [task EXCEPT !.claims = claimed.claims], claimed.next)
-         /\ Did(cpu, task, "CLAIM", claimed.claims.aux \ task.claims.aux)
+         /\ Did(cpu, task, "CLAIM", Items(claimed.claims.granules) \ Items(task.claims.granules))
 
-\* With all arguments locked, every condition that needs no table is checked.
+\* With all arguments locked, every condition that needs no further granule is checked.
 \* @type: (Str, $task, Int) => Bool;
 CheckArguments(cpu, task, g) ==
     \E outcome \in {Decision(task).outcome} :
-        \E failed \in {{failure \in outcome.failed : failure.status # "ERROR_RTT"}} :
+        \E failed \in {{failure \in outcome.failed :
+                           /\ failure.status # "ERROR_RTT"
+                           /\ failure.name = "data_state" => task.call.granule.granule \in task.seen}} :
             IF failed # {} THEN Refuse(cpu, task, failed, outcome.results)
             ELSE Proceed(cpu, [task EXCEPT !.stage = "walking"], machine) /\ Did(cpu, task, "LOCK", {g})
 
@@ -185,10 +177,10 @@ Release(cpu, task) ==
     \E released \in {Released(machine, task.claims)} :
         /\ tasks' = IF released.claims = NoClaims THEN Drop(tasks, cpu)
                     ELSE Put(tasks, cpu, [task EXCEPT !.claims = released.claims,
-                                                      !.held = IF released.claims.aux = {} THEN {} ELSE @])
+                                                      !.held = IF released.claims.granules = <<>> THEN {} ELSE @])
         /\ Apply(NoCall, Done(NoResults, released.next))
         /\ UNCHANGED unexplained
-        /\ Did(cpu, task, "RELEASE", NextAux(task.claims))
+        /\ Did(cpu, task, "RELEASE", NextReleased(task.claims))
 
 \* @type: (Str, $task) => Bool;
 Step(cpu, task) ==
@@ -198,7 +190,7 @@ Step(cpu, task) ==
             THEN Claim(cpu, task, VmidFailures(machine, vmid), VmidClaimed(machine, task.claims, vmid))
             ELSE IF AuxToClaim(task) = {} THEN LockFirstArgument(cpu, task)
             ELSE \E g \in AuxToClaim(task) :
-                    Claim(cpu, task, AuxFailures(machine, Pa(g)), AuxClaimed(machine, task.claims, g))
+                    Claim(cpu, task, AuxFailures(machine, Pa(g)), AuxClaimed(machine, task.claims, <<g>>))
       [] task.stage = "arguments" -> LockArgument(cpu, task)
       [] task.stage = "walking" ->
             IF NextTable(task) # {} THEN \E g \in NextTable(task) : LockTable(cpu, task, g)
@@ -206,7 +198,7 @@ Step(cpu, task) ==
             ELSE WriteBack(cpu, task)
       [] task.stage = "releasing" -> Release(cpu, task)
 
-\* What needs no lock is one step of `rmm`. A running REC has a CPU of its own.
+\* What needs no lock is one step of `rmm`.
 \* @type: $call => Bool;
 LockFree(call) ==
     \E outcome \in {Outcome(machine, call)} :
@@ -214,16 +206,32 @@ LockFree(call) ==
         /\ UNCHANGED <<tasks, unexplained>>
         /\ Announce(Label(call, outcome))
 
+\* A running REC belongs to its CPU, which reads it without a lock.
+\* @type: (Str, $call) => Bool;
+BeginRealmCall(cpu, call) ==
+    LET task == Copied(NewTask(call, "walking"), machine, call.rec.granule)
+        rd == [position |-> 1, granule |-> RecOf(machine, call).rd, state |-> "RD", condition |-> "rd_state"]
+    IN  \E first \in {IF call.name \in RdLockers THEN [task EXCEPT !.stage = "arguments", !.todo = {rd}] ELSE task} :
+            CanProceed(first) /\ Step(cpu, first)
+
+\* The running RECs that are not in the middle of a call.
+InRealm == RunningRecs(machine) \ {task.call.rec.granule : task \in {t \in Values(tasks) : t.call.name \in RealmNames}}
+
 Begin ==
     /\ script = <<>> /\ UNCHANGED script
-    /\ \/ \E cpu \in Cpus \ DOMAIN tasks, name \in Issued :
-             IF name \in Fetchers THEN \E buffer \in Pas : Fetch(cpu, [Named(name) EXCEPT !.buffer = buffer])
-             ELSE LockFirstArgument(cpu, NewTask(Named(name), "arguments"))
-       \/ \E call \in HostAndSecureCalls : LockFree(call)
-       \/ \E rec \in RunningRecs(machine), call \in RealmCalls : LockFree([call EXCEPT !.rec = Pa(rec)])
+    /\ \E name \in Issued :
+          IF name \in OutsideNames THEN \E call \in OutsideCalls(name) : LockFree(call)
+          ELSE IF name \in RealmNames
+          THEN \E rec \in InRealm : \E call \in RealmCalls(name, rec) :
+                  IF name \notin RealmWalkers \union RdLockers THEN LockFree(call)
+                  ELSE \E cpu \in Cpus \ DOMAIN tasks : BeginRealmCall(cpu, call)
+          ELSE \E cpu \in Cpus \ DOMAIN tasks :
+                  IF name \in Fetchers THEN \E buffer \in Pas : Fetch(cpu, [Named(name) EXCEPT !.buffer = buffer])
+                  ELSE LockFirstArgument(cpu, NewTask(Named(name), "arguments"))
 
 Continue ==
-    \/ UNCHANGED <<tasks, unexplained>> /\ SetUp
+    \/ /\ script # <<>> /\ UNCHANGED <<tasks, unexplained>>
+       /\ \E outcome \in {Outcome(machine, Head(script))} : Scripted(Head(script), outcome)
     \/ UNCHANGED script /\ \E cpu \in DOMAIN tasks : CanProceed(tasks[cpu]) /\ Step(cpu, tasks[cpu])
 
 Next == Begin \/ Continue

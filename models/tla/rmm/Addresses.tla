@@ -12,7 +12,8 @@ EXTENDS Integers, Sequences
      banks: Seq({ granules: Set(Int), pas: Str }), indexBits: Int, auxCount: Int,
      vmidCount: Int, maxRecs: Int, minIpaBits: Int, maxIpaBits: Int, lpa2: Bool, sve: Bool,
      sveLength: Int, pmu: Bool, counters: Int, breakpoints: Int, watchpoints: Int,
-     hashes: Set(Int), features: Str, exitOffset: Int };
+     hashes: Set(Int), features: Str, exitOffset: Int, numbered: Bool, measuring: Bool,
+     hostCallWords: Set(Int) };
 *)
 AddressTypes == TRUE
 
@@ -31,6 +32,13 @@ Pa(granule) == [high |-> 0, granule |-> granule, offset |-> 0]
 \* @type: Int => $ipa;
 Page(number) == [high |-> number \div PagesPerHigh, page |-> number % PagesPerHigh, offset |-> 0]
 
+Blank == -99
+NoGranule == -1
+\* @type: $pa;
+NoPa == [high |-> Blank, granule |-> NoGranule, offset |-> 0]
+\* @type: $ipa;
+NoIpa == [high |-> Blank, page |-> 0, offset |-> 0]
+
 \* @type: $pa => Bool;
 IsMemory(pa) ==
     pa.high = 0 /\ \E i \in DOMAIN Platform.banks : pa.granule \in Platform.banks[i].granules
@@ -45,6 +53,10 @@ InitialGpi(granule) ==
 \* No arithmetic for the first, so that granules can be mere names where roots are single.
 \* @type: (Int, Int) => Int;
 Following(granule, n) == IF n = 0 THEN granule ELSE granule + n
+
+\* Granules that are mere names stand for ones that start no block.
+\* @type: (Int, Int) => Bool;
+StartsBlock(granule, pages) == pages = 1 \/ (Platform.numbered /\ granule % pages = 0)
 
 \* @type: ($ipa, $ipa) => Bool;
 Before(a, b) ==

@@ -1,62 +1,69 @@
 -------------------------------- MODULE Calls --------------------------------
 (* What goes into a command and what comes out. Every call has the same       *)
 (* fields, as Apalache's types require; those it does not use stay blank.     *)
-EXTENDS Machine
+EXTENDS Translation
 
+\* `measured` names the parameters that go into the initial measurement.
 (* @typeAlias: realmParams = {
      lpa2: Bool, sve: Bool, pmu: Bool, ipaBits: Int, sveLength: Int, breakpoints: Int,
-     watchpoints: Int, counters: Int, hash: Int, vmid: Int, root: $pa, level: Int, roots: Int };
+     watchpoints: Int, counters: Int, hash: Int, vmid: Int, root: $pa, level: Int, roots: Int,
+     config: Int -> $word, measured: Str };
 *)
 \* `index` is the REC index that the mpidr packs, or -1 if it has other bits set.
 (* @typeAlias: recParams = {
-     runnable: Bool, index: Int, auxCount: Int, aux: Int -> $pa, registers: Int -> Str };
+     runnable: Bool, index: Int, auxCount: Int, aux: Seq($pa), registers: Int -> Str, measured: Str };
 *)
 \* @typeAlias: entryFlags = { emulated: Bool, inject: Bool, reject: Bool, gicValid: Bool };
 (* `granule` is the one that the command delegates or takes into use, and     *)
 (* `buffer` the Host's page of parameters or data. `fetched` says that an     *)
-(* earlier step has read the buffer.                                          *)
+(* earlier step has read the buffer. `word` is what is stored; in a Realm's   *)
+(* call, also what its registers hold. `words` are the Host's registers in    *)
+(* the run page, fetched data, or what extends a measurement. `access` is     *)
+(* "load", "store", "fetch" or "external". `latitude` settles what the        *)
+(* interface leaves to the firmware.                                          *)
 (* @typeAlias: call = {
-     name: Str, rd: $pa, rec: $pa, granule: $pa, buffer: $pa, fetched: Bool, ipa: $ipa,
-     top: $ipa, level: Int, flags: Int, number: Int, ripas: Str, word: $word,
+     name: Str, rd: $pa, rec: $pa, target: $pa, granule: $pa, buffer: $pa, descriptor: $pa,
+     fetched: Bool, ipa: $ipa, top: $ipa, level: Int, flags: Int, number: Int, size: Int,
+     ripas: Str, word: $word, words: Int -> $word, access: Str, esr: Str, latitude: Str,
      realmParams: $realmParams, recParams: $recParams, entry: $entryFlags };
 *)
 \* @typeAlias: failure = { name: Str, status: Str, index: Int };
 (* A result that is blank is not defined. `runs` says that the Realm runs     *)
-(* next, with the results of the call that `answers` names; `exit` gives the  *)
-(* reason why it stopped, and `exitLost` that the run page was gone by then.  *)
+(* next, with `status` and the other results of the call that `answers`       *)
+(* names. `exit` gives the reason why it stopped, `shown` all of its data     *)
+(* that the Host then sees, and `exitLost` that the run page was gone.        *)
 (* @typeAlias: results = {
      granule: $pa, base: $ipa, top: $ipa, level: Int, hipas: Str, ripas: Str, count: Int,
      lowest: Int, highest: Int, features: Str, word: $word, fault: Bool, runs: Bool,
-     answers: Str, response: Str, registers: Int -> Str, exit: Str, exitLost: Bool };
+     answers: Str, status: Str, response: Str, registers: Int -> Str, history: Str,
+     exit: Str, shown: Int -> $word, exitLost: Bool };
 *)
 \* With several failures, the status of any of them may be returned.
 \* @typeAlias: outcome = { failed: Set($failure), results: $results, next: $machine };
 CallTypes == TRUE
 
-Blank == -99
-\* @type: $pa;
-NoPa == [high |-> Blank, granule |-> NoGranule, offset |-> 0]
-\* @type: $ipa;
-NoIpa == [high |-> Blank, page |-> 0, offset |-> 0]
+NoWord == Public("")
 
 \* @type: $call;
 NoCall ==
-    [name |-> "", rd |-> NoPa, rec |-> NoPa, granule |-> NoPa, buffer |-> NoPa, fetched |-> FALSE,
-     ipa |-> NoIpa, top |-> NoIpa, level |-> Blank, flags |-> Blank, number |-> Blank,
-     ripas |-> "", word |-> Public(""),
+    [name |-> "", rd |-> NoPa, rec |-> NoPa, target |-> NoPa, granule |-> NoPa, buffer |-> NoPa,
+     descriptor |-> NoPa, fetched |-> FALSE, ipa |-> NoIpa, top |-> NoIpa, level |-> Blank,
+     flags |-> Blank, number |-> Blank, size |-> Blank, ripas |-> "", word |-> NoWord, words |-> Empty,
+     access |-> "", esr |-> "", latitude |-> "",
      realmParams |-> [lpa2 |-> FALSE, sve |-> FALSE, pmu |-> FALSE, ipaBits |-> 0,
                       sveLength |-> 0, breakpoints |-> 1, watchpoints |-> 1, counters |-> 0,
-                      hash |-> 0, vmid |-> 0, root |-> NoPa, level |-> 0, roots |-> 1],
-     recParams |-> [runnable |-> TRUE, index |-> Blank, auxCount |-> 0, aux |-> Empty,
-                    registers |-> Empty],
+                      hash |-> 0, vmid |-> 0, root |-> NoPa, level |-> 0, roots |-> 1,
+                      config |-> 0 :> Foreign, measured |-> ""],
+     recParams |-> [runnable |-> TRUE, index |-> Blank, auxCount |-> 0, aux |-> <<>>,
+                    registers |-> Empty, measured |-> ""],
      entry |-> [emulated |-> FALSE, inject |-> FALSE, reject |-> FALSE, gicValid |-> TRUE]]
 
 \* @type: $results;
 NoResults ==
     [granule |-> NoPa, base |-> NoIpa, top |-> NoIpa, level |-> Blank, hipas |-> "", ripas |-> "",
-     count |-> Blank, lowest |-> Blank, highest |-> Blank, features |-> "", word |-> Public(""),
-     fault |-> FALSE, runs |-> FALSE, answers |-> "", response |-> "", registers |-> Empty,
-     exit |-> "", exitLost |-> FALSE]
+     count |-> Blank, lowest |-> Blank, highest |-> Blank, features |-> "", word |-> NoWord,
+     fault |-> FALSE, runs |-> FALSE, answers |-> "", status |-> "", response |-> "",
+     registers |-> Empty, history |-> "", exit |-> "", shown |-> Empty, exitLost |-> FALSE]
 
 \* @type: Str => $call;
 Named(name) == [NoCall EXCEPT !.name = name]
@@ -99,9 +106,9 @@ Is(m, pa, state) == StateOf(m, pa.granule) = state
 RdFailures(m, pa, state) ==
     AddressFailures(pa, Is(m, pa, state), "rd_align", "rd_bound", "rd_state")
 
-\* @type: ($machine, $pa, Str) => Set($failure);
-RecFailures(m, pa, state) ==
-    AddressFailures(pa, Is(m, pa, state), "rec_align", "rec_bound", "rec_state")
+\* @type: ($machine, $pa) => Set($failure);
+RecFailures(m, pa) ==
+    AddressFailures(pa, Is(m, pa, "REC"), "rec_align", "rec_bound", "rec_gran_state")
 
 \* @type: ($machine, $pa) => Set($failure);
 RttFailures(m, pa) ==

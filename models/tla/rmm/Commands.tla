@@ -1,7 +1,15 @@
 ------------------------------- MODULE Commands -------------------------------
 (* The meaning of every call. The model checker, the trace generator and the   *)
 (* judge all ask this one operator.                                            *)
-EXTENDS TableCommands, Accesses
+EXTENDS DataCommands, RipasCommands, SharingCommands, RecEntry, PsciCommands, Accesses
+
+\* What a running REC does, and what else is not an RMI command.
+RealmNames ==
+    {"REALM_READ", "REALM_WRITE", "REALM_ABORT", "IRQ", "RSI_VERSION", "RSI_FEATURES", "MEASUREMENT_READ",
+     "MEASUREMENT_EXTEND", "ATTESTATION_TOKEN_INIT", "ATTESTATION_TOKEN_CONTINUE", "REALM_CONFIG",
+     "IPA_STATE_SET", "IPA_STATE_GET", "HOST_CALL", "PSCI_VERSION", "PSCI_FEATURES", "CPU_SUSPEND", "CPU_OFF",
+     "CPU_ON", "AFFINITY_INFO", "SYSTEM_OFF", "SYSTEM_RESET", "UNKNOWN_REALM_CALL"}
+OutsideNames == {"HOST_READ", "HOST_WRITE", "SECURE_DELEGATE", "SECURE_UNDELEGATE"}
 
 \* @type: ($machine, $call) => $outcome;
 Outcome(m, call) ==
@@ -11,6 +19,9 @@ Outcome(m, call) ==
       [] name = "RTT_DESTROY" -> RttDestroy(m, call)
       [] name = "RTT_INIT_RIPAS" -> RttInitRipas(m, call)
       [] name = "RTT_SET_RIPAS" -> RttSetRipas(m, call)
+      [] name = "RTT_FOLD" -> RttFold(m, call)
+      [] name = "RTT_MAP_UNPROTECTED" -> RttMapUnprotected(m, call)
+      [] name = "RTT_UNMAP_UNPROTECTED" -> RttUnmapUnprotected(m, call)
       [] name = "DATA_CREATE" -> DataCreate(m, call)
       [] name = "DATA_CREATE_UNKNOWN" -> DataCreateUnknown(m, call)
       [] name = "DATA_DESTROY" -> DataDestroy(m, call)
@@ -23,6 +34,7 @@ Outcome(m, call) ==
       [] name = "REC_CREATE" -> RecCreate(m, call)
       [] name = "REC_DESTROY" -> RecDestroy(m, call)
       [] name = "REC_ENTER" -> RecEnter(m, call)
+      [] name = "PSCI_COMPLETE" -> PsciComplete(m, call)
       [] name = "VERSION" -> Version(m, call)
       [] name = "FEATURES" -> Features(m, call)
       [] name = "HOST_READ" -> HostRead(m, call)
@@ -30,9 +42,27 @@ Outcome(m, call) ==
       [] name = "SECURE_DELEGATE" -> SecureTransition(m, call, "delegate")
       [] name = "SECURE_UNDELEGATE" -> SecureTransition(m, call, "undelegate")
       [] name \in {"REALM_READ", "REALM_WRITE"} -> RealmAccess(m, call)
-      [] name = "REALM_ABORT" -> Abort(m, call, call.flags = 1)
-      [] name = "IPA_STATE_SET" -> IpaStateSet(m, call)
+      [] name = "REALM_ABORT" -> Abort(m, call)
       [] name = "IRQ" -> Irq(m, call)
+      [] name = "IPA_STATE_SET" -> IpaStateSet(m, call)
+      [] name = "IPA_STATE_GET" -> IpaStateGet(m, call)
+      [] name = "HOST_CALL" -> HostCall(m, call)
+      [] name = "REALM_CONFIG" -> RealmConfig(m, call)
+      [] name = "ATTESTATION_TOKEN_INIT" -> TokenInit(m, call)
+      [] name = "ATTESTATION_TOKEN_CONTINUE" -> TokenContinue(m, call)
+      [] name = "MEASUREMENT_READ" -> MeasurementRead(m, call)
+      [] name = "MEASUREMENT_EXTEND" -> MeasurementExtend(m, call)
+      [] name = "RSI_VERSION" -> RsiVersion(m, call)
+      [] name = "RSI_FEATURES" -> RsiFeatures(m, call)
+      [] name = "CPU_ON" -> CpuOn(m, call)
+      [] name = "AFFINITY_INFO" -> AffinityInfo(m, call)
+      [] name = "CPU_SUSPEND" -> CpuSuspend(m, call)
+      [] name = "CPU_OFF" -> CpuOff(m, call)
+      [] name \in {"SYSTEM_OFF", "SYSTEM_RESET"} -> SystemOff(m, call)
+      [] name = "PSCI_VERSION" -> Status(m, "PSCI_1_1")
+      [] name = "PSCI_FEATURES" -> PsciFeatures(m, call)
+      [] name = "UNKNOWN_REALM_CALL" -> Status(m, "NOT_SUPPORTED")
+      [] name = "UNKNOWN_CALL" -> Done([NoResults EXCEPT !.status = "NOT_SUPPORTED"], m)
 
 \* @type: $machine => Set(Int);
 RunningRecs(m) == {granule \in DOMAIN m.recs : IsRunning(m.recs[granule])}

@@ -19,14 +19,13 @@ CreateRealm(rd, root, params, buffer) ==
     [OnRd("REALM_CREATE", rd) EXCEPT !.buffer = Pa(buffer),
                                      !.realmParams = [params EXCEPT !.root = Pa(root)]]
 
-\* The auxiliary granules follow `firstAux`.
+\* `aux` is unused where a REC has no auxiliary granule.
 \* @type: (Int, Int, Int, Int, Int) => $call;
-CreateRec(rd, rec, firstAux, index, buffer) ==
+CreateRec(rd, rec, aux, index, buffer) ==
     [OnRd("REC_CREATE", rd) EXCEPT
         !.rec = Pa(rec), !.buffer = Pa(buffer),
         !.recParams = [@ EXCEPT !.index = index, !.auxCount = Platform.auxCount,
-                                !.aux = TLCEval([i \in 1..Platform.auxCount |->
-                                                    Pa(Following(firstAux, i - 1))])]]
+                                !.aux = SubSeq(<<Pa(aux)>>, 1, Platform.auxCount)]]
 
 \* @type: (Str, Int, $ipa, Int) => $call;
 OnEntry(name, rd, ipa, level) == [OnRd(name, rd) EXCEPT !.ipa = ipa, !.level = level]
@@ -55,10 +54,13 @@ SetRipas(rd, rec, base, top) ==
 \* @type: (Int, Int) => $call;
 Enter(rec, run) == [OnRec("REC_ENTER", rec) EXCEPT !.buffer = Pa(run)]
 
+\* @type: (Str, Int) => $call;
+ByRealm(name, rec) == [OnRec(name, rec) EXCEPT !.word = SecretOf(Nobody)]
+
 \* @type: (Int, $ipa) => $call;
-WriteSecret(rec, ipa) == [OnRec("REALM_WRITE", rec) EXCEPT !.ipa = ipa, !.word = SecretOf(Nobody)]
+WriteSecret(rec, ipa) == [ByRealm("REALM_WRITE", rec) EXCEPT !.ipa = ipa]
 
 \* @type: (Int, $ipa, $ipa, Str, Int) => $call;
 AskRipas(rec, base, top, ripas, flags) ==
-    [OnRec("IPA_STATE_SET", rec) EXCEPT !.ipa = base, !.top = top, !.ripas = ripas, !.flags = flags]
+    [ByRealm("IPA_STATE_SET", rec) EXCEPT !.ipa = base, !.top = top, !.ripas = ripas, !.flags = flags]
 =============================================================================

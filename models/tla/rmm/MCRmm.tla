@@ -13,14 +13,15 @@ VARIABLE
     \* @type: Int;
     depth
 
-GranuleNames == Granules
+\* Numbered like this, the two pages of "two-pages" make a block.
+GranuleNames == IF Numbered THEN Sequence(Len(Granules), LAMBDA n : n) ELSE Granules
 
 MCInit == Init /\ depth = 0
 
-MCNext ==
-    /\ (Depth > 0 => depth < Depth)
-    /\ Next
-    /\ depth' = IF Depth = 0 \/ script # <<>> \/ machine' = machine THEN depth ELSE depth + 1
+MayGoOn == Depth > 0 => depth < Depth
+Counted == depth' = IF Depth = 0 \/ script # <<>> \/ machine' = machine THEN depth ELSE depth + 1
+
+MCNext == MayGoOn /\ Next /\ Counted
 
 View == Canonical(<<vars, depth>>)
 =============================================================================

@@ -1,24 +1,35 @@
 ------------------------------- MODULE Machine -------------------------------
 (* The state of RMM 1.0 as one value, and the effects on one granule that     *)
 (* commands are made of.                                                      *)
-EXTENDS Hardware, Tables, Safeguards
+EXTENDS Hardware, Measurements, Safeguards
 
-\* A Realm's state is NEW or ACTIVE; nextRec is the index that its next REC must have.
-\* @typeAlias: realm = { state: Str, stage2: $stage2, nextRec: Int };
+(* A Realm's state is NEW, ACTIVE or SYSTEM_OFF. nextRec is the index that its *)
+(* next REC must have, and `config` what REALM_CONFIG writes, by offset.       *)
+(* @typeAlias: realm = { state: Str, stage2: $stage2, nextRec: Int, hash: Int, config: Int -> $word,
+                         initial: $measurement, extended: Int -> Str };
+*)
 \* A RIPAS change that a REC has asked for; `consent` lets it leave DESTROYED.
 \* @typeAlias: request = { next: $ipa, top: $ipa, ripas: Str, consent: Bool };
-(* `run` is the run page while the REC runs, and so its reference count.      *)
-(* `abort` is its last exit, if at an unprotected address: "emulatable" or    *)
-(* "unprotected". `registers` are what it starts with, until it has started.  *)
-(* @typeAlias: rec = { rd: Int, stage2: $stage2, aux: Set(Int), runnable: Bool, run: Int,
-                       request: $request, abort: Str, registers: Int -> Str };
+\* A HOST_CALL with its block, or a CPU_ON or AFFINITY_INFO with the index of its target.
+\* @typeAlias: pending = { name: Str, block: $ipa, target: Int };
+\* A data abort that the Host may answer: `kind` is "emulatable" or "unprotected".
+\* @typeAlias: abort = { kind: Str, ipa: $ipa, access: Str, esr: Str };
+(* One word stands for the general registers. `from` is a label that no        *)
+(* command reads: the address of the emulated load that gave the word.         *)
+\* @typeAlias: register = { word: $word, from: $ipa };
+(* `run` is the run page while the REC runs, and so its reference count.       *)
+(* When it next runs, it finds the registers `starts`, or the status `reply`.  *)
+(* `token` says that an attestation token is under way.                        *)
+(* @typeAlias: rec = { rd: Int, index: Int, stage2: $stage2, aux: Seq(Int), runnable: Bool, run: Int,
+                       request: $request, pending: $pending, abort: $abort, register: $register,
+                       starts: Int -> Str, reply: Str, token: Bool };
 *)
 (* `references` counts the RECs of each RD, and `stale` is the stage-2 TLB.   *)
 (* @typeAlias: machine = {
      gpt: Int -> Str, states: Int -> Str, memory: Int -> (Int -> $word),
      realms: Int -> $realm, recs: Int -> $rec, tables: Int -> $table,
      references: Int -> Int, vmids: Set(Int),
-     stale: Set({ key: { vmid: Int, ipa: $ipa }, value: Int }) };
+     stale: Set({ key: { vmid: Int, ipa: $ipa }, value: $entry }) };
 *)
 MachineTypes == TRUE
 
@@ -28,6 +39,15 @@ Reset == [gpt |-> Empty, states |-> Empty, memory |-> Empty, realms |-> Empty, r
 
 \* @type: $request;
 NoRequest == [next |-> Page(0), top |-> Page(0), ripas |-> "", consent |-> FALSE]
+
+\* @type: $pending;
+NothingPending == [name |-> "", block |-> NoIpa, target |-> Blank]
+
+\* @type: $abort;
+NoAbort == [kind |-> "", ipa |-> NoIpa, access |-> "", esr |-> ""]
+
+\* @type: $word => $register;
+Holding(word) == [word |-> word, from |-> NoIpa]
 
 \* @type: ($machine, Int) => Str;
 Gpi(m, granule) == Get(m.gpt, granule, InitialGpi(granule))
@@ -61,6 +81,11 @@ Load(m, granule, offset) == Get(Contents(m, granule), offset, Zero)
 Stored(m, granule, offset, word) ==
     WithContents(m, granule, PutUnless(Contents(m, granule), offset, word, Zero))
 
+\* @type: ($machine, Int, Int -> $word) => $machine;
+StoredAll(m, granule, words) ==
+    WithContents(m, granule,
+                 DropAll(words @@ Contents(m, granule), {offset \in DOMAIN words : words[offset] = Zero}))
+
 \* @type: ($machine, Int, Str) => $machine;
 Scrubbed(m, granule, safeguard) == IF On(safeguard) THEN WithContents(m, granule, Empty) ELSE m
 
@@ -78,51 +103,9 @@ Referenced(m, rd, change) ==
 \* @type: ($machine, Int, $rec) => $machine;
 WithRec(m, granule, rec) == [m EXCEPT !.recs = Put(@, granule, rec)]
 
+\* @type: ($machine, Int, $realm) => $machine;
+WithRealm(m, rd, realm) == [m EXCEPT !.realms = Put(@, rd, realm)]
+
 \* @type: $rec => Bool;
 IsRunning(rec) == rec.run # NoGranule
-
-\* Changes the entries from where `walk` ended up to index `to`, and outdates what they mapped.
-\* @type: ($machine, $stage2, $walk, $ipa, Int, $entry => $entry) => $machine;
-WithEntries(m, stage2, walk, ipa, to, Change(_)) ==
-    LET table == TableIn(m.tables, walk.table)
-        unmapped == {i \in DOMAIN table : /\ walk.index <= i /\ i < to
-                                          /\ IsUsable(table[i]) /\ ~IsUsable(Change(table[i]))}
-        Key(i) == [vmid |-> stage2.vmid, ipa |-> EntryStart(ipa, walk.level, i)]
-        outdated == m.stale \union UNION {Outdate({}, {Key(i)}, table[i].granule) : i \in unmapped}
-    IN  [m EXCEPT !.tables = Put(@, walk.table, Rewritten(table, walk.index, to, Change)),
-                  !.stale = IF On("invalidate_on_unmap")
-                            THEN Invalidate(outdated, {Key(i) : i \in unmapped}) ELSE outdated]
-
-\* @type: ($machine, $stage2, $walk, $ipa, $entry) => $machine;
-WithEntry(m, stage2, walk, ipa, entry) ==
-    LET \* @type: $entry => $entry;
-        Replace(old) == entry
-    IN  WithEntries(m, stage2, walk, ipa, walk.index + 1, Replace)
-
-(* Tables are cut off from a Realm, with no invalidation: a TLB may keep what  *)
-(* they still map. The safeguards see to it that this is nothing.             *)
-\* @type: ($machine, $stage2, Set({ entry: $entry, level: Int, ipa: $ipa })) => $machine;
-Unlinked(m, stage2, links) ==
-    LET \* @type: { entry: $entry, level: Int, ipa: $ipa } => Set({ entry: $entry, level: Int, ipa: $ipa });
-        Children(link) ==
-            LET table == TableIn(m.tables, link.entry.granule) IN
-            IF link.entry.hipas # "TABLE" THEN When(IsUsable(link.entry), link)
-            ELSE {[entry |-> table[i], level |-> link.level + 1,
-                   ipa |-> EntryStart(link.ipa, link.level + 1, i)] : i \in DOMAIN table}
-        Down(level) == UNION {Children(link) : link \in level}
-        mapped == Down(Down(Down(Down(Down(Down(links))))))
-    IN  [m EXCEPT !.stale = @ \union UNION {Outdate({}, {[vmid |-> stage2.vmid, ipa |-> leaf.ipa]},
-                                                    leaf.entry.granule) : leaf \in mapped}]
-
-(* The granules that a Realm's access to `ipa` may reach. The TLB knows a     *)
-(* Realm only by its VMID, so it may hold the mappings of any that shares it. *)
-\* @type: ($machine, $stage2, $ipa) => Set(Int);
-Translations(m, stage2, ipa) ==
-    LET sharing == {realm \in Values(m.realms) :
-                        realm.state = "ACTIVE" /\ realm.stage2.vmid = stage2.vmid}
-        trees == {tree \in {stage2} \union {realm.stage2 : realm \in sharing} : InRange(tree, ipa)}
-        leaves == {Walk(m.tables, tree, ipa, PageLevel).entry : tree \in trees}
-        mapped == {leaf.granule : leaf \in {entry \in leaves : IsUsable(entry)}}
-        cached == StaleValues(m.stale, [vmid |-> stage2.vmid, ipa |-> Floor(ipa, PageLevel)])
-    IN  {granule \in mapped \union cached : Accessible(m, Pa(granule), "realm")}
 =============================================================================

@@ -57,7 +57,7 @@ RootsFit(p) ==
 \* @type: $realmParams => $stage2;
 Stage2Of(p) ==
     [vmid |-> p.vmid, ipaBits |-> p.ipaBits, level |-> p.level, root |-> p.root.granule,
-     roots |-> p.roots]
+     roots |-> p.roots, lpa2 |-> p.lpa2]
 
 \* @type: ($machine, $pa, $realmParams) => Set($failure);
 RootFailures(m, rd, p) ==
@@ -81,9 +81,11 @@ RealmCreate(m, call) ==
             \union Then(Input(~RootsFit(p), "rtt_num_level"), RootFailures(m, call.rd, p))
             \union VmidFailures(m, p.vmid)
         failed == RdFailures(m, call.rd, "DELEGATED") \union Then(BufferFailures(m, call), ofParams)
+        realm == [state |-> "NEW", stage2 |-> stage2, nextRec |-> 0, hash |-> p.hash, config |-> p.config,
+                  initial |-> Measured(Unmeasured, p.measured), extended |-> Empty]
     IN  Unless(m, failed, NoResults,
                [WithStates(WithState(m, rd, "RD"), Roots(stage2), "RTT") EXCEPT
-                   !.realms = Put(@, rd, [state |-> "NEW", stage2 |-> stage2, nextRec |-> 0]),
+                   !.realms = Put(@, rd, realm),
                    !.tables = PutAll(@, Roots(stage2), BlankTable),
                    !.vmids = @ \union {p.vmid}])
 
@@ -97,7 +99,7 @@ NotNew(realm) == Fails(realm.state # "NEW", "realm_state", "ERROR_REALM", 0)
 RealmActivate(m, call) ==
     LET realm == RealmOf(m, call) IN
     Unless(m, Then(RdFailures(m, call.rd, "RD"), NotNew(realm)), NoResults,
-           [m EXCEPT !.realms = Put(@, call.rd.granule, [realm EXCEPT !.state = "ACTIVE"])])
+           WithRealm(m, call.rd.granule, [realm EXCEPT !.state = "ACTIVE"]))
 
 \* @type: ($machine, $call) => $outcome;
 RealmDestroy(m, call) ==

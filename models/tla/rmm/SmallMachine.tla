@@ -1,5 +1,5 @@
 ----------------------------- MODULE SmallMachine -----------------------------
-(* The bounds that MCRmm and MCRmmLocks share: tables of two entries, one root *)
+(* The bounds that the searches of the RMM share: two-entry tables, one root  *)
 (* per Realm, and the prepared states that searches start from.                *)
 EXTENDS HonestCalls
 
@@ -24,7 +24,13 @@ CONSTANTS
     Spares,
     \* Whether to add misaligned, out-of-range and unsupported arguments.
     \* @type: Bool;
-    Malformed
+    Malformed,
+    \* Whether granules are numbers, which blocks need, and not interchangeable names.
+    \* @type: Bool;
+    Numbered,
+    \* Whether Realms keep measurements.
+    \* @type: Bool;
+    Measuring
 
 ASSUME RootLevel \in {1, 2} /\ AuxCount \in {0, 1} /\ Spares \in 0..3 /\ Len(GranuleList) >= 1
 
@@ -37,7 +43,7 @@ SmallPlatform ==
      auxCount |-> AuxCount, vmidCount |-> Vmids, maxRecs |-> MaxRecs, minIpaBits |-> IpaBits,
      maxIpaBits |-> IpaBits, lpa2 |-> FALSE, sve |-> FALSE, sveLength |-> 0, pmu |-> FALSE,
      counters |-> 0, breakpoints |-> 1, watchpoints |-> 1, hashes |-> {0}, features |-> "0x1",
-     exitOffset |-> 0]
+     exitOffset |-> 0, numbered |-> Numbered, measuring |-> Measuring, hostCallWords |-> {0}]
 
 \* @type: Set(a) => Set(a);
 IfMalformed(values) == IF Malformed THEN values ELSE {}
@@ -52,7 +58,16 @@ SmallPas ==
 \* Every protected page, and the first unprotected one.
 SmallIpas ==
     {Page(n) : n \in 0..(PageCount \div 2)}
-    \union IfMalformed({[Page(0) EXCEPT !.offset = 8], Page(PageCount)})
+    \union IfMalformed({[Page(1) EXCEPT !.offset = 8], Page(PageCount)})
+
+\* Readable and writable. The Host may name any granule, whoever owns it.
+\* @type: Int => $pa;
+Shared(granule) == [Pa(granule) EXCEPT !.offset = 192]
+
+SmallDescriptors ==
+    {Shared(g) : g \in Items(GranuleList)}
+    \union IfMalformed(UNION {{Pa(g), [Pa(g) EXCEPT !.offset = 1], [Pa(g) EXCEPT !.high = 64]} :
+                                 g \in Items(GranuleList)})
 
 SmallLevels == (RootLevel..PageLevel) \union IfMalformed({RootLevel - 1, PageLevel + 1})
 
@@ -70,8 +85,8 @@ SmallRecParams ==
     \union IfMalformed({[plain EXCEPT !.runnable = FALSE], [plain EXCEPT !.auxCount = 1 - AuxCount]})
 
 SmallEntryFlags ==
-    {NoCall.entry}
-    \union IfMalformed({[NoCall.entry EXCEPT !.emulated = TRUE], [NoCall.entry EXCEPT !.reject = TRUE],
+    {NoCall.entry, [NoCall.entry EXCEPT !.emulated = TRUE]}
+    \union IfMalformed({[NoCall.entry EXCEPT !.inject = TRUE], [NoCall.entry EXCEPT !.reject = TRUE],
                         [NoCall.entry EXCEPT !.gicValid = FALSE]})
 
 -------------------------------------------------------------------------------
@@ -108,20 +123,37 @@ WithoutData(realm, vmid) ==
     IN  Bare(realm, vmid) \o Table(realm, 1) \o Table(realm, 2) \o <<Delegate(rec)>>
         \o Optional(AuxCount = 1, <<Delegate(aux)>>) \o <<CreateRec(G(realm), rec, aux, 0, Buffer)>>
 
-\* @type: Seq($call);
-Built ==
-    LET data == G(DataPlace(Victim))
-    IN  WithoutData(Victim, 0) \o <<Delegate(data), CreateData(VictimRd, data, Page(0), Buffer)>>
+\* @type: (Int, Int) => Seq($call);
+WithData(realm, vmid) ==
+    LET data == G(DataPlace(realm))
+    IN  WithoutData(realm, vmid) \o <<Delegate(data), CreateData(G(realm), data, Page(0), Buffer)>>
 
-\* @type: Seq($call);
-Started == <<OnRd("REALM_ACTIVATE", VictimRd), Enter(VictimRec, Buffer), WriteSecret(VictimRec, Page(0))>>
+Built == WithData(Victim, 0)
+
+\* @type: Int => Seq($call);
+Started(realm) ==
+    LET rec == G(RecPlace(realm))
+    IN  <<OnRd("REALM_ACTIVATE", G(realm)), Enter(rec, Buffer), WriteSecret(rec, Page(0))>>
+
+\* One that is not runnable. This needs AuxCount = 0 and MaxRecs > 1.
+\* @type: Int => Seq($call);
+SecondRec(rec) ==
+    <<Delegate(rec), [CreateRec(VictimRd, rec, rec, 1, Buffer) EXCEPT !.recParams = [@ EXCEPT !.runnable = FALSE]]>>
+
+\* The Host's buffer is mapped at the first unprotected page. This needs RootLevel = 2.
+\* @type: Int => Seq($call);
+Sharing(table) ==
+    LET ipa == Page(PageCount \div 2) IN
+    <<Delegate(table), CreateTable(VictimRd, table, ipa, PageLevel),
+      [OnEntry("RTT_MAP_UNPROTECTED", VictimRd, ipa, PageLevel) EXCEPT !.descriptor = Shared(Buffer)]>>
 
 \* Each prepared state: its script, and the first place that it leaves unused.
 \* @type: Str => { calls: Seq($call), free: Int };
 Preparation(name) ==
     LET \* @type: (Seq($call), Int) => { calls: Seq($call), free: Int };
         Prepared(calls, free) == [calls |-> calls, free |-> free]
-        running == Built \o Started
+        extra == G(Neighbour)
+        running == Built \o Started(Victim)
         \* @type: Seq($call);
         asking == <<AskRipas(VictimRec, Page(0), Page(2), "RAM", 0)>>
     IN
@@ -130,15 +162,27 @@ Preparation(name) ==
       [] name = "one-table" -> Prepared(Bare(Victim, 0) \o Table(Victim, 1), Victim + 3)
       [] name = "built" -> Prepared(Built, Neighbour)
       [] name = "running" -> Prepared(running, Neighbour)
-      [] name = "unbacked" -> Prepared(Built \o <<InitRipas(VictimRd, Page(1), Page(2))>> \o Started, Neighbour)
+      [] name = "unbacked" -> Prepared(Built \o <<InitRipas(VictimRd, Page(1), Page(2))>> \o Started(Victim), Neighbour)
       [] name = "asking" -> Prepared(running \o asking, Neighbour)
       [] name = "reclaimed" -> Prepared(running \o <<DestroyData(VictimRd, Page(0))>> \o asking, Neighbour)
       [] name = "emptied" ->
             Prepared(running \o <<DestroyData(VictimRd, Page(0)),
                                   OnEntry("RTT_DESTROY", VictimRd, Page(0), PageLevel)>>, Neighbour)
       [] name = "retired" ->
-            Prepared(running \o <<OnRec("IRQ", VictimRec), OnRec("REC_DESTROY", VictimRec)>>, Neighbour)
+            Prepared(running \o <<ByRealm("IRQ", VictimRec), OnRec("REC_DESTROY", VictimRec)>>, Neighbour)
       [] name = "neighbours" -> Prepared(running \o WithoutData(Neighbour, 1), DataPlace(Neighbour))
+      [] name = "rivals" ->
+            Prepared(running \o WithData(Neighbour, 1) \o Started(Neighbour), DataPlace(Neighbour) + 1)
+      [] name = "calling" ->
+            Prepared(running \o <<[ByRealm("HOST_CALL", VictimRec) EXCEPT !.ipa = Page(0)]>>, Neighbour)
+      [] name = "sharing" -> Prepared(running \o Sharing(extra), Neighbour + 1)
+      [] name = "two-pages" ->
+            Prepared(Built \o <<Delegate(extra), CreateData(VictimRd, extra, Page(1), Buffer)>> \o Started(Victim),
+                     Neighbour + 1)
+      [] name = "two-recs" -> Prepared(Built \o SecondRec(extra) \o Started(Victim), Neighbour + 1)
+      [] name = "waking" ->
+            Prepared(Built \o SecondRec(extra) \o Started(Victim)
+                     \o <<[ByRealm("CPU_ON", VictimRec) EXCEPT !.number = 1, !.ipa = Page(0)]>>, Neighbour + 1)
       [] OTHER -> Prepared(<<>>, 0)
 
 ASSUME \A name \in From :

@@ -3,21 +3,27 @@
 (* from the one before, so a uniform range costs the same at any fan-out.      *)
 EXTENDS Addresses, Sparse, Toolkit
 
-(* hipas is UNASSIGNED, ASSIGNED or TABLE; ripas is EMPTY, RAM or DESTROYED.   *)
-(* Tables and unprotected entries have EMPTY, which is what is reported.       *)
-\* @typeAlias: entry = { hipas: Str, ripas: Str, granule: Int };
+(* hipas is UNASSIGNED, ASSIGNED, ASSIGNED_NS or TABLE; ripas is EMPTY, RAM or *)
+(* DESTROYED. Tables and unprotected entries have EMPTY, which is what is      *)
+(* reported. An assigned entry maps `pages` granules. The Host's descriptor    *)
+(* also has attributes, and may name an address beyond memory (`high`).        *)
+(* @typeAlias: entry = { hipas: Str, ripas: Str, granule: Int, pages: Int, high: Int,
+                         attributes: Int };
+*)
 \* @typeAlias: table = Int -> $entry;
-\* @typeAlias: stage2 = { vmid: Int, ipaBits: Int, level: Int, root: Int, roots: Int };
+\* @typeAlias: stage2 = { vmid: Int, ipaBits: Int, level: Int, root: Int, roots: Int, lpa2: Bool };
 \* @typeAlias: walk = { table: Int, level: Int, index: Int, entry: $entry };
 TableTypes == TRUE
 
-NoGranule == -1
-
 \* @type: Str => $entry;
-Unassigned(ripas) == [hipas |-> "UNASSIGNED", ripas |-> ripas, granule |-> NoGranule]
+Unassigned(ripas) ==
+    [hipas |-> "UNASSIGNED", ripas |-> ripas, granule |-> NoGranule, pages |-> 0, high |-> 0, attributes |-> 0]
+
+\* @type: (Int, Str) => $entry;
+Assigned(granule, ripas) == [Unassigned(ripas) EXCEPT !.hipas = "ASSIGNED", !.granule = granule, !.pages = 1]
 
 \* @type: Int => $entry;
-TableEntry(granule) == [hipas |-> "TABLE", ripas |-> "EMPTY", granule |-> granule]
+TableEntry(granule) == [Unassigned("EMPTY") EXCEPT !.hipas = "TABLE", !.granule = granule]
 
 \* @type: $entry => $table;
 Uniform(entry) == 0 :> entry
@@ -44,10 +50,33 @@ FirstWhere(table, from, Test(_)) ==
     ELSE Least({Fanout} \union {i \in DOMAIN table : i > from /\ Test(table[i])})
 
 \* @type: $entry => Bool;
-IsLive(entry) == entry.hipas # "UNASSIGNED"
+IsInUse(entry) == entry.hipas # "UNASSIGNED"
+
+\* A live entry keeps its table from being destroyed. The Host's own pages do not.
+\* @type: $entry => Bool;
+IsLive(entry) == entry.hipas \in {"ASSIGNED", "TABLE"}
 
 \* @type: $entry => Bool;
-IsUsable(entry) == entry.hipas = "ASSIGNED" /\ entry.ripas = "RAM"
+IsRam(entry) == entry.hipas = "ASSIGNED" /\ entry.ripas = "RAM"
+
+\* Whether hardware can use it.
+\* @type: $entry => Bool;
+IsUsable(entry) == IsRam(entry) \/ entry.hipas = "ASSIGNED_NS"
+
+\* Where an assigned entry sends an IPA that it covers.
+\* @type: ($entry, $ipa) => $pa;
+MappedPa(entry, ipa) ==
+    [high |-> entry.high, granule |-> Following(entry.granule, ipa.page % entry.pages), offset |-> ipa.offset]
+
+\* The table that says the same as one entry of the level above.
+\* @type: $entry => $table;
+Unfolded(entry) ==
+    LET pages == entry.pages \div Fanout IN
+    IF entry.pages = 0 THEN Uniform(entry)
+    ELSE TLCEval([i \in 0..(Fanout - 1) |-> [entry EXCEPT !.pages = pages, !.granule = Following(@, i * pages)]])
+
+\* @type: $table => $entry;
+Folded(table) == [table[0] EXCEPT !.pages = @ * Fanout]
 
 \* @type: $table => Bool;
 HasLiveEntry(table) == \E i \in DOMAIN table : IsLive(table[i])
@@ -58,10 +87,10 @@ Roots(stage2) == {Following(stage2.root, n) : n \in 0..(stage2.roots - 1)}
 \* @type: ($stage2, $ipa) => Bool;
 InRange(stage2, ipa) == Before(ipa, PowerOfTwo(stage2.ipaBits))
 
-\* @type: $stage2 => $ipa;
+\* @type: { ipaBits: Int, a } => $ipa;
 ProtectedEnd(stage2) == PowerOfTwo(stage2.ipaBits - 1)
 
-\* @type: ($stage2, $ipa) => Bool;
+\* @type: ({ ipaBits: Int, a }, $ipa) => Bool;
 IsProtected(stage2, ipa) == Before(ipa, ProtectedEnd(stage2))
 
 \* A granule that holds no table is zeroed, and so reads as a blank one.
@@ -84,9 +113,9 @@ Walk(tables, stage2, ipa, level) ==
                       THEN Visit(tables, walk.entry.granule, walk.level + 1, ipa) ELSE walk
     IN  Down(Down(Down(Down(Visit(tables, root, stage2.level, ipa)))))
 
-\* The `top` of the destroy commands: the next live entry, or the table's end.
+\* The `top` of the destroy commands: the next entry in use, or the table's end.
 \* @type: ($table, $walk, $ipa) => $ipa;
-NextLive(table, walk, ipa) ==
-    LET index == FirstWhere(table, walk.index, IsLive)
+NextInUse(table, walk, ipa) ==
+    LET index == FirstWhere(table, walk.index, IsInUse)
     IN  IF index = walk.index THEN ipa ELSE EntryStart(ipa, walk.level, index)
 =============================================================================

@@ -3,7 +3,7 @@
 (* small at a million granules as at six, and has one form.                  *)
 (* Models change maps only through these operators: the default TLC can lose *)
 (* an EXCEPT on a function that it has not evaluated yet.                    *)
-EXTENDS TLC
+EXTENDS Integers, Sequences, TLC
 
 \* @type: () => (a -> b);
 Empty == TLCEval([key \in {} |-> CHOOSE value \in {} : TRUE])
@@ -32,6 +32,14 @@ Values(map) == {map[key] : key \in DOMAIN map}
 
 \* @type: Seq(a) => Set(a);
 Items(sequence) == {sequence[i] : i \in DOMAIN sequence}
+
+\* Up to 16 items, written out because Apalache does not take a function for a sequence.
+\* @type: (Int, Int => a) => Seq(a);
+Sequence(length, Item(_)) ==
+    LET \* @type: Int => Seq(a);
+        One(i) == IF i <= length THEN <<Item(i)>> ELSE <<>>
+        Four(i) == IF i <= length THEN One(i) \o One(i + 1) \o One(i + 2) \o One(i + 3) ELSE <<>>
+    IN  Four(1) \o Four(5) \o Four(9) \o Four(13)
 
 \* @type: (Bool, a) => Set(a);
 When(condition, item) == IF condition THEN {item} ELSE {}

@@ -1,7 +1,7 @@
 ------------------------------- MODULE Toolkit -------------------------------
 (* Operators that bridges/tlc/Toolkit.java replaces under TLC. Any other tool *)
 (* may use the definitions below: no verdict depends on the difference.       *)
-EXTENDS Integers
+EXTENDS Integers, TLC
 
 (* Names a step for traces and coverage without adding a variable. It is the  *)
 (* last conjunct of every action, exactly once. The record has `action` and   *)
@@ -19,6 +19,10 @@ Given(record, blank) == record
 (* trying every permutation; any renaming is sound in a symmetric model.      *)
 \* @type: a => a;
 Canonical(value) == value
+
+\* A name for a value, which no other value has. TLC gives a short one: its fingerprint.
+\* @type: a => Str;
+Digest(value) == ToString(value)
 
 \* @type: Set(Int) => Int;
 Least(numbers) == CHOOSE n \in numbers : \A other \in numbers : n <= other

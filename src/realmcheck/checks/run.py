@@ -83,14 +83,14 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
 
 def _vacuity(row: Row, search: Search) -> str | None:
     """Why a search that found nothing is no pass, if it is none."""
-    manifest = row.model.manifest
+    actions = row.model.manifest.actions_under(row.bounds)
     if not search.distinct_states:
         return "the model has no initial state"
     if search.distinct_states <= search.initial_states:
         return "the model cannot move: it has no state but its initial ones"
-    if not manifest.actions:
+    if not actions:
         return "the manifest lists no `actions`, so nothing shows that each of them can fire"
-    silent = [a for a in manifest.actions if a not in search.reached and a not in row.idle]
+    silent = [a for a in actions if a not in search.reached and a not in row.idle]
     if silent:
         return f"no violation, but these actions never fired: {', '.join(silent)}"
     return None

@@ -12,7 +12,7 @@ _SYNTAX = re.compile(r"\*\*\*Parse Error\*\*\*\s+(.*?at line (\d+), column \d+[^
 _LEXICAL = re.compile(r"(Lexical error(?: at line (\d+))?[^\n]*)")
 _NOISE = re.compile(
     r"TLC threw an unexpected exception\.|This was probably caused by an error[^\n]*"
-    r"|See the User Output[^\n]*|The exception was a \S+\s*:"
+    r"|@!@!@.*?@!@!@|See the User Output[^\n]*|The exception was a \S+\s*:"
 )
 
 
@@ -37,7 +37,8 @@ def parse_problem(instance: Instance, output: str) -> BadInput | None:
 
 def evaluation_problem(instance: Instance, messages: list[str]) -> BadInput:
     """An error in evaluating a model. TLC lists the expressions that it was in, innermost last."""
-    cause = _NOISE.sub("", messages[0])
+    asserted = re.search(r'the second argument was:\s*"(.*?)"', "".join(messages), re.S)
+    cause = asserted[1] if asserted else _NOISE.sub("", messages[0])
     places = [place for text in messages for place in _LOCATION.findall(text)]
     ours = [(module, int(line)) for line, module in places if instance.source_of(module)]
     module, line = ours[-1] if ours else (ROOT, None)

@@ -70,12 +70,18 @@ class Manifest(Table):
     deadlock: bool = False
     assumptions: list[str] = []
     actions: list[str] = []
+    # A bound that lists further actions, and so lets a check leave some of them out.
+    issued: Identifier | None = None
     bind: dict[Identifier, Identifier] = {}
     names: dict[Identifier, Names] = {}
     bounds: dict[Identifier, Bound] = {}
     invariants: Annotated[dict[Identifier, Invariant], Field(min_length=1)]
     safeguards: dict[Name, str] = {}
     checks: Annotated[list[Check], Field(min_length=1)]
+
+    def actions_under(self, bounds: dict[str, Bound]) -> list[str]:
+        issued = bounds.get(self.issued or "")
+        return self.actions + (list(map(str, issued)) if isinstance(issued, list) else [])
 
     def check_named(self, name: str) -> Check:
         return next(check for check in self.checks if check.name == name)
@@ -87,6 +93,9 @@ def bound_problem(manifest: Manifest, constant: str, value: Bound) -> str | None
     default = manifest.bounds[constant]
     if type(value) is not type(default):
         return f"{constant} takes a value like {default!r}, not {value!r}"
+    if constant == manifest.issued and isinstance(value, list):
+        known = manifest.actions_under(manifest.bounds)
+        return next((not_among("action", str(a), known) for a in value if a not in known), None)
     if constant in manifest.names and not (isinstance(value, int) and 0 <= value <= 64):
         return f"{constant} is a count from 0 to 64, not {value!r}"
     return None
@@ -108,6 +117,8 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def _inconsistencies(manifest: Manifest) -> Iterator[tuple[Place, str]]:
+    if manifest.issued and not isinstance(manifest.bounds.get(manifest.issued), list):
+        yield ("issued",), f"`issued` must name a bound that is an array, not {manifest.issued}"
     for constant in manifest.names:
         if problem := bound_problem(manifest, constant, manifest.bounds.get(constant, 0)):
             yield ("names", constant), problem
@@ -127,7 +138,7 @@ def _check_problems(
         ("without", "safeguard", check.without, manifest.safeguards),
         ("invariants", "invariant", check.invariants or [], manifest.invariants),
         ("violates", "invariant", [check.violates], manifest.invariants),
-        ("idle", "action", check.idle, manifest.actions),
+        ("idle", "action", check.idle, manifest.actions_under(manifest.bounds)),
     ]
     for key, kind, used, known in references:
         for name in used:

@@ -1,0 +1,7 @@
+-------------------------------- MODULE MCIdeal --------------------------------
+EXTENDS SecurityInvariants, MCRmm
+
+IdealInit == MCInit /\ BesideInit
+IdealNext == MayGoOn /\ BesideNext /\ Counted
+IdealView == Canonical(<<vars, besides, depth>>)
+=============================================================================

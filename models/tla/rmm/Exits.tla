@@ -1,0 +1,32 @@
+--------------------------------- MODULE Exits ---------------------------------
+(* How a step of a running REC (`call.rec`) ends: back in the Realm, or in the  *)
+(* Host, which ends its REC_ENTER.                                              *)
+EXTENDS RecCommands
+
+Faulted == [NoResults EXCEPT !.fault = TRUE]
+Resumed == [NoResults EXCEPT !.runs = TRUE]
+
+\* The calling REC, with its registers saved.
+\* @type: ($machine, $call) => $rec;
+Interrupted(m, call) ==
+    LET rec == RecOf(m, call) IN [rec EXCEPT !.register = Holding([call.word EXCEPT !.owner = rec.rd])]
+
+(* The Host may have given the run page away meanwhile. One word stands for the *)
+(* exit record here; the judge lays out its fields.                             *)
+\* @type: ($machine, $call, $rec, $results) => $outcome;
+Exit(m, call, rec, results) ==
+    LET stopped == WithRec(m, call.rec.granule, [rec EXCEPT !.run = NoGranule])
+        told == IF On("hide_registers_on_exit") THEN results
+                ELSE [results EXCEPT !.shown = @ @@ (0 :> rec.register.word)]
+    IN  IF Accessible(m, Pa(rec.run), "ns") \/ ~On("exit_only_to_non_secure")
+        THEN Done(told, Stored(stopped, rec.run, Platform.exitOffset, Get(told.shown, 0, Foreign)))
+        ELSE Done([told EXCEPT !.exitLost = TRUE], stopped)
+
+\* @type: ($machine, $call) => $outcome;
+Irq(m, call) == Exit(m, call, Interrupted(m, call), [NoResults EXCEPT !.exit = "IRQ"])
+
+\* The RMM needs a page of the Realm's that is unassigned RAM or DESTROYED, and asks the Host for it.
+\* @type: ($machine, $call, $rec, $ipa, $walk) => $outcome;
+PageWanted(m, call, rec, ipa, walk) ==
+    Exit(m, call, rec, [NoResults EXCEPT !.exit = "SYNC", !.base = ipa, !.level = walk.level])
+=============================================================================
