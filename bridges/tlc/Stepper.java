@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import tlc2.tool.ITool;
 import tlc2.tool.TLCState;
 import tlc2.tool.impl.FastTool;
@@ -24,7 +25,8 @@ import tlc2.value.impl.Value;
  * <pre>
  * ["eval", operator, arguments]   the operator's value
  * ["hold", operator, arguments]   a handle to it
- * ["apply", operator, arguments]  a record, with a handle in place of its field `next`
+ * ["apply", operator, arguments]  a record, with a handle in place of its field `next`, or an
+ *                                 array of handles if that field is a set
  * ["keep", handles]               forgets every other value
  * ["initial"], ["steps", state]   labelled steps, each with the number of the state that it reaches
  * ["in", state, operator]         the value of an operator in a state
@@ -78,7 +80,7 @@ public final class Stepper {
                 for (int i = 0; i < record.names.length; i++) {
                     String name = record.names[i].toString();
                     Value value = record.values[i];
-                    fields.put(name, name.equals("next") ? String.valueOf(hold(value)) : Itf.encode(value));
+                    fields.put(name, name.equals("next") ? holdAll(value) : Itf.encode(value));
                 }
                 return Itf.object(fields);
             case "keep":
@@ -102,6 +104,12 @@ public final class Stepper {
 
     private Value evaluate(Value[] request) {
         return model.apply(text(request[1]), ((TupleValue) request[2]).elems, TLCState.Empty);
+    }
+
+    private String holdAll(Value value) {
+        return Itf.isSet(value)
+                ? Itf.elements(value).stream().map(this::hold).collect(Collectors.toList()).toString()
+                : String.valueOf(hold(value));
     }
 
     private int hold(Value value) {

@@ -1,3 +1,4 @@
+import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.IntValue;
 import tlc2.value.impl.StringValue;
 import tlc2.value.impl.Value;
@@ -7,16 +8,33 @@ public final class Words {
     private Words() {}
 
     public static Value Bits(Value word, Value low, Value width) {
+        long bits = parse(word) >>> number(low);
+        return IntValue.gen(Math.toIntExact(bits & ((1L << number(width)) - 1)));
+    }
+
+    public static Value And(Value word, Value mask) {
+        return format(parse(word) & parse(mask));
+    }
+
+    public static Value Low(Value word, Value width, Value signed) {
+        long unused = 64 - number(width);
+        long top = unused == 64 ? 0 : parse(word) << unused;
+        return format(((BoolValue) signed).val ? top >> unused : top >>> unused);
+    }
+
+    public static Value Hex(Value high, Value shift, Value middle, Value low) {
+        return format((number(high) << number(shift)) + (number(middle) << 12) + number(low));
+    }
+
+    private static long parse(Value word) {
         String text = ((StringValue) word).val.toString();
         if (!text.startsWith("0x")) {
             throw new IllegalArgumentException("the call depends on a word that is " + text);
         }
-        long bits = Long.parseUnsignedLong(text.substring(2), 16) >>> number(low);
-        return IntValue.gen(Math.toIntExact(bits & ((1L << number(width)) - 1)));
+        return Long.parseUnsignedLong(text.substring(2), 16);
     }
 
-    public static Value Hex(Value high, Value shift, Value middle, Value low) {
-        long word = (number(high) << number(shift)) + (number(middle) << 12) + number(low);
+    private static Value format(long word) {
         return new StringValue("0x" + Long.toHexString(word));
     }
 

@@ -1,48 +1,64 @@
 -------------------------------- MODULE Judge --------------------------------
-(* Says whether the models allow what a firmware did, at real sizes. The      *)
-(* stepper applies Judge to each exchange of a log in turn: a stimulus with   *)
-(* the event that answered it. Calls do not overlap, but one CPU may call     *)
-(* while others run Realms.                                                   *)
-EXTENDS Registers, El3Judge
+(* Says whether the models allow what a firmware did, at real sizes. The log  *)
+(* so far may have several explanations, and an operator here takes one of    *)
+(* them, `j`, to the set of those that follow from it.                        *)
+EXTENDS Tasks
 
-\* `running` is the REC on each CPU that is in a Realm.
-\* @typeAlias: judged = { machine: $machine, running: Int -> Int, el3: $el3Call };
-(* `answer` is "return", "realm", or "" if nothing followed; `access` is the  *)
-(* word read, "fault", "done" for a write, or "" if it was not recorded.      *)
+(* A stimulus, and what was observed of it. `answer` is "return", "realm", or *)
+(* "" if nothing followed; `access` is the word read, "fault", "done" for a   *)
+(* write, or "" if it was not recorded.                                       *)
 (* @typeAlias: exchange = { name: Str, cpu: Int, args: Str -> Str, access: Str, answer: Str,
                             x: Seq(Str) };
 *)
-\* @typeAlias: allowed = { access: Str, answer: Str, x: Int -> Str };
-(* `refused` is "" or the part that the model refuses: "access" or "answer".  *)
-(* `omitted` counts defined results that the log leaves out, and `open` what  *)
-(* it shows but the model does not define.                                    *)
-(* @typeAlias: ruling = { refused: Str, allowed: Set($allowed), failed: Set(Str), omitted: Int,
-                          open: Int, due: Seq($instruction), next: $judged };
+(* `refused` is "" or the part that the model refuses: "access", "answer" or  *)
+(* "digest". `omitted` counts defined results that the log leaves out, and    *)
+(* `open` what it shows but the model does not define.                        *)
+(* @typeAlias: ruling = { refused: Str, allowed: Set($allowed), failed: Set(Str), outranked: Set(Str),
+                          omitted: Int, open: Int, due: Seq($instruction), next: Set($judged) };
 *)
-\* @type: $judged;
-Start == [machine |-> Reset, running |-> Empty, el3 |-> NoEl3Call]
+\* @type: Set($judged) => $ruling;
+Accepted(next) ==
+    [refused |-> "", allowed |-> {}, failed |-> {}, outranked |-> {}, omitted |-> 0, open |-> 0, due |-> <<>>,
+     next |-> next]
 
-AccessNames == {"HOST_READ", "HOST_WRITE", "REALM_READ", "REALM_WRITE"}
+\* What lies outside the declared memory is the platform's business.
+\* @type: $judged => $ruling;
+Open(j) == [Accepted({j}) EXCEPT !.open = 1]
 
-\* Everything that may be observed of an outcome.
-\* @type: ($call, $outcome) => Set($allowed);
-Observable(call, outcome) ==
-    LET results == outcome.results
-        access == IF call.name \notin AccessNames THEN ""
-                  ELSE IF results.fault THEN "fault"
-                  ELSE IF results.word = NoResults.word THEN "done" ELSE results.word.value
-        Answer(answer, x) == [access |-> access, answer |-> answer, x |-> x]
-        to == IF results.runs THEN "realm" ELSE "return"
-    IN  IF outcome.failed # {}
-        THEN {Answer(to, ResultRegisters(call.name, f.status, f.index, results)) : f \in outcome.failed}
-        ELSE IF results.exit # ""
-        THEN {Answer(to, ResultRegisters("REC_ENTER", IF results.exitLost THEN "ERROR_INPUT" ELSE "SUCCESS",
-                                         0, results))}
-        ELSE IF results.answers # ""
-        THEN {Answer(to, ResultRegisters(results.answers, "RSI_SUCCESS", 0, results))}
-        ELSE IF results.runs THEN {Answer(to, results.registers)}
-        ELSE IF call.name \in AccessNames THEN {Answer("", Empty)}
-        ELSE {Answer(to, ResultRegisters(call.name, "SUCCESS", 0, results))}
+\* @type: $exchange => Bool;
+IsBeyondMemory(e) == e.name \in {"HOST_READ", "HOST_WRITE"} /\ ~IsMemory(AsPa(e.args["granule"]))
+
+-------------------------------------------------------------------------------
+\* Digests
+
+DigestWords == 1..8
+MaxDigests == 256
+
+\* The log may show only the first few words.
+\* @type: $exchange => (Int -> Str);
+DigestIn(e) == TLCEval([i \in {n \in DigestWords : n < Len(e.x)} |-> e.x[i + 1]])
+
+\* Nothing measured reads as zero, and SHA-256 fills four words.
+\* @type: ($judged, $exchange, $allowed) => Bool;
+DigestFits(j, e, allowed) ==
+    LET shown == DigestIn(e)
+        Agrees(known) == \A i \in DOMAIN known \intersect DOMAIN shown : known[i] = shown[i]
+        zero == Values(shown) \subseteq {Zero.value}
+    IN  \/ allowed.hash = Blank \/ allowed.history = UnknownHistory \/ DOMAIN shown = {}
+        \/ allowed.history = "" /\ zero
+        \/ /\ allowed.history # "" /\ ~zero
+           /\ allowed.hash = 0 => \A i \in DOMAIN shown \ 1..4 : shown[i] = Zero.value
+           /\ \A history \in DOMAIN j.digests : Agrees(j.digests[history]) <=> history = allowed.history
+
+\* To keep memory flat, a full table starts again.
+\* @type: ($judged, $exchange, $allowed) => $judged;
+Learnt(j, e, allowed) ==
+    IF allowed.history \in {"", UnknownHistory} \/ Len(e.x) < 2 THEN j
+    ELSE [j EXCEPT !.digests = Put(IF Cardinality(DOMAIN @) < MaxDigests THEN @ ELSE Empty, allowed.history,
+                                   DigestIn(e) @@ Get(@, allowed.history, Empty))]
+
+-------------------------------------------------------------------------------
+\* Calls of `rmm`
 
 \* @type: ($exchange, $allowed) => Bool;
 AccessFits(e, allowed) ==
@@ -50,60 +66,78 @@ AccessFits(e, allowed) ==
     \/ allowed.access = Unspecified.value /\ e.access # "fault"
 
 \* @type: ($exchange, $allowed) => Bool;
-Fits(e, allowed) ==
+RegistersFit(e, allowed) ==
     /\ AccessFits(e, allowed)
     /\ e.answer \in {"", allowed.answer}
     /\ \A i \in DOMAIN allowed.x : i < Len(e.x) => allowed.x[i] \in {e.x[i + 1], Unspecified.value}
 
-\* @type: ($judged, Int, $call, $outcome) => $judged;
-After(j, cpu, call, outcome) ==
-    LET results == outcome.results
-        stopped == outcome.next.recs[call.rec.granule]
-    IN  IF results.exit # ""
-        THEN [j EXCEPT !.running = Drop(@, cpu),
-                       !.machine = IF results.exitLost THEN outcome.next
-                                   ELSE WithExitRecord(outcome.next, RecOf(j.machine, call).run, results,
-                                                       stopped.abort # "")]
-        ELSE [j EXCEPT !.machine = outcome.next,
-                       !.running = IF results.runs THEN Put(@, cpu, call.rec.granule) ELSE @]
+\* Holds an exchange against each way in which its task may have ended.
+\* @type: (Set({ next: $judged, task: $task }), $exchange) => $ruling;
+Verdict(endings, e) ==
+    LET \* @type: { next: $judged, task: $task } => Set($allowed);
+        Fitting(ending) == {a \in ending.task.allowed : RegistersFit(e, a) /\ DigestFits(ending.next, e, a)}
+        fitting == {ending \in endings : Fitting(ending) # {}}
+        allowed == UNION {ending.task.allowed : ending \in endings}
+        \* Coverage counts only what holds under every reading.
+        Common(sets) == {name \in UNION sets : \A set \in sets : name \in set}
+        fit == CHOOSE a \in UNION {Fitting(ending) : ending \in fitting} : TRUE
+        due == DOMAIN fit.x \union IF fit.hash = Blank THEN {} ELSE DigestWords
+    IN  IF fitting = {}
+        THEN [Accepted({}) EXCEPT
+                 !.refused = IF \E a \in allowed : RegistersFit(e, a) THEN "digest"
+                             ELSE IF \E a \in allowed : AccessFits(e, a) THEN "answer" ELSE "access",
+                 !.allowed = allowed, !.failed = UNION {ending.task.failed : ending \in endings}]
+        ELSE [Accepted({[Learnt(ending.next, e, fit) EXCEPT !.machine = AllReleased(@, ending.task.claims),
+                                                            !.tasks = Drop(@, e.cpu)] : ending \in fitting})
+              EXCEPT !.allowed = {fit}, !.failed = Common({ending.task.failed : ending \in fitting}),
+                     !.outranked = Common({ending.task.outranked : ending \in fitting}),
+                     !.omitted = (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
+                                 + (IF fit.access # "" /\ e.access = "" THEN 1 ELSE 0),
+                     !.open = IF fit.access = Unspecified.value THEN 1 ELSE 0]
 
-\* @type: $judged => $ruling;
-Accepted(next) ==
-    [refused |-> "", allowed |-> {}, failed |-> {}, omitted |-> 0, open |-> 0, due |-> <<>>,
-     next |-> next]
-
+\* A call that nothing overlaps is one step.
 \* @type: ($judged, $exchange) => $ruling;
 JudgeCall(j, e) ==
-    LET calls == {IF e.cpu \in DOMAIN j.running THEN [call EXCEPT !.rec = Pa(j.running[e.cpu])] ELSE call :
-                     call \in Readings(j.machine, e.name, e.args)}
-        cases == {[call |-> call, outcome |-> Outcome(j.machine, call)] : call \in calls}
-        allowed == UNION {Observable(c.call, c.outcome) : c \in cases}
-        fitting == {c \in cases : \E a \in Observable(c.call, c.outcome) : Fits(e, a)}
-        case == CHOOSE c \in fitting : TRUE
-        fit == CHOOSE a \in Observable(case.call, case.outcome) : Fits(e, a)
-    IN  IF fitting = {}
-        THEN [Accepted(j) EXCEPT
-                 !.refused = IF \E a \in allowed : AccessFits(e, a) THEN "answer" ELSE "access",
-                 !.allowed = allowed, !.failed = UNION {FailedNames(c.outcome) : c \in cases}]
-        ELSE [Accepted(After(j, e.cpu, case.call, case.outcome)) EXCEPT
-                 !.allowed = {fit}, !.failed = FailedNames(case.outcome),
-                 !.omitted = Cardinality({i \in DOMAIN fit.x : i >= Len(e.x)})
-                             + (IF fit.access # "" /\ e.access = "" THEN 1 ELSE 0),
-                 !.open = IF fit.access = Unspecified.value THEN 1 ELSE 0]
+    Verdict(UNION {{Committed(j, e.cpu, task, call) : call \in WithBuffer(j.machine, task.call)} :
+                      task \in NewTasks(j, e.cpu, e.name, e.args)}, e)
+
+\* A call that others overlap begins,
+\* @type: ($judged, $exchange) => $ruling;
+Begin(j, e) ==
+    IF IsBeyondMemory(e) THEN Open(j)
+    ELSE Accepted({[j EXCEPT !.tasks = Put(@, e.cpu, task)] : task \in NewTasks(j, e.cpu, e.name, e.args)})
+
+\* takes its steps among theirs,
+\* @type: ($judged, Int) => { next: Set($judged) };
+Advance(j, cpu) ==
+    [next |-> IF j.tasks[cpu].stage = "done" /\ j.tasks[cpu].claims = NoClaims THEN {}
+              ELSE UNION {StepsOf(j, other) : other \in Related(j, cpu)}]
+
+\* @type: $judged => { next: Set($judged) };
+AdvanceAny(j) == [next |-> UNION {StepsOf(j, cpu) : cpu \in DOMAIN j.tasks}]
+
+\* and is answered.
+\* @type: ($judged, $exchange) => $ruling;
+Finish(j, e) == Verdict(When(j.tasks[e.cpu].stage = "done", [next |-> j, task |-> j.tasks[e.cpu]]), e)
+
+-------------------------------------------------------------------------------
+\* The monitor
 
 \* @type: ($judged, Bool, $judged, Str) => $ruling;
 Ruled(j, ok, next, expected) ==
-    IF ok THEN Accepted(next)
-    ELSE [Accepted(j) EXCEPT !.refused = "access", !.due = j.el3.todo,
-                             !.allowed = When(expected # "", [access |-> expected, answer |-> "", x |-> Empty])]
+    IF ok THEN Accepted({next})
+    ELSE [Accepted({}) EXCEPT
+             !.refused = "access", !.due = j.el3.todo,
+             !.allowed = When(expected # "", [access |-> expected, answer |-> "", x |-> Empty, optional |-> FALSE,
+                                              history |-> "", hash |-> Blank])]
 
 \* @type: ($judged, $exchange) => $ruling;
 JudgeEl3Call(j, e) ==
     LET pa == AsPa(e.args["pa"])
         call == El3Begun(j.machine, e.args["world"], e.args["direction"], pa)
         after == Transition(Gpi(j.machine, pa.granule), e.args["world"], e.args["direction"]).gpi
-    IN  Accepted([j EXCEPT !.el3 = call,
-                           !.machine = IF call.ok THEN WithGpi(@, pa.granule, after) ELSE @])
+    IN  Accepted({[j EXCEPT !.el3 = call,
+                            !.machine = IF call.ok THEN WithGpi(@, pa.granule, after) ELSE @]})
 
 \* @type: ($judged, $exchange) => $ruling;
 JudgeEl3Step(j, e) ==
@@ -119,16 +153,12 @@ JudgeEl3Return(j, e) ==
                         IF rightResult THEN "" ELSE IF j.el3.ok THEN "success" ELSE "a refusal")
     IN  [ruling EXCEPT !.failed = When(~j.el3.ok, IF j.el3.valid THEN "gran_gpt" ELSE "gran_address")]
 
-\* What lies outside the declared memory is the platform's business.
-\* @type: $judged => $ruling;
-Open(j) == [Accepted(j) EXCEPT !.open = 1]
-
 \* @type: ($judged, $exchange) => $ruling;
 JudgeProbe(j, e) ==
     LET pa == AsPa(e.args["pa"])
         expected == IF Accessible(j.machine, pa, e.args["pas"]) THEN "done" ELSE "fault"
     IN  IF ~IsMemory(pa) THEN Open(j)
-        ELSE IF e.access = "" THEN [Accepted(j) EXCEPT !.omitted = 1]
+        ELSE IF e.access = "" THEN [Accepted({j}) EXCEPT !.omitted = 1]
         ELSE Ruled(j, e.access = expected, j, expected)
 
 \* @type: ($judged, $exchange) => $ruling;
@@ -137,6 +167,5 @@ Judge(j, e) ==
       [] e.name = "EL3_STEP" -> JudgeEl3Step(j, e)
       [] e.name = "EL3_RETURN" -> JudgeEl3Return(j, e)
       [] e.name = "PROBE" -> JudgeProbe(j, e)
-      [] OTHER -> IF e.name \in {"HOST_READ", "HOST_WRITE"} /\ ~IsMemory(AsPa(e.args["granule"]))
-                  THEN Open(j) ELSE JudgeCall(j, e)
+      [] OTHER -> IF IsBeyondMemory(e) THEN Open(j) ELSE JudgeCall(j, e)
 =============================================================================

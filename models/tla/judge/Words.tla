@@ -1,6 +1,6 @@
 -------------------------------- MODULE Words --------------------------------
 (* 64-bit values are lower-case hex strings, because TLC's integers have 32   *)
-(* bits. bridges/tlc/Words.java supplies the two primitives.                  *)
+(* bits. bridges/tlc/Words.java supplies the four primitives.                 *)
 EXTENDS Addresses
 
 \* Bits low+width-1 : low, for a width of at most 30.
@@ -10,6 +10,13 @@ Bits(word, low, width) == CHOOSE n \in Nat : TRUE
 \* The word high * 2^shift + middle * 2^12 + low, in two's complement.
 \* @type: (Int, Int, Int, Int) => Str;
 Hex(high, shift, middle, low) == CHOOSE word \in STRING : TRUE
+
+\* @type: (Str, Str) => Str;
+And(word, mask) == CHOOSE result \in STRING : TRUE
+
+\* The low `width` bits, extended with zeros or with their sign.
+\* @type: (Str, Int, Bool) => Str;
+Low(word, width, signed) == CHOOSE result \in STRING : TRUE
 
 Huge == 2 ^ 30
 

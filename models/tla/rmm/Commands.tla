@@ -8,7 +8,7 @@ RealmNames ==
     {"REALM_READ", "REALM_WRITE", "REALM_ABORT", "IRQ", "RSI_VERSION", "RSI_FEATURES", "MEASUREMENT_READ",
      "MEASUREMENT_EXTEND", "ATTESTATION_TOKEN_INIT", "ATTESTATION_TOKEN_CONTINUE", "REALM_CONFIG",
      "IPA_STATE_SET", "IPA_STATE_GET", "HOST_CALL", "PSCI_VERSION", "PSCI_FEATURES", "CPU_SUSPEND", "CPU_OFF",
-     "CPU_ON", "AFFINITY_INFO", "SYSTEM_OFF", "SYSTEM_RESET", "UNKNOWN_REALM_CALL"}
+     "CPU_ON", "AFFINITY_INFO", "SYSTEM_OFF", "SYSTEM_RESET", "UNKNOWN_REALM_CALL", "OTHER_REALM_CALL"}
 OutsideNames == {"HOST_READ", "HOST_WRITE", "SECURE_DELEGATE", "SECURE_UNDELEGATE"}
 
 \* @type: ($machine, $call) => $outcome;
@@ -62,6 +62,7 @@ Outcome(m, call) ==
       [] name = "PSCI_VERSION" -> Status(m, "PSCI_1_1")
       [] name = "PSCI_FEATURES" -> PsciFeatures(m, call)
       [] name = "UNKNOWN_REALM_CALL" -> Status(m, "NOT_SUPPORTED")
+      [] name = "OTHER_REALM_CALL" -> Done(Resumed, m)
       [] name = "UNKNOWN_CALL" -> Done([NoResults EXCEPT !.status = "NOT_SUPPORTED"], m)
 
 \* @type: $machine => Set(Int);

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from realmcheck.conformance import monitor_suite, suites
+from realmcheck.conformance import monitor_suite, rmm_suite, suites
 from realmcheck.conformance.builds import executable_of
 from realmcheck.conformance.judge import judge_for
 from realmcheck.conformance.replay import Replayer
@@ -15,7 +15,6 @@ from realmcheck.errors import BadInput, Undecided, not_among
 from realmcheck.formats import itf
 from realmcheck.formats.log import Header
 from realmcheck.formats.results import Result
-from realmcheck.formats.values import members
 
 
 def replay(
@@ -70,10 +69,7 @@ def _saved(model: str, header: Header, folder: Path, progress: Progress) -> Resu
     if model == monitor_suite.MODEL:
         result.calls = sum(label["action"] == "EL3_CALL" for label in labels)
     else:
-        conditions = suites.conditions_of(model, header)
-        hit = {f"{label['action']}.{name}" for label in labels for name in members(label["failed"])}
-        result.conditions_missed = [condition for condition in conditions if condition not in hit]
-        result.conditions_total = len(conditions)
-        result.conditions_hit = len(conditions) - len(result.conditions_missed)
+        hit = {name for label in labels for name in rmm_suite.coverage_in(label)}
+        result.count_coverage(suites.conditions_of(model, header), hit)
     result.seconds = round(time.monotonic() - started, 2)
     return result

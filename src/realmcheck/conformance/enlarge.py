@@ -15,7 +15,10 @@ _GEOMETRY = {1: (39, 1), 2: (32, 4)}
 _BLOCK = 32
 _FIRST_AUXILIARY = 4
 # The nearest stimulus to each observation that has none of its own.
-_OBSERVED_BY = {"FAULT": "REALM_READ", "SECURE_READ": "HOST_READ"}
+_OBSERVED_BY = {"FAULT": "REALM_READ", "TRESPASS": "REALM_READ", "SECURE_READ": "HOST_READ"}
+
+
+_UNSEEN = ("REMEASURED", "REGISTER")
 
 
 class Enlarger:
@@ -28,6 +31,8 @@ class Enlarger:
         self._blocks: dict[Value, int] = {}
 
     def labels(self, label: Record) -> Iterator[Record]:
+        if label["action"] in _UNSEEN:
+            return
         args = self._enlarged(label["args"])
         companions = []
         if params := args.get("realmParams"):

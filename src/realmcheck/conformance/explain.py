@@ -72,10 +72,12 @@ def refusal(
 ) -> str:
     event = exchange.stimulus[1]
     allowed = sorted(
-        _answer(table, exchange.name, a["access"], a["answer"], dict(pairs(a["x"])))
-        for a in members(ruling["allowed"])
+        {
+            _answer(table, exchange.name, a["access"], a["answer"], dict(pairs(a["x"])))
+            for a in members(ruling["allowed"])
+        }
     )
-    failed = sorted(members(ruling["failed"]))
+    failed = sorted(set(members(ruling["failed"])))
     why = (
         f"failure conditions that hold: {', '.join(failed)}"
         if failed
@@ -87,7 +89,12 @@ def refusal(
         return report(
             in_words(table, monitor_call), allowed, "the steps of El3.tla", in_words(table, event)
         )
-    if exchange.name not in table.commands:
+    if ruling["refused"] == "digest":
+        allowed = ["the digest that this history has had before, which no other has"]
+        why = "equal histories have equal digests, SHA-256 fills four words, and no history is zero"
+    elif exchange.phase in ("end", "instant"):
+        why = f"no order of the overlapping calls explains it; in some, {why}"
+    elif exchange.name not in table.commands:
         why = "the state that the earlier calls have left"
     return report(in_words(table, event), allowed, why, observed(table, exchange))
 

@@ -6,18 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from realmcheck.conformance import explain
-from realmcheck.conformance.lift import FAILURES, Exchange, Lifter
+from realmcheck.conformance.explanations import Explanations
+from realmcheck.conformance.lift import FAILURES, Lifter
 from realmcheck.conformance.platform import interface_of, real_size_instance
 from realmcheck.engines import stepper
-from realmcheck.engines.stepper import EvaluationError, Stepper, held
+from realmcheck.engines.stepper import Stepper
 from realmcheck.errors import Undecided
+from realmcheck.formats.interface import coverage_of
 from realmcheck.formats.log import Event, Header, Numbered
-from realmcheck.formats.values import Record, compact, members
+from realmcheck.formats.values import members
 
 CALLS = frozenset({"call", "realm_call", "el3_call"})
-
-# Traces share their beginnings, so rulings are remembered; past this many, all are forgotten.
-_REMEMBERED = 20_000
 
 
 @dataclass(frozen=True)
@@ -39,57 +38,46 @@ class Judge:
     def __init__(self, header: Header, model: Stepper) -> None:
         self.header = header
         self._interface = interface_of(header)
-        self._model = model
-        self._start = model.hold("Start")
-        self._rulings: dict[tuple[int, str], Record] = {}
+        self._explanations = Explanations(model)
 
     def first_divergence(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
     ) -> Divergence | None:
         """In a `complete` log, a stimulus without an answer or a result left out diverges."""
-        state = self._start
+        self._explanations.restart()
         monitor_call: Event | None = None
         for exchange in Lifter(source, self.header).exchanges(events):
             line, event = exchange.stimulus
             last_line, last = exchange.answer or exchange.stimulus
-            tally.calls += event.event in CALLS
+            tally.calls += event.event in CALLS and exchange.phase != "begin"
             monitor_call = event if event.event == "el3_call" else monitor_call
             if last.event in FAILURES:
-                culprit = monitor_call if event.event in FAILURES else event
-                return Divergence(last_line, self._unanswered(culprit, f"a {last.event}"))
-            if exchange.cut_off:
+                return Divergence(last_line, self._unanswered(event, f"a {last.event}"))
+            if exchange.phase == "cut off":
+                if complete:
+                    return Divergence(line, self._unanswered(event, "no answer"))
                 tally.unjudged += 1
-                return Divergence(line, self._unanswered(event, "no answer")) if complete else None
-            ruling = self._rule(state, exchange)
+                continue
+            try:
+                ruling = self._explanations.follow(exchange)
+            except Undecided as error:
+                raise Undecided(f"line {last_line} cannot be judged: {error}") from error
             if ruling["refused"] or (complete and ruling["omitted"]):
                 words = explain.refusal(self._interface, exchange, ruling, monitor_call)
                 words += "" if ruling["refused"] else " (a result is missing)"
                 return Divergence(line if ruling["refused"] == "access" else last_line, words)
-            tally.unjudged += ruling["omitted"] + ruling["open"]
-            name = exchange.name
-            if name == "EL3_RETURN" and monitor_call:
-                name = monitor_command(self.header, monitor_call)
-            tally.hit.update([f"{name}.{c}" for c in members(ruling["failed"])] or [name])
-            monitor_call = None if exchange.name == "EL3_RETURN" else monitor_call
-            state = ruling["next"]
+            if exchange.phase != "begin":
+                returned = monitor_call if exchange.name == "EL3_RETURN" else None
+                name = monitor_command(self.header, returned) if returned else exchange.name
+                tally.unjudged += ruling["omitted"] + ruling["open"]
+                tally.hit.update(
+                    coverage_of(name, members(ruling["failed"]), members(ruling["outranked"]))
+                )
         return None
 
-    def _unanswered(self, stimulus: Event | None, got: str) -> str:
-        call = explain.in_words(self._interface, stimulus) if stimulus else ""
+    def _unanswered(self, stimulus: Event, got: str) -> str:
+        call = "" if stimulus.event in FAILURES else explain.in_words(self._interface, stimulus)
         return explain.report(call, ["an answer"], "a firmware may never crash or hang", got)
-
-    def _rule(self, state: int, exchange: Exchange) -> Record:
-        question = exchange.for_judge()
-        key = state, compact(question)
-        if key not in self._rulings:
-            if len(self._rulings) >= _REMEMBERED:
-                self._rulings.clear()
-                self._model.keep_only([self._start, state])
-            try:
-                self._rulings[key] = self._model.apply("Judge", held(state), question)
-            except EvaluationError as error:
-                raise Undecided(f"line {exchange.stimulus[0]} cannot be judged: {error}") from error
-        return self._rulings[key]
 
 
 def monitor_command(header: Header, call: Event) -> str:

@@ -1,16 +1,20 @@
 """From a log's events to the exchanges that Judge.tla rules on: a stimulus with its answer."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from realmcheck.conformance.platform import MONITOR_STEPS, interface_of
 from realmcheck.errors import BadFile, Undecided
-from realmcheck.formats.log import REALM_STIMULI, Event, Header, Numbered
+from realmcheck.formats.log import REALM_STIMULI, REQUIRED, Event, Header, Numbered
 from realmcheck.formats.values import Record
 
 ANSWERS = frozenset({"return", "realm"})
 FAILURES = frozenset({"crash", "hang"})
+MAX_OVERLAPPING = 32
+# Stands for the CPU of an event that names none.
+NO_CPU = -1
 
 _ACCESS_NAMES = {
     "read": "HOST_READ",
@@ -18,8 +22,8 @@ _ACCESS_NAMES = {
     "realm_read": "REALM_READ",
     "realm_write": "REALM_WRITE",
 }
-_DATA_ABORT = 0x24
-_SYNDROME_VALID = 1 << 24
+_ABORT_CLASSES = (0x20, 0x24)
+_SVE_HINT = 1 << 16
 
 
 def awaits_answer(event: Event) -> bool:
@@ -36,8 +40,13 @@ class Exchange:
     stimulus: Numbered
     # The `return`, `realm`, `crash` or `hang` that followed.
     answer: Numbered | None = None
-    # A stimulus that must be answered, but the log ends first.
-    cut_off: bool = False
+    # "instant" is an access while calls are under way, and "cut off" a call that the log ends in.
+    phase: Literal["whole", "begin", "end", "instant", "cut off"] = "whole"
+
+    @property
+    def cpu(self) -> int:
+        event = self.stimulus[1]
+        return event.cpu if "cpu" in REQUIRED[event.event] else NO_CPU
 
     @property
     def access(self) -> str:
@@ -54,7 +63,7 @@ class Exchange:
         has_results = self.answer is not None or last.event == "el3_return"
         return {
             "name": self.name,
-            "cpu": self.stimulus[1].cpu,
+            "cpu": self.cpu,
             "args": self.args or {"#map": []},
             "access": self.access,
             "answer": last.event if self.answer else "",
@@ -70,47 +79,60 @@ class Lifter:
         self._header = header
         self._interface = interface_of(header)
         self._in_realm: set[int] = set()
-        self._monitor_cpu: int | None = None
+        self._waiting: dict[int, Exchange] = {}
+        self._monitor_call: Numbered | None = None
 
     def exchanges(self, events: Iterable[Numbered]) -> Iterator[Exchange]:
-        waiting: Numbered | None = None
+        """A call that nothing overlaps comes whole; any other comes as it begins and as it ends."""
+        alone: Exchange | None = None
         for line, event in events:
             kind = event.event
-            if kind in FAILURES:
-                yield (
-                    self._lift(waiting, (line, event))
-                    if waiting
-                    else Exchange(kind, {}, (line, event), (line, event))
-                )
-                return
-            if kind in ANSWERS:
-                if waiting is None or waiting[1].cpu != event.cpu:
-                    raise BadFile(
-                        self._source, line, f"`{kind}` on CPU {event.cpu} answers no call"
-                    )
-                (self._in_realm.add if kind == "realm" else self._in_realm.discard)(event.cpu)
-                yield self._lift(waiting, (line, event))
-                waiting = None
+            if kind in ANSWERS or kind in FAILURES:
+                call = self._answered(line, event)
+                yield replace(call, answer=(line, event), phase="whole" if alone else "end")
+                alone = None
                 continue
-            self._require_turn(line, event, waiting)
-            if awaits_answer(event):
-                waiting = line, event
+            self._require_turn(line, event)
+            if alone:
+                yield replace(alone, phase="begin")
+                alone = None
+            exchange = Exchange(*self._call(line, event), (line, event))
+            if not awaits_answer(event):
+                yield replace(exchange, phase="instant") if self._waiting else exchange
+                continue
+            if self._waiting:
+                yield replace(exchange, phase="begin")
             else:
-                yield self._lift((line, event), None)
-        if waiting:
-            yield Exchange(*self._call(*waiting), waiting, cut_off=True)
-        elif self._monitor_cpu is not None:
-            yield Exchange("el3_call", {}, (line, event), cut_off=True)
+                alone = exchange
+            self._waiting[event.cpu] = exchange
+        for call in self._waiting.values():
+            yield replace(call, phase="cut off")
+        if self._monitor_call:
+            yield Exchange("EL3_CALL", {}, self._monitor_call, phase="cut off")
 
-    def _require_turn(self, line: int, event: Event, waiting: Numbered | None) -> None:
+    def _answered(self, line: int, event: Event) -> Exchange:
+        kind, cpu = event.event, event.cpu
+        if kind in FAILURES:
+            culprit = self._waiting.get(cpu) or next(iter(self._waiting.values()), None)
+            return culprit or Exchange(kind, {}, self._monitor_call or (line, event))
+        if cpu not in self._waiting:
+            raise BadFile(self._source, line, f"`{kind}` on CPU {cpu} answers no call")
+        (self._in_realm.add if kind == "realm" else self._in_realm.discard)(cpu)
+        return self._waiting.pop(cpu)
+
+    def _require_turn(self, line: int, event: Event) -> None:
         kind, cpu = event.event, event.cpu
         from_monitor = kind in MONITOR_STEPS or kind == "el3_return"
-        if waiting and "cpu" in event.model_fields_set and waiting[1].cpu == cpu:
-            raise BadFile(self._source, line, f"CPU {cpu} has had no answer to line {waiting[0]}")
-        if waiting or (self._monitor_cpu is not None and not from_monitor):
-            raise Undecided(f"line {line} overlaps an earlier call, and overlaps are not judged")
+        if self._monitor_call and not from_monitor:
+            raise Undecided(
+                f"line {line} falls within an `el3_call`, and such overlaps are not judged"
+            )
         problem = None
-        if from_monitor and self._monitor_cpu != cpu:
+        if "cpu" in REQUIRED[kind] and cpu in self._waiting:
+            problem = f"CPU {cpu} has had no answer to line {self._waiting[cpu].stimulus[0]}"
+        elif awaits_answer(event) and len(self._waiting) >= MAX_OVERLAPPING:
+            problem = f"more than {MAX_OVERLAPPING} calls overlap here, which is the limit"
+        elif from_monitor and not (self._monitor_call and self._monitor_call[1].cpu == cpu):
             problem = f"`{kind}` on CPU {cpu} is outside any `el3_call`"
         elif kind in MONITOR_STEPS and kind not in self._header.recorded:
             problem = f"the header's `events` does not list `{kind}`"
@@ -123,10 +145,7 @@ class Lifter:
         if problem:
             raise BadFile(self._source, line, problem)
         if kind in ("el3_call", "el3_return"):
-            self._monitor_cpu = cpu if kind == "el3_call" else None
-
-    def _lift(self, stimulus: Numbered, answer: Numbered | None) -> Exchange:
-        return Exchange(*self._call(*stimulus), stimulus, answer)
+            self._monitor_call = (line, event) if kind == "el3_call" else None
 
     def _call(self, line: int, event: Event) -> tuple[str, dict[str, str]]:
         kind = event.event
@@ -138,8 +157,11 @@ class Lifter:
                 {"word": hex(event.value or 0)} if "write" in kind else {}
             )
         if kind == "realm_abort":
-            valid = (event.esr >> 26) & 0x3F == _DATA_ABORT and event.esr & _SYNDROME_VALID
-            return "REALM_ABORT", {"ipa": hex(event.ipa), "flags": hex(bool(valid))}
+            if (event.esr >> 26) & 0x3F not in _ABORT_CLASSES:
+                raise BadFile(
+                    self._source, line, f"esr {event.esr:#x} is no data or instruction abort"
+                )
+            return "REALM_ABORT", {"ipa": hex(event.ipa), "esr": hex(event.esr)}
         if kind == "probe":
             return "PROBE", {"pa": hex(event.pa), "pas": str(event.pas)}
         if kind in MONITOR_STEPS:
@@ -154,10 +176,16 @@ class Lifter:
         return kind.upper(), {}
 
     def _command(self, line: int, event: Event) -> tuple[str, dict[str, str]]:
-        name = self._interface.command_name(
-            "host" if event.event == "call" else "realm", event.x[0]
-        )
-        if name is None:
-            raise Undecided(f"line {line} calls {event.x[0]:#x}, which is not modelled")
-        arguments = enumerate(self._interface.commands[name].arguments, start=1)
-        return name, {self._interface.field_of(a): hex(event.register(n)) for n, a in arguments}
+        table, function = self._interface, event.x[0] & 0xFFFF_FFFF
+        caller = "host" if event.event == "call" else "realm"
+        if name := table.command_name(caller, function):
+            arguments = enumerate(table.commands[name].arguments, start=1)
+            args = {table.field_of(a): hex(event.register(n)) for n, a in arguments}
+            return name, args | ({"x0": hex(event.x[0])} if table.commands[name].is_psci else {})
+        if table.command_name(caller, function & ~_SVE_HINT):
+            raise Undecided(
+                f"line {line} sets the SVE hint in its function id, which is not modelled"
+            )
+        if caller == "host":
+            return "UNKNOWN_CALL", {}
+        return "OTHER_REALM_CALL" if function == table.smccc_version else "UNKNOWN_REALM_CALL", {}

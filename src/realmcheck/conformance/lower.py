@@ -10,8 +10,9 @@ from realmcheck.formats.values import Record, pairs
 
 # Bit 0 of the GIC's control word is not the Host's to set.
 _FORBIDDEN_GIC_CONTROL = 1
-# A 64-bit store through x9 that meets a translation fault, with and without a valid syndrome.
-_ABORT_SYNDROMES = {True: 0x93C98047, False: 0x92000047}
+# A 64-bit load into x1 that meets a translation fault.
+_PLAIN_LOAD = 0x93C18007
+_NO_SUCH_FUNCTION = 0x8400000B
 _MALFORMED_MPIDR = 0x10
 
 
@@ -63,16 +64,29 @@ class Lowering:
             address = ipa_number(args["ipa"])
             return Event(event="realm_write", cpu=cpu, ipa=address, value=args["word"]["value"])
         if action == "REALM_ABORT":
-            syndrome = _ABORT_SYNDROMES[args["flags"] == 1]
+            syndrome = args["esr"] if "esr" in args else _PLAIN_LOAD
             return Event(event="realm_abort", cpu=cpu, esr=syndrome, ipa=ipa_number(args["ipa"]))
         return Event(event="realm_call", cpu=cpu, x=self._registers(action, args))
 
     def _registers(self, action: str, args: Record) -> tuple[int, ...]:
         command = self._interface.commands[action]
         fields = map(self._interface.field_of, command.arguments)
-        return command.id, *(self._word(field, args[field]) for field in fields)
+        return command.id, *(self._word(field, args) for field in fields)
 
-    def _word(self, field: str, value: Record | int | str) -> int:
+    def _word(self, field: str, args: Record) -> int:
+        if field == "mpidr":
+            return _mpidr(args["number"])
+        if field == "function":
+            return (
+                self._interface.commands["CPU_ON"].id
+                if args.get("flags") == 1
+                else _NO_SUCH_FUNCTION
+            )
+        if field.startswith("data"):
+            return _words(args, 8)[int(field.removeprefix("data"))]
+        value: Record | int | str = args.get(field, 0)
+        if isinstance(value, dict) and "value" in value:
+            return int(value["value"], 16)
         if isinstance(value, dict):
             return ipa_number(value) if "page" in value else pa_number(value)
         return self._interface.codes[field][value] if isinstance(value, str) else value
@@ -86,6 +100,7 @@ class Lowering:
             fields = _rec_parameters(args["recParams"])
         elif action == "REC_ENTER":
             fields = _entry(args.get("entry", {}), list_registers(self._header))
+            fields["entry_gprs"] = _words(args, 31 if pairs(args.get("words", [])) else 1)
         else:
             return
         page = pa_number(args["buffer"]) // PAGE * PAGE
@@ -98,6 +113,15 @@ class Lowering:
                 )
 
 
+def _mpidr(index: int) -> int:
+    return index % 16 | index // 16 << 8 if index >= 0 else _MALFORMED_MPIDR
+
+
+def _words(args: Record, count: int) -> list[int]:
+    given = {n: int(word["value"], 16) for n, word in pairs(args.get("words", []))}
+    return [given.get(n, 0) for n in range(count)]
+
+
 def _realm_parameters(params: Record) -> dict[str, list[int]]:
     return {
         "realm_flags": [params["lpa2"] | params["sve"] << 1 | params["pmu"] << 2],
@@ -107,6 +131,7 @@ def _realm_parameters(params: Record) -> dict[str, list[int]]:
         "num_wps": [params["watchpoints"]],
         "pmu_num_ctrs": [params["counters"]],
         "hash": [params["hash"]],
+        "rpv": [0x9E7500 + n for n in range(8)],
         "vmid": [params["vmid"]],
         "rtt_base": [pa_number(params["root"])],
         "rtt_level_start": [params["level"]],
@@ -115,11 +140,11 @@ def _realm_parameters(params: Record) -> dict[str, list[int]]:
 
 
 def _rec_parameters(params: Record) -> dict[str, list[int]]:
-    index = params["index"]
     registers = dict(pairs(params["registers"]))
     return {
         "rec_flags": [int(params["runnable"])],
-        "mpidr": [index % 16 | index // 16 << 8 if index >= 0 else _MALFORMED_MPIDR],
+        "mpidr": [_mpidr(params["index"])],
+        "pc": [0],
         "rec_gprs": [int(registers.get(n, "0x0"), 16) for n in range(8)],
         "num_aux": [params["auxCount"]],
         "aux": [pa_number(address) for _, address in pairs(params["aux"])],

@@ -58,6 +58,9 @@ def platform_of(header: Header) -> Record:
         "watchpoints": feature_of(header, "num_wps"),
         "hashes": set_of(code for code, name in hashes if feature_of(header, name)),
         "features": hex(header.features or 0),
+        "numbered": True,
+        "measuring": True,
+        "hostCallWords": range(1, 32),
         "exitOffset": interface_of(header).offsets["exit_reason"],
     }
 
@@ -69,6 +72,11 @@ def real_size_instance(header: Header) -> Instance:
         "offsets": table.offsets,
         "sizes": table.sizes,
         "results": {name: command.results for name, command in table.commands.items()},
+        "psciIds": set_of(hex(i) for c in table.commands.values() if c.is_psci for i in c.ids),
+        # TF-RMM denies having the first, and claims to have the second.
+        "optionalPsciIds": set_of(
+            map(hex, [table.commands["PSCI_VERSION"].id, table.smccc_version])
+        ),
         "listRegisters": list_registers(header),
     }
     recorded = [step for event, step in MONITOR_STEPS.items() if event in header.recorded]

@@ -8,7 +8,17 @@ from realmcheck.conformance.variants import named_granules
 from realmcheck.conformance.walk import Walk
 from realmcheck.formats.values import Record
 
-_EXIT_FIELDS = ("exit_reason", "exit_gprs", "ripas_base", "ripas_top", "ripas_value")
+_EXIT_FIELDS = (
+    "exit_reason",
+    "esr",
+    "far",
+    "hpfar",
+    "exit_gprs",
+    "ripas_base",
+    "ripas_top",
+    "ripas_value",
+    "imm",
+)
 
 
 def glance(walk: Walk, tour: Tour) -> Walk:
@@ -32,6 +42,8 @@ def inspect(walk: Walk, tour: Tour) -> Walk:
         for page in realm.pages:
             walk = walk.then_if_allowed(call("RTT_READ_ENTRY", rd=realm.rd, ipa=page, level=3))
         walk = _claim_vmid(walk, tour, realm).then_if_allowed(call("REALM_ACTIVATE", rd=realm.rd))
+        for rec in realm.recs[:2]:
+            walk = _measurements(walk, tour, rec)
         for page in realm.pages:
             walk = _realm_reads(walk, tour, realm, page)
     return _return_to_host(_dismantle(walk, tour), tour)
@@ -47,7 +59,7 @@ def _exit_record(walk: Walk, tour: Tour) -> Walk:
     # x9 is the register that Realm loads and stores use.
     for offset in [
         *(offsets[name] for name in _EXIT_FIELDS),
-        *(offsets["exit_gprs"] + 8 * n for n in (1, 7, 9)),
+        *(offsets["exit_gprs"] + 8 * n for n in (1, 2, 3, 9, 30)),
     ]:
         walk = walk.then(call("HOST_READ", granule=tour.run + offset))
     return walk
@@ -61,10 +73,22 @@ def _claim_vmid(walk: Walk, tour: Tour, realm: Realm) -> Walk:
     return walk if walk.failed else walk.then(call("REALM_DESTROY", rd=tour.spare_rd))
 
 
+def _running(walk: Walk, tour: Tour, rec: int) -> Walk:
+    """Enters the REC if it can be, which also shows the Realm its last call's results."""
+    entered = rec // PAGE in walk.running
+    return walk if entered else walk.then_if_allowed(call("REC_ENTER", rec=rec, buffer=tour.run))
+
+
+def _measurements(walk: Walk, tour: Tour, rec: int) -> Walk:
+    walk = _running(walk, tour, rec)
+    for slot in (0, 1) if rec // PAGE in walk.running else ():
+        walk = walk.then(call("MEASUREMENT_READ", rec=rec, number=slot))
+    return walk
+
+
 def _realm_reads(walk: Walk, tour: Tour, realm: Realm, page: int) -> Walk:
     for rec in realm.recs[:1]:
-        if rec // PAGE not in walk.running:
-            walk = walk.then_if_allowed(call("REC_ENTER", rec=rec, buffer=tour.run))
+        walk = _running(walk, tour, rec)
         for offset in MARKED_OFFSETS:
             if rec // PAGE in walk.running and "realm_read" in tour.header.recorded:
                 walk = walk.then(call("REALM_READ", rec=rec, ipa=page + offset))

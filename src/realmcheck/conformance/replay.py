@@ -74,10 +74,8 @@ class Replayer:
             traces=len(files),
             calls=tally.calls,
             unjudged=tally.unjudged,
-            conditions_hit=len(tally.hit.intersection(conditions)),
-            conditions_total=len(conditions),
-            conditions_missed=[condition for condition in conditions if condition not in tally.hit],
         )
+        result.count_coverage(conditions, tally.hit)
         if failures:
             shortest = min(failures, key=lambda failure: failure.step)
             count = f"{len(failures)} traces diverge, soonest " if len(failures) > 1 else ""

@@ -8,12 +8,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from realmcheck.conformance import probes
-from realmcheck.conformance.platform import interface_of, real_size_instance
-from realmcheck.conformance.tours import Tour, tours_for
+from realmcheck.conformance.itineraries import tours_for
+from realmcheck.conformance.platform import real_size_instance
+from realmcheck.conformance.tours import Tour, is_from_realm
 from realmcheck.conformance.variants import variants_of
 from realmcheck.conformance.walk import Oracle, Walk
 from realmcheck.engines import stepper
 from realmcheck.engines.search import Progress
+from realmcheck.formats.interface import coverage_of
 from realmcheck.formats.itf import Trace
 from realmcheck.formats.log import Header
 from realmcheck.formats.values import Record, compact, members
@@ -21,7 +23,7 @@ from realmcheck.formats.values import Record, compact, members
 MODEL = "rmm"
 
 _NOT_VARIED = ("HOST_WRITE", "SECURE_DELEGATE", "GRANULE_DELEGATE")
-_TELLING_RESULTS = ("level", "hipas", "ripas", "response", "exit", "fault", "answers")
+_TELLING_RESULTS = ("level", "hipas", "ripas", "response", "exit", "fault", "answers", "status")
 
 
 def generate(header: Header, progress: Progress) -> list[Trace]:
@@ -33,29 +35,31 @@ def generate(header: Header, progress: Progress) -> list[Trace]:
         for tour in tours_for(header):
             for title, walk in _cases(tour, start, seen):
                 name = f"{MODEL}-{len(traces) + 1:03}-{tour.name}-{title}"
-                traces.append(Trace(MODEL, name, probes.inspect(walk, tour).steps(), about))
+                probed = probes.inspect(walk, tour) if tour.explored else walk
+                traces.append(Trace(MODEL, name, probed.steps(), about))
                 progress(f"{len(traces)} traces generated")
     return traces
 
 
+def coverage_in(label: Record) -> list[str]:
+    return coverage_of(label["action"], members(label["failed"]), label.get("outranked", []))
+
+
 def _cases(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, Walk]]:
     """Calls that change nothing share a trace, by command; any other has a trace of its own."""
-    commands = interface_of(tour.header).commands
     out_of_turn = list({compact(c): c for c in tour.calls if c["name"] not in _NOT_VARIED}.values())
     for honest in tour.calls:
-        candidates = [("honest", honest)]
-        if honest["name"] not in _NOT_VARIED:
+        candidates = [("honest", honest)] if tour.explored else []
+        if tour.explored and honest["name"] not in _NOT_VARIED:
             candidates += [
                 *_variants(honest, tour, walk),
                 *(("out of turn", c) for c in out_of_turn),
             ]
-        if honest["name"] == "GRANULE_UNDELEGATE":
+        if tour.explored and honest["name"] == "GRANULE_UNDELEGATE":
             candidates += _variants(honest | {"name": "GRANULE_DELEGATE"}, tour, walk)
         inert: dict[str, list[Record]] = defaultdict(list)
         for change, call in candidates:
-            command = commands.get(call["name"])
-            by_realm = "rec" in call and (command is None or command.caller == "realm")
-            if by_realm and call["rec"]["granule"] not in walk.running:
+            if is_from_realm(call) and call["rec"]["granule"] not in walk.running:
                 continue
             tried = walk.then(call)
             kind = _kind(tried, change)
@@ -85,9 +89,11 @@ def _kind(tried: Walk, change: str) -> Hashable | None:
     """Calls of one kind test the same thing. With over two failures, a call tests too little."""
     name, failed = tried.call["name"], tuple(tried.failed)
     statuses = members(tried.answer["label"]["statuses"])
+    if outranked := tuple(tried.answer["label"].get("outranked", ())):
+        return name, failed, outranked, change if len(failed) == 1 else ""
     if len(failed) > 1:
         return (name, failed) if len(failed) == 2 else None
-    if failed and statuses[0].endswith("INPUT") and change != "out of turn":
+    if failed and statuses[0].endswith(("INPUT", "PARAMS", "ADDRESS")) and change != "out of turn":
         return name, failed, change
     shown = tuple(tried.result.get(field) for field in _TELLING_RESULTS)
     situation = () if statuses == ["ERROR_INPUT"] else members(tried.answer["situation"])

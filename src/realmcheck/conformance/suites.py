@@ -1,6 +1,7 @@
 """The generated suites: which a target can take, their traces, and the stimuli of any trace."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 from realmcheck import paths
@@ -24,7 +25,11 @@ def models_for(header: Header) -> list[str]:
 
 
 def conditions_of(model: str, header: Header) -> list[str]:
-    return interface_of(header).conditions if model == rmm_suite.MODEL else monitor_suite.CONDITIONS
+    """What coverage is counted against."""
+    table = interface_of(header)
+    return (
+        table.conditions + table.orderings if model == rmm_suite.MODEL else monitor_suite.CONDITIONS
+    )
 
 
 def suite(model: str, header: Header, progress: Progress) -> list[Path]:
@@ -47,6 +52,8 @@ def suite(model: str, header: Header, progress: Progress) -> list[Path]:
 
 def stimuli_of(file: Path, header: Header) -> list[Event]:
     trace = itf.read_trace(file)
+    if trace.model == "ideal":
+        trace = replace(trace, model=rmm_suite.MODEL)
     if trace.model not in MODELS:
         raise Undecided(
             f"only traces of {' and '.join(MODELS)} can be replayed; one of {trace.model} needs "

@@ -1,7 +1,7 @@
-"""Scripts of calls at real sizes, nearly all honest. The generator explores around every step."""
+"""A script of calls at real sizes, with the granules and Realms that it uses."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from realmcheck.conformance.addresses import PAGE, entry_size, ipa, pa
@@ -14,21 +14,30 @@ BLOCK = entry_size(2)
 # Marks in the first and the last word show whether a granule was wiped, or copied, in full.
 MARKED_OFFSETS = (0, PAGE - 8)
 
-PA_FIELDS = ("rd", "rec", "granule", "buffer")
+PA_FIELDS = ("rd", "rec", "target", "granule", "buffer")
 IPA_FIELDS = ("ipa", "top")
-_MAX_RECS_TRIED = 7
 
 
 def call(name: str, **fields: Value) -> Record:
     """A call of the model, without its blank fields. Addresses and words are given as numbers."""
     for key, value in fields.items():
-        if key in PA_FIELDS:
+        if key in (*PA_FIELDS, "descriptor"):
             fields[key] = pa(value)
         elif key in IPA_FIELDS:
             fields[key] = ipa(value)
         elif key == "word":
-            fields[key] = {"value": hex(value), "owner": -1}
+            fields[key] = _word(value)
+        elif key == "words":
+            fields[key] = map_of(dict(enumerate(map(_word, value))))
     return {"name": name, **fields}
+
+
+def _word(value: int) -> Record:
+    return {"value": hex(value), "owner": -1}
+
+
+def is_from_realm(made: Record) -> bool:
+    return "rec" in made and not made["name"].startswith(("REC_", "RTT_", "PSCI_COMPLETE"))
 
 
 @dataclass
@@ -36,7 +45,7 @@ class Realm:
     rd: int
     params: Record
     recs: list[int] = field(default_factory=list)
-    # The protected pages that probes look at.
+    # The pages that probes look at.
     pages: list[int] = field(default_factory=list)
 
 
@@ -45,6 +54,8 @@ class Tour:
         self.header = header
         self.name = name
         self.platform = platform_of(header)
+        # Whether the generator tries other calls around each step, and probes after them.
+        self.explored = True
         self.calls: list[Record] = []
         self.realms: list[Realm] = []
         self._unused = iter(arena_of(header))
@@ -78,13 +89,13 @@ class Tour:
             self.add("GRANULE_DELEGATE", granule=granule)
         return granules
 
-    def realm(self, ipa_bits: int, level: int, roots: int = 1) -> Realm:
+    def realm(self, ipa_bits: int, level: int, roots: int = 1, **changes: Value) -> Realm:
         [rd] = self.delegated(1)
         root = self.delegated(roots, alignment=roots)[0]
         params = {"lpa2": False, "sve": False, "pmu": False, "sveLength": 0, "counters": 0}
         params |= {"breakpoints": 1, "watchpoints": 1, "hash": min(self.platform["hashes"]["#set"])}
         geometry = {"ipaBits": ipa_bits, "level": level, "roots": roots, "root": pa(root)}
-        realm = Realm(rd, params | geometry | {"vmid": len(self.realms) + 1})
+        realm = Realm(rd, params | geometry | {"vmid": len(self.realms) + 1} | changes)
         self.realms.append(realm)
         self.add("REALM_CREATE", rd=rd, buffer=self.realm_buffer, realmParams=realm.params)
         return realm
@@ -110,10 +121,10 @@ class Tour:
         else:
             self.add("DATA_CREATE_UNKNOWN", rd=realm.rd, granule=granule, ipa=address)
 
-    def rec(self, realm: Realm, *, runnable: bool = True) -> int:
+    def rec(self, realm: Realm, *, runnable: bool = True, x0: int = 0x5EC2E7_0000) -> int:
         rec, *aux = self.delegated(1 + self.platform["auxCount"])
         params = {"runnable": runnable, "index": len(realm.recs), "auxCount": len(aux)}
-        registers = map_of({n: hex(0x5EC2E7_0000 + n) for n in range(8)})
+        registers = map_of({n: hex(x0 + n) for n in range(8)})
         contents = {"aux": [pa(granule) for granule in aux], "registers": registers}
         self.add(
             "REC_CREATE", rd=realm.rd, rec=rec, buffer=self.rec_buffer, recParams=params | contents
@@ -121,9 +132,9 @@ class Tour:
         realm.recs.append(rec)
         return rec
 
-    def enter(self, rec: int, **flags: bool) -> None:
+    def enter(self, rec: int, words: Sequence[int] = (), **flags: bool) -> None:
         entry = {"emulated": False, "inject": False, "reject": False, "gicValid": True} | flags
-        self.add("REC_ENTER", rec=rec, buffer=self.run, entry=entry)
+        self.add("REC_ENTER", rec=rec, buffer=self.run, entry=entry, words=words)
 
     def ask(self, rec: int, base: int, top: int, ripas: str, *, consent: bool = False) -> None:
         self.add("IPA_STATE_SET", rec=rec, ipa=base, top=top, ripas=ripas, flags=int(consent))
@@ -134,113 +145,13 @@ class Tour:
                 "REALM_WRITE", rec=rec, ipa=page + offset, word=0x5EC2E7_0000_0000 + page + offset
             )
 
+    def abort(self, rec: int, address: int, access: str, syndrome: int) -> None:
+        valid = syndrome >> 24 & 1
+        self.add("REALM_ABORT", rec=rec, ipa=address, access=access, esr=hex(syndrome), flags=valid)
 
-def _lifecycle(tour: Tour) -> None:
-    """One Realm from creation to destruction, with a page in every state."""
-    tour.add("VERSION", number=0x10000)
-    tour.add("FEATURES", number=0)
-    realm = tour.realm(39, 1)
-    rd, unprotected = realm.rd, 2**38
-    loaded, backed, unbacked, destroyed, empty = realm.pages = [n * PAGE for n in range(5)]
-    tour.add("REC_AUX_COUNT", rd=rd)
-    tour.tables(realm, 0, 2, 3)
-    tour.add("RTT_INIT_RIPAS", rd=rd, ipa=backed, top=destroyed)
-    tour.data(realm, loaded, copied=True)
-    tour.data(realm, backed, copied=False)
-    tour.data(realm, destroyed, copied=True)
-    tour.add("DATA_DESTROY", rd=rd, ipa=destroyed)
-    tour.data(realm, empty, copied=False)
-    rec = tour.rec(realm)
-    tour.add("RTT_READ_ENTRY", rd=rd, ipa=loaded, level=3)
-    tour.add("REALM_ACTIVATE", rd=rd)
-    tour.enter(rec)
-    tour.add("REALM_READ", rec=rec, ipa=loaded)
-    tour.write_secret(rec, loaded)
-    tour.write_secret(rec, backed)
-    tour.ask(rec, backed, destroyed, "EMPTY")
-    tour.add("RTT_SET_RIPAS", rd=rd, rec=rec, ipa=backed, top=unbacked)
-    tour.enter(rec)
-    for consent in (False, True):
-        tour.ask(rec, backed, empty + PAGE, "RAM", consent=consent)
-        tour.add("RTT_SET_RIPAS", rd=rd, rec=rec, ipa=backed, top=empty + PAGE)
-        tour.enter(rec, reject=True)
-    tour.add("REALM_ABORT", rec=rec, ipa=unprotected, flags=1)
-    tour.enter(rec, emulated=True)
-    tour.add("REALM_ABORT", rec=rec, ipa=unprotected, flags=0)
-    tour.enter(rec)
-    tour.add("REALM_ABORT", rec=rec, ipa=unbacked, flags=1)
-    tour.enter(rec)
-    tour.add("DATA_DESTROY", rd=rd, ipa=loaded)
-    tour.add("IRQ", rec=rec)
-    tour.add("REC_DESTROY", rec=rec)
-    for page in (backed, empty):
-        tour.add("DATA_DESTROY", rd=rd, ipa=page)
-    for level in (3, 2):
-        tour.add("RTT_DESTROY", rd=rd, ipa=0, level=level)
-    tour.add("REALM_DESTROY", rd=rd)
-    tour.add("GRANULE_UNDELEGATE", granule=rd)
-
-
-def _blocks(tour: Tour) -> None:
-    """Concatenated roots, entries larger than a page, and the end of the protected half."""
-    realm = tour.realm(32, 2, roots=4)
-    rd, end = realm.rd, 2**31
-    realm.pages = [BLOCK, end - PAGE]
-    tour.add("RTT_INIT_RIPAS", rd=rd, ipa=BLOCK, top=3 * BLOCK)
-    tour.add("RTT_INIT_RIPAS", rd=rd, ipa=0, top=PAGE)
-    tour.tables(realm, end - PAGE, 3)
-    tour.add("RTT_INIT_RIPAS", rd=rd, ipa=end - 2 * PAGE, top=end)
-    tour.data(realm, end - PAGE, copied=False)
-    tour.tables(realm, end, 3)
-    tour.add("RTT_DESTROY", rd=rd, ipa=end, level=3)
-    rec = tour.rec(realm)
-    tour.add("REALM_ACTIVATE", rd=rd)
-    for base, top in ((BLOCK + PAGE, 3 * BLOCK), (BLOCK, BLOCK + PAGE)):
-        tour.enter(rec)
-        tour.ask(rec, base, top, "EMPTY")
-        tour.add("RTT_SET_RIPAS", rd=rd, rec=rec, ipa=base, top=top)
-    tour.enter(rec)
-    tour.ask(rec, 2 * BLOCK, 4 * BLOCK + PAGE, "EMPTY")
-    tour.add("RTT_SET_RIPAS", rd=rd, rec=rec, ipa=2 * BLOCK, top=4 * BLOCK + PAGE)
-    tour.tables(realm, BLOCK, 3)
-
-
-def _neighbours(tour: Tour) -> None:
-    """Two Realms, one with the most levels, and a REC that may not run."""
-    bits = min(48, tour.platform["maxIpaBits"])
-    level = 0 if bits > 39 else 1
-    first, second = tour.realm(bits, level), tour.realm(39, 1)
-    first.pages = [2 ** (bits - 1) - PAGE]
-    tour.tables(first, first.pages[0], *range(level + 1, 4))
-    tour.data(first, first.pages[0], copied=True)
-    rec, idle = tour.rec(first), tour.rec(second, runnable=False)
-    for realm in (first, second):
-        tour.add("REALM_ACTIVATE", rd=realm.rd)
-    tour.enter(idle)
-    tour.enter(rec)
-    tour.add("RTT_SET_RIPAS", rd=first.rd, rec=rec, ipa=0, top=PAGE)
-    tour.ask(rec, 0, entry_size(1), "RAM")
-    tour.add("RTT_SET_RIPAS", rd=second.rd, rec=rec, ipa=0, top=entry_size(1))
-
-
-def _many_recs(tour: Tour) -> None:
-    """One REC more than the limit, where that is small enough to reach."""
-    realm = tour.realm(39, 1)
-    limit = tour.platform["maxRecs"]
-    for _ in range(limit + 1 if limit <= _MAX_RECS_TRIED else 2):
-        tour.rec(realm)
-
-
-_SCRIPTS: dict[str, Callable[[Tour], None]] = {
-    "lifecycle": _lifecycle,
-    "blocks": _blocks,
-    "neighbours": _neighbours,
-    "many-recs": _many_recs,
-}
-
-
-def tours_for(header: Header) -> list[Tour]:
-    tours = [Tour(header, name) for name in _SCRIPTS]
-    for tour in tours:
-        _SCRIPTS[tour.name](tour)
-    return tours
+    def started(self, realm: Realm, **options: int) -> int:
+        """Gives a Realm its one REC, and runs it."""
+        rec = self.rec(realm, runnable=True, **options)
+        self.add("REALM_ACTIVATE", rd=realm.rd)
+        self.enter(rec)
+        return rec

@@ -51,11 +51,10 @@ def _judge_log(judge: Judge, path: Path, events: Iterable[log.Numbered], result:
     divergence = judge.first_divergence(path, events, tally, complete=False)
     if not divergence and not tally.calls:
         raise BadFile(path, 1, "the log has a header but no calls, so there is nothing to judge")
-    conditions = interface_of(judge.header).conditions if judge.header.rmi else []
     result.verdict = "diverges" if divergence else "conforms"
     result.calls, result.unjudged = tally.calls, tally.unjudged
-    if conditions:
-        result.conditions_hit = len(tally.hit.intersection(conditions))
-        result.conditions_total = len(conditions)
+    if judge.header.rmi:
+        result.count_coverage(interface_of(judge.header).conditions, tally.hit)
+        result.conditions_missed = None
     if divergence:
         result.line, result.reason = divergence.line, divergence.explanation

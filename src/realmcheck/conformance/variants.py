@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from realmcheck.conformance.addresses import PAGE, entry_size, ipa, ipa_number, pa, pa_number
 from realmcheck.conformance.arena import outside_memory
-from realmcheck.conformance.tours import IPA_FIELDS, PA_FIELDS, Tour
+from realmcheck.conformance.tours import IPA_FIELDS, PA_FIELDS, Tour, is_from_realm
 from realmcheck.formats.values import Record, Value
 
 # Each is a name for the kind of change, and the changed value.
@@ -14,7 +14,8 @@ Variants: TypeAlias = Iterator[tuple[str, Value]]
 _SCALARS: dict[str, list[Value]] = {
     "level": [-1, 0, 1, 2, 3, 4],
     "flags": [0, 1, 2],
-    "number": [0, 1, 0x10001, 0x20000],
+    "number": [0, 1, 4, 5, -1, -3, 4096, 0x10001, 0x20000],
+    "size": [0, 64, 65, 4096, -8],
     "ripas": ["EMPTY", "RAM", "DESTROYED"],
 }
 
@@ -23,6 +24,8 @@ def variants_of(call: Record, tour: Tour, granule_states: dict[int, str]) -> Var
     granules = {"UNDELEGATED": tour.undelegated, "DELEGATED": tour.spare_rd}
     for granule, state in granule_states.items():
         granules.setdefault(state, granule * PAGE)
+    recs = (rec for realm in tour.realms for rec in realm.recs)
+    granules |= {f"REC {n}": rec for n, rec in enumerate(recs) if rec // PAGE in granule_states}
     if tour.secure is not None:
         granules["secure"] = tour.secure
     granules |= {f"alias of {name}": address for name, address in named_granules(call).items()}
@@ -45,11 +48,13 @@ def named_granules(call: Record) -> dict[str, int]:
 def _of_field(
     field: str, value: Value, call: Record, tour: Tour, granules: dict[str, int]
 ) -> Variants:
-    if field in PA_FIELDS and not (field == "rec" and _is_from_realm(call)):
+    if field in PA_FIELDS and not (field == "rec" and is_from_realm(call)):
         yield from _of_pa(value, tour, granules)
     elif field in IPA_FIELDS:
         yield from _of_ipa(value, call, tour)
-    elif field in _SCALARS:
+    elif field == "descriptor":
+        yield from _of_descriptor(value)
+    elif field in _SCALARS and call["name"] != "REALM_ABORT":
         yield from ((str(other), other) for other in _SCALARS[field])
     elif field == "entry":
         flags = ("emulated", "reject", "gicValid")
@@ -60,8 +65,13 @@ def _of_field(
         yield from _of_rec_parameters(value, tour, granules)
 
 
-def _is_from_realm(call: Record) -> bool:
-    return not call["name"].startswith(("REC_", "RTT_"))
+def _of_descriptor(descriptor: Record) -> Variants:
+    """Bit 5 may be refused or not. No variant that is allowed leaves the Host's own memory."""
+    number = pa_number(descriptor)
+    yield from ((f"bit {bit}", pa(number | 1 << bit)) for bit in (0, 1, 10, 11, 50, 52, 63))
+    yield "reserved MemAttr", pa(number & ~0x3C | 0x10)
+    yield "no access", pa(number & ~0xC0)
+    yield "next page", pa(number + PAGE)
 
 
 def _of_pa(address: Record, tour: Tour, granules: dict[str, int]) -> Variants:

@@ -23,7 +23,13 @@ class Oracle:
     def answer(self, machine: int, call: Record) -> Record:
         key = machine, compact(call)
         if key not in self._answers:
-            self._answers[key] = self._model.apply("Try", held(machine), self._blank | call)
+            nested = {
+                k: self._blank[k] | call[k] for k in ("realmParams", "recParams") if k in call
+            }
+            answer = self._model.apply("Try", held(machine), self._blank | call | nested)
+            if outranked := members(answer["outranked"]):
+                answer["label"]["outranked"] = outranked
+            self._answers[key] = answer
         return self._answers[key]
 
     def granule_states(self, machine: int) -> dict[int, str]:

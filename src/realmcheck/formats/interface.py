@@ -13,13 +13,27 @@ VERSIONS = sorted(path.stem.removeprefix("rmi-") for path in _TABLES.glob("rmi-*
 
 class Command(BaseModel):
     id: int
+    # The 32-bit form of a PSCI call.
+    short_id: int | None = None
     caller: Literal["host", "realm"] = "host"
     arguments: list[str] = []
     results: list[str] = []
     conditions: list[str] = []
+    further: list[str] = []
+    orderings: list[str] = []
+    never_alone: dict[str, str] = {}
+
+    @property
+    def ids(self) -> list[int]:
+        return [self.id, self.short_id] if self.short_id else [self.id]
+
+    @property
+    def is_psci(self) -> bool:
+        return self.id & 0xFFFF < 0x20
 
 
 class Interface(BaseModel):
+    smccc_version: int
     fields: dict[str, str]
     codes: dict[str, dict[str, int]]
     features: dict[str, tuple[int, int]]
@@ -30,7 +44,7 @@ class Interface(BaseModel):
 
     @functools.cached_property
     def _names(self) -> dict[tuple[str, int], str]:
-        return {(command.caller, command.id): name for name, command in self.commands.items()}
+        return {(c.caller, i): name for name, c in self.commands.items() for i in c.ids}
 
     def command_name(self, caller: str, function_id: int) -> str | None:
         """A function identifier is the low half of x0."""
@@ -49,8 +63,20 @@ class Interface(BaseModel):
     @property
     def conditions(self) -> list[str]:
         return [
-            f"{name}.{c}" for name, command in self.commands.items() for c in command.conditions
+            f"{n}.{c}"
+            for n, command in self.commands.items()
+            for c in (*command.conditions, *command.further)
         ]
+
+    @property
+    def orderings(self) -> list[str]:
+        return [f"{n}.{o}" for n, command in self.commands.items() for o in command.orderings]
+
+
+def coverage_of(command: str, failed: list[str], outranked: list[str]) -> list[str]:
+    """What one call shows: its success, or each condition and each ordering that held."""
+    orderings = [f"{first} < {second}" for first in failed for second in outranked]
+    return [f"{command}.{name}" for name in (*failed, *orderings)] or [command]
 
 
 @functools.cache

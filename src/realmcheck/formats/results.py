@@ -35,11 +35,23 @@ class Result(BaseModel):
     unjudged: int | None = None
     conditions_hit: int | None = None
     conditions_total: int | None = None
+    orderings_hit: int | None = None
+    orderings_total: int | None = None
+    # Orderings too.
     conditions_missed: list[str] | None = None
 
     # The verdict is the expected one, but its state count, invariant or length is not.
     off_pin: bool = Field(default=False, exclude=True)
     counterexample: Trace | None = Field(default=None, exclude=True)
+
+    def count_coverage(self, wanted: list[str], hit: set[str]) -> None:
+        """Each of `wanted` is COMMAND.condition, or an ordering: COMMAND.first < second."""
+        orderings = [name for name in wanted if "<" in name]
+        conditions = [name for name in wanted if "<" not in name]
+        self.conditions_hit, self.conditions_total = len(hit & set(conditions)), len(conditions)
+        if orderings:
+            self.orderings_hit, self.orderings_total = len(hit & set(orderings)), len(orderings)
+        self.conditions_missed = [name for name in wanted if name not in hit]
 
     @property
     def exit_status(self) -> int:

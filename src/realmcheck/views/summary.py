@@ -58,6 +58,8 @@ def _figures(result: Result) -> str:
     parts += [f"{count:,} {name}" for name, count in counts.items() if count]
     if result.conditions_total:
         parts.append(f"{result.conditions_hit} of {result.conditions_total} failure conditions")
+    if result.orderings_total:
+        parts.append(f"{result.orderings_hit} of {result.orderings_total} orderings")
     if result.unjudged:
         parts.append(f"{result.unjudged:,} values unjudged")
     return ", ".join([*parts, f"{result.seconds:.1f} s"])

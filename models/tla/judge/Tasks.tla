@@ -1,0 +1,131 @@
+--------------------------------- MODULE Tasks ---------------------------------
+(* Calls that a log has begun and not yet answered. Each takes the steps of     *)
+(* Claims.tla, at any time between its two events.                              *)
+EXTENDS Answers, Orderings, El3Judge
+
+(* `stage` is "issued", "fetched" or "done". A task that is done remembers what *)
+(* the log may show of it, and which conditions held.                           *)
+(* @typeAlias: task = { stage: Str, call: $call, args: Str -> Str, claims: $claims,
+                        allowed: Set($allowed), failed: Set(Str), outranked: Set(Str) };
+*)
+(* `running` is the REC on each CPU that is in a Realm, and `digests` has the   *)
+(* digest that the log has shown for each history.                              *)
+(* @typeAlias: judged = { machine: $machine, running: Int -> Int, tasks: Int -> $task, el3: $el3Call,
+                          digests: Str -> (Int -> Str) };
+*)
+\* @type: $judged;
+Start == [machine |-> Reset, running |-> Empty, tasks |-> Empty, el3 |-> NoEl3Call, digests |-> Empty]
+
+\* @type: ($judged, Int, Str, Str -> Str) => Set($task);
+NewTasks(j, cpu, name, args) ==
+    {[stage |-> "issued", args |-> args, claims |-> NoClaims, allowed |-> {}, failed |-> {}, outranked |-> {},
+      call |-> IF name \in RealmNames THEN [call EXCEPT !.rec = Pa(j.running[cpu])] ELSE call] :
+        call \in Readings(name, args)}
+
+\* The command takes effect. The task is not stored: the caller does that, or ends it.
+\* @type: ($judged, Int, $task, $call) => { next: $judged, task: $task };
+Committed(j, cpu, task, call) ==
+    LET commit == Commit(j.machine, task.claims, call)
+        outcome == commit.outcome
+        failed == FailedNames(outcome)
+        running == IF outcome.results.exit # "" THEN Drop(j.running, cpu)
+                   ELSE IF outcome.results.runs THEN Put(j.running, cpu, call.rec.granule) ELSE j.running
+    IN  [next |-> [j EXCEPT !.machine = WithExitRecord(j.machine, call, task.args, outcome), !.running = running],
+         task |-> [task EXCEPT !.stage = "done", !.call = call, !.claims = commit.claims, !.failed = failed,
+                               !.allowed = Observable(j.machine, call, outcome),
+                               !.outranked = IF failed = {} THEN {} ELSE Outranked(j.machine, call, failed)]]
+
+\* @type: $task => Set(Int);
+NamedBy(task) ==
+    LET call == task.call
+        params == call.realmParams
+        roots == IF params.roots \in 1..16 THEN Roots(Stage2Of(params)) ELSE {}
+        pas == {call.rd, call.rec, call.target, call.granule, call.buffer} \union Items(call.recParams.aux)
+    IN  ({pa.granule : pa \in pas} \union roots \union Items(task.claims.granules) \union task.claims.rds) \ {NoGranule}
+
+(* A claim or a release shows only to a call that names the granule. So granules *)
+(* change in batches, each of which ends with one that another task names.       *)
+\* @type: ($judged, Int, Seq(Int)) => Int;
+Batch(j, cpu, granules) ==
+    LET contended == UNION {NamedBy(j.tasks[other]) : other \in DOMAIN j.tasks \ {cpu}}
+        places == {i \in DOMAIN granules : granules[i] \in contended}
+    IN  IF places = {} THEN 0 ELSE Least(places)
+
+\* @type: ($judged, Int, $task) => Set($claimed);
+EarlyClaims(j, cpu, task) ==
+    LET m == j.machine
+        call == task.call
+        aux == SubSeq(call.recParams.aux, Len(task.claims.granules) + 1, Len(call.recParams.aux))
+        batch == SubSeq(aux, 1, Batch(j, cpu, GranulesIn(aux)))
+    IN
+    CASE call.name = "REALM_CREATE" ->
+            When(task.claims = NoClaims /\ VmidFailures(m, call.realmParams.vmid) = {},
+                 VmidClaimed(m, task.claims, call.realmParams.vmid))
+      [] call.name = "REC_CREATE" ->
+            When(batch # <<>> /\ Cardinality(Items(batch)) = Len(batch) /\ \A pa \in Items(batch) : AuxFailures(m, pa) = {},
+                 AuxClaimed(m, task.claims, GranulesIn(batch)))
+      [] call.name = "REC_ENTER" ->
+            When(RecFailures(m, call.rec) = {} /\ ~IsRunning(RecOf(m, call)), RecClaimed(m, task.claims, call))
+      [] OTHER -> {}
+
+(* A refused REC_CREATE gives its granules back in the order in which it took    *)
+(* them. After the last that anybody names, the rest go with the whole claim.    *)
+\* @type: ($judged, Int, $task) => Set($claimed);
+LateReleases(j, cpu, task) ==
+    LET batch == Batch(j, cpu, task.claims.granules) IN
+    IF task.claims = NoClaims THEN {}
+    ELSE IF batch > 0 THEN {GranulesReleased(j.machine, task.claims, batch)}
+    ELSE {[next |-> AllReleased(j.machine, task.claims), claims |-> NoClaims]}
+
+\* TF-RMM records an undelegation after the GPT has changed, and until then refuses the page as a buffer.
+\* @type: ($judged, $call) => Bool;
+IsBeingUndelegated(j, call) ==
+    \E task \in Values(j.tasks) :
+        task.call.name = "GRANULE_UNDELEGATE" /\ task.stage = "done" /\ task.failed = {} /\ task.call.granule = call.buffer
+
+\* Every next step of the task on one CPU.
+\* @type: ($judged, Int) => Set($judged);
+StepsOf(j, cpu) ==
+    LET task == j.tasks[cpu]
+        \* @type: ($judged, $task) => $judged;
+        Keeping(next, changed) == [next EXCEPT !.tasks = Put(@, cpu, changed)]
+        \* @type: $claimed => $judged;
+        Claiming(claimed) == Keeping([j EXCEPT !.machine = claimed.next], [task EXCEPT !.claims = claimed.claims])
+        \* @type: $call => $judged;
+        Committing(call) == LET done == Committed(j, cpu, task, call) IN Keeping(done.next, done.task)
+        stillDelegated == [j EXCEPT !.machine = WithGpi(@, task.call.buffer.granule, "realm")]
+    IN
+    CASE task.stage = "issued" ->
+            {IF call.fetched THEN Keeping(j, [task EXCEPT !.stage = "fetched", !.call = call]) ELSE Committing(call) :
+                call \in WithBuffer(j.machine, task.call)}
+            \union When(IsBeingUndelegated(j, task.call), Keeping(j, Committed(stillDelegated, cpu, task, task.call).task))
+      [] task.stage = "fetched" -> {Committing(task.call)} \union {Claiming(c) : c \in EarlyClaims(j, cpu, task)}
+      [] task.stage = "done" -> {Claiming(c) : c \in LateReleases(j, cpu, task)}
+
+(* Tasks that share nothing commute, so those that are unrelated to the one that *)
+(* the log now answers can wait. A granule that an object has may be freed by a  *)
+(* call that does not name it, and a Realm's access may reach any.               *)
+Everything == -2
+TheVmids == -3
+
+\* @type: ($judged, $task) => Set(Int);
+Footprint(j, task) ==
+    LET m == j.machine
+        name == task.call.name
+        named == NamedBy(task)
+        unread == task.stage = "issued" /\ name \in {"REALM_CREATE", "REC_CREATE"}
+        recs == {m.recs[g] : g \in named \intersect DOMAIN m.recs}
+    IN  named \union (({rec.rd : rec \in recs} \union {rec.run : rec \in recs}) \ {NoGranule})
+        \union When(name \in {"REALM_CREATE", "REALM_DESTROY"}, TheVmids)
+        \union When(unread \/ name \in {"REALM_READ", "REALM_WRITE"}
+                    \/ \E g \in named : StateOf(m, g) \in {"DATA", "RTT", "REC_AUX"}, Everything)
+
+\* @type: ($judged, Int) => Set(Int);
+Related(j, cpu) ==
+    LET prints == TLCEval([c \in DOMAIN j.tasks |-> Footprint(j, j.tasks[c])])
+        Grown(cpus) ==
+            LET shared == UNION {prints[c] : c \in cpus}
+            IN  cpus \union {c \in DOMAIN prints : prints[c] \intersect shared # {}}
+        near == Grown(Grown(Grown({cpu})))
+    IN  IF Everything \in UNION Values(prints) \/ Grown(near) # near THEN DOMAIN j.tasks ELSE near
+=============================================================================
