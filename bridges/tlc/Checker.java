@@ -21,7 +21,7 @@ public final class Checker {
     public static void main(String[] arguments) {
         Parent.exitWhenGone();
         List<TLCState> printed = new ArrayList<>();
-        Recorder.listen(objects -> {
+        Dialect.listen(objects -> {
             if (objects.length > 0 && objects[0] instanceof TLCStateInfo) {
                 printed.add(((TLCStateInfo) objects[0]).state);
             }
@@ -37,7 +37,7 @@ public final class Checker {
         report.put("reached", Itf.strings(Toolkit.reached()));
         if (TLCGlobals.mainChecker != null) {
             ITool tool = TLCGlobals.mainChecker.tool;
-            report.put("unsound", Lint.findings(tool.getRootModule()));
+            report.put("unsound", Lint.findings(Dialect.rootModule(tool)));
             if (!printed.isEmpty()) {
                 describe(new Model(tool), printed, report);
             }

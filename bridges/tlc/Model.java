@@ -34,7 +34,7 @@ final class Model {
     }
 
     Value apply(String operator, Value[] arguments, TLCState state) {
-        OpDefNode definition = tool.getRootModule().getOpDef(operator);
+        OpDefNode definition = Dialect.rootModule(tool).getOpDef(operator);
         if (definition == null || definition.getArity() != arguments.length) {
             throw new IllegalArgumentException(
                     "the model has no operator " + operator + " of " + arguments.length + " arguments");

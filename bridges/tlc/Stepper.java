@@ -96,7 +96,7 @@ public final class Stepper {
                 TLCState state = states.get(((IntValue) request[1]).val);
                 return Itf.encode(model.apply(text(request[2]), new Value[0], state));
             case "lint":
-                return Lint.findings(tool.getRootModule());
+                return Lint.findings(Dialect.rootModule(tool));
             default:
                 throw new IllegalArgumentException("unknown request " + request[0]);
         }

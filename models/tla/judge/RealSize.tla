@@ -31,6 +31,7 @@ Situation(m, call) ==
                  \union When(rec.request.next = rec.request.top, "finished")
     IN  (IF rd \in DOMAIN m.realms THEN ofRealm ELSE {})
         \union (IF call.rec.granule \in DOMAIN m.recs THEN ofRec ELSE {})
+        \union When(call.target.granule \in DOMAIN m.recs /\ m.recs[call.target.granule].runnable, "target on")
 
 \* A generated trace keeps this much of each state; the rest follows from its calls.
 \* @type: $machine => { realms: Int -> Str, running: Set(Int) };

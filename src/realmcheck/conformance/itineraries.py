@@ -16,6 +16,7 @@ _ENTRIES = 512
 _STORE = 0x93C98047
 _SIGNED_LOAD = 0x93628007
 _UNDESCRIBED_LOAD = 0x92000007
+_IS_STORE = 0x40
 _FETCH = 0x82000007
 _EXTERNAL = 0x92001810
 
@@ -82,8 +83,12 @@ def _blocks(tour: Tour) -> None:
     tour.add("RTT_INIT_RIPAS", rd=rd, ipa=end - 2 * PAGE, top=end)
     tour.data(realm, end - PAGE, copied=False)
     tour.tables(realm, end, 3)
-    for address in (end, end + BLOCK):
-        tour.add("DATA_CREATE_UNKNOWN", rd=rd, granule=tour.spare_rd, ipa=address)
+    tour.add("RTT_MAP_UNPROTECTED", rd=rd, ipa=end, level=3, descriptor=tour.source | _READ_WRITE)
+    tour.add("RTT_MAP_UNPROTECTED", rd=rd, ipa=end, level=1, descriptor=_READ_WRITE)
+    page = {"rd": rd, "granule": tour.spare_rd, "ipa": end}
+    tour.add("DATA_CREATE", **page, buffer=tour.source, flags=0)
+    tour.add("DATA_CREATE_UNKNOWN", **page)
+    tour.add("DATA_DESTROY", rd=rd, ipa=end)
     tour.add("RTT_DESTROY", rd=rd, ipa=end, level=3)
     rec = tour.rec(realm)
     tour.add("REALM_ACTIVATE", rd=rd)
@@ -162,6 +167,8 @@ def _sharing(tour: Tour) -> None:
     tour.enter(rec, [0x1234_8765], emulated=True)
     tour.abort(rec, page, "load", _SIGNED_LOAD)
     tour.enter(rec, inject=True)
+    tour.abort(rec, page, "store", _UNDESCRIBED_LOAD | _IS_STORE)
+    tour.enter(rec)
     tour.abort(rec, page, "fetch", _FETCH)
     tour.abort(rec, page, "external", _EXTERNAL)
 

@@ -64,7 +64,7 @@ class Lowering:
             address = ipa_number(args["ipa"])
             return Event(event="realm_write", cpu=cpu, ipa=address, value=args["word"]["value"])
         if action == "REALM_ABORT":
-            syndrome = args["esr"] if "esr" in args else _PLAIN_LOAD
+            syndrome = args.get("esr", _PLAIN_LOAD)
             return Event(event="realm_abort", cpu=cpu, esr=syndrome, ipa=ipa_number(args["ipa"]))
         return Event(event="realm_call", cpu=cpu, x=self._registers(action, args))
 

@@ -31,6 +31,9 @@ def glance(walk: Walk, tour: Tour) -> Walk:
         walk = walk.then_if_allowed(
             call("RTT_READ_ENTRY", rd=pa_number(last["rd"]), ipa=page, level=3)
         )
+    if last["name"] == "PSCI_COMPLETE":
+        entered = walk.then(call("REC_ENTER", rec=pa_number(last["rec"]), buffer=tour.run))
+        walk = entered if entered.failed else walk
     return walk
 
 
@@ -74,9 +77,9 @@ def _claim_vmid(walk: Walk, tour: Tour, realm: Realm) -> Walk:
 
 
 def _running(walk: Walk, tour: Tour, rec: int) -> Walk:
-    """Enters the REC if it can be, which also shows the Realm its last call's results."""
+    """Tries to enter the REC, which also shows the Realm its last call's results."""
     entered = rec // PAGE in walk.running
-    return walk if entered else walk.then_if_allowed(call("REC_ENTER", rec=rec, buffer=tour.run))
+    return walk if entered else walk.then(call("REC_ENTER", rec=rec, buffer=tour.run))
 
 
 def _measurements(walk: Walk, tour: Tour, rec: int) -> Walk:
@@ -88,7 +91,8 @@ def _measurements(walk: Walk, tour: Tour, rec: int) -> Walk:
 
 def _realm_reads(walk: Walk, tour: Tour, realm: Realm, page: int) -> Walk:
     for rec in realm.recs[:1]:
-        walk = _running(walk, tour, rec)
+        entered = _running(walk, tour, rec)
+        walk = walk if entered.failed else entered
         for offset in MARKED_OFFSETS:
             if rec // PAGE in walk.running and "realm_read" in tour.header.recorded:
                 walk = walk.then(call("REALM_READ", rec=rec, ipa=page + offset))

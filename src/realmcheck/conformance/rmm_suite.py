@@ -93,8 +93,10 @@ def _kind(tried: Walk, change: str) -> Hashable | None:
         return name, failed, outranked, change if len(failed) == 1 else ""
     if len(failed) > 1:
         return (name, failed) if len(failed) == 2 else None
+    if failed == ("status",):
+        return name, change, frozenset(members(tried.answer["situation"]))
     if failed and statuses[0].endswith(("INPUT", "PARAMS", "ADDRESS")) and change != "out of turn":
         return name, failed, change
     shown = tuple(tried.result.get(field) for field in _TELLING_RESULTS)
     situation = () if statuses == ["ERROR_INPUT"] else members(tried.answer["situation"])
-    return name, failed, shown, frozenset(situation)
+    return name, failed, shown, tried.call.get("esr"), frozenset(situation)

@@ -121,7 +121,7 @@ class Tour:
         else:
             self.add("DATA_CREATE_UNKNOWN", rd=realm.rd, granule=granule, ipa=address)
 
-    def rec(self, realm: Realm, *, runnable: bool = True, x0: int = 0x5EC2E7_0000) -> int:
+    def rec(self, realm: Realm, *, runnable: bool = True, x0: int = 0x5EC2E7_0010) -> int:
         rec, *aux = self.delegated(1 + self.platform["auxCount"])
         params = {"runnable": runnable, "index": len(realm.recs), "auxCount": len(aux)}
         registers = map_of({n: hex(x0 + n) for n in range(8)})

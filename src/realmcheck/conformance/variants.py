@@ -18,6 +18,7 @@ _SCALARS: dict[str, list[Value]] = {
     "size": [0, 64, 65, 4096, -8],
     "ripas": ["EMPTY", "RAM", "DESTROYED"],
 }
+_MEMORY_ACCESSES = ("REALM_READ", "REALM_WRITE", "REALM_ABORT")
 
 
 def variants_of(call: Record, tour: Tour, granule_states: dict[int, str]) -> Variants:
@@ -88,7 +89,8 @@ def _of_ipa(address: Record, call: Record, tour: Tour) -> Variants:
     steps = {"misaligned": 8, "page": PAGE, "block": entry_size(2), "gigabyte": entry_size(1)}
     yield from ((f"next {name}", ipa(number + step)) for name, step in steps.items())
     yield "previous page", ipa(max(number - PAGE, 0))
-    yield "bit 63", ipa(number | 1 << 63)
+    # An abort reports no more than 52 bits of its address.
+    yield "high bit", ipa(number | 1 << (51 if call["name"] in _MEMORY_ACCESSES else 63))
     yield from (("empty range", call[field]) for field in IPA_FIELDS if field in call)
     for realm in tour.realms:
         yield from (("a page", ipa(page)) for page in realm.pages)

@@ -1,10 +1,16 @@
 import java.util.function.Consumer;
+import tla2sany.semantic.ModuleNode;
 import tlc2.output.MP;
 import tlc2.output.MPRecorder;
+import tlc2.tool.ITool;
 
-/** Listens to TLC's messages, in versions where the recorder is a class. */
-final class Recorder {
-    private Recorder() {}
+/** What differs between versions of TLC, for the default TLC. */
+final class Dialect {
+    private Dialect() {}
+
+    static ModuleNode rootModule(ITool tool) {
+        return tool.getRootModule();
+    }
 
     static void listen(Consumer<Object[]> listener) {
         MP.setRecorder(new MPRecorder() {

@@ -1,0 +1,17 @@
+import java.util.function.Consumer;
+import tla2sany.semantic.ModuleNode;
+import tlc2.output.MP;
+import tlc2.tool.ITool;
+
+/** What differs between versions of TLC, for current TLC. */
+final class Dialect {
+    private Dialect() {}
+
+    static ModuleNode rootModule(ITool tool) {
+        return tool.getSpecProcessor().getRootModule();
+    }
+
+    static void listen(Consumer<Object[]> listener) {
+        MP.setRecorder((code, objects) -> listener.accept(objects == null ? new Object[0] : objects));
+    }
+}
