@@ -11,8 +11,9 @@ from hypothesis import settings
 
 from realmcheck import paths
 from realmcheck.conformance import builds
-from realmcheck.conformance.judge import judge_for
+from realmcheck.conformance.judge import Tally, judge_for
 from realmcheck.conformance.target import Target
+from realmcheck.formats import log
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100
@@ -85,3 +86,20 @@ def reference():
 def judge(reference):
     with judge_for(reference.header) as started:
         yield started
+
+
+def lines(*events):
+    return "".join((e if isinstance(e, str) else json.dumps(e)) + "\n" for e in events)
+
+
+@pytest.fixture(scope="session")
+def judged(judge, tmp_path_factory):
+    path = tmp_path_factory.mktemp("judged") / "log.jsonl"
+
+    def run(*events, complete=False):
+        path.write_text(lines(judge.header.json_line(), *events))
+        tally = Tally()
+        with log.opened(path) as (_, numbered):
+            return judge.first_divergence(path, numbered, tally, complete=complete), tally
+
+    return run

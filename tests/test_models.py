@@ -1,14 +1,18 @@
 """What the shipped manifests must promise. The `ci` tier then holds the models to it."""
 
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from conftest import edit
 
 from realmcheck import paths
-from realmcheck.checks.catalogue import shipped_models
+from realmcheck.checks.catalogue import load_model, shipped_models
 from realmcheck.conformance.platform import real_size_instance
 from realmcheck.engines import apalache, stepper, tlc
 from realmcheck.errors import Undecided
+from realmcheck.formats.interface import interface
 from realmcheck.formats.itf import read_trace
 from realmcheck.views.story import tell
 
@@ -30,6 +34,31 @@ def test_every_safeguard_has_an_attack_in_ci(model):
     assert attacked == set(model.manifest.safeguards)
 
 
+def test_every_command_is_issued_in_rmm_and_each_that_locks_in_rmm_locks():
+    issued = {name: set(model.manifest.bounds.get("Issued", [])) for name, model in MODELS.items()}
+    assert issued["rmm"] == issued["ideal"] >= set(interface().commands)
+    assert all(
+        name.endswith(("VERSION", "FEATURES")) for name in issued["rmm"] - issued["rmm-locks"]
+    )
+
+
+def test_a_secret_that_shows_in_a_status_fails_only_the_two_run_check(tmp_path):
+    folder = tmp_path / "leaky"
+    shutil.copytree(MODELS["ideal"].folder, folder)
+    edit(
+        Path(shutil.copy(MODELS["rmm"].folder / "DataCommands.tla", folder)),
+        'walk.entry.hipas = "ASSIGNED"),',
+        'walk.entry.hipas = "ASSIGNED" /\\ Load(m, data, 0).value # "0x07e2"),',
+    )
+    row = load_model(folder).rows[0]
+    found = {}
+    for invariant in ("NonInterference", "RefinesIdeal"):
+        only = replace(row, check=row.check.model_copy(update={"invariants": [invariant]}))
+        search = tlc.search(only.instance(), workers=1, brief=True, evidence=[], progress=print)
+        found[invariant] = search.counterexample[-1].label["action"] if search.violated else None
+    assert found == {"NonInterference": "DATA_DESTROY", "RefinesIdeal": None}
+
+
 def test_the_manifests_list_every_safeguard_of_the_models():
     listed = {name for model in MODELS.values() for name in model.manifest.safeguards}
     text = "".join(module.read_text() for module in paths.MODELS.rglob("*.tla"))
@@ -49,11 +78,14 @@ def test_every_invariant_falls_to_some_safeguard():
 @each_model
 def test_every_action_must_fire_in_some_holding_check(model):
     holding = [row for row in model.rows if row in IN_CI and row.check.expected == "holds"]
-    assert not set.intersection(*(set(row.idle) for row in holding))
+    fired = {
+        a for row in holding for a in model.manifest.actions_under(row.bounds) if a not in row.idle
+    }
+    assert fired == set(model.manifest.actions_under(model.manifest.bounds))
 
 
-def test_every_check_of_ci_is_pinned():
-    for row in IN_CI:
+def test_every_check_is_pinned():
+    for row in ROWS:
         assert row.check.distinct_states or (row.check.violates and row.check.steps), row.name
 
 

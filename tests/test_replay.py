@@ -1,11 +1,13 @@
 import shutil
 import sys
+from collections import Counter
 
 import pytest
 
 from realmcheck import paths
 from realmcheck.conformance import builds, suites
 from realmcheck.conformance.replay import Replayer
+from realmcheck.conformance.rmm_suite import coverage_in
 from realmcheck.conformance.target import Target
 from realmcheck.formats import itf
 from realmcheck.formats.interface import interface
@@ -35,13 +37,31 @@ def generated_labels(reference):
     return [label for file in files for label in itf.read_trace(file).labels]
 
 
-def test_the_suite_has_every_success_and_every_condition(generated_labels):
-    succeeded = {label["action"] for label in generated_labels if not members(label["failed"])}
-    failed = {
-        f"{label['action']}.{c}" for label in generated_labels for c in members(label["failed"])
+def test_the_catalogue_has_the_compliance_suite_s_counts():
+    commands = interface().commands.values()
+    callers = Counter("psci" if c.is_psci else c.caller for c in commands)
+    assert callers == {"host": 23, "realm": 10, "psci": 8}
+    assert sum(len(command.conditions) for command in commands) == 209
+    assert len(interface().orderings) == 23
+
+
+def test_the_suite_has_every_success_condition_and_ordering(generated_labels):
+    hit = {name for label in generated_labels for name in coverage_in(label)}
+    table = interface()
+    assert hit >= {*table.commands, *table.orderings}
+    assert {name for name in hit if "." in name and "<" not in name} == set(table.conditions)
+
+
+def test_each_condition_is_hit_alone_unless_the_catalogue_says_why_not(generated_labels):
+    alone = {
+        f"{label['action']}.{c[0]}"
+        for label in generated_labels
+        if len(c := members(label["failed"])) == 1
     }
-    assert succeeded >= set(interface().commands)
-    assert failed == set(interface().conditions)
+    excused = {
+        f"{name}.{c}" for name, command in interface().commands.items() for c in command.never_alone
+    }
+    assert set(interface().conditions) - alone == excused
 
 
 def test_the_reference_conforms_and_its_log_shows_every_condition(reference, judge, tmp_path):

@@ -67,6 +67,43 @@ RMM_FAULTS = {
         "if (has_alias(claims, 0))",
         "a hang",
     ),
+    "an emulated load is not sign-extended": (
+        "abort.c",
+        "esr & ESR_SIGN_EXTEND &&",
+        "false &&",
+        "REC_ENTER",
+    ),
+    "a protected access may be emulated": (
+        "abort.c",
+        "= unprotected && trap.esr",
+        "= trap.esr",
+        "the Host reads",
+    ),
+    "an exit shows a register": (
+        "psci.c",
+        "exit[EXIT_GPRS + 1] = request.mpidr;",
+        "exit[EXIT_GPRS + 1] = request.mpidr;\n    exit[EXIT_GPRS + 3] = request.context_id;",
+        "0xc027e7",
+    ),
+    "another Realm's CPU is started": (
+        "rmi_psci.c",
+        "target->rd != caller->rd",
+        "!target->rd",
+        "owner",
+    ),
+    "a host call's reply is cut short": (
+        "rsi_buffer.c",
+        "GENERAL_REGISTERS * sizeof *entry",
+        "30 * sizeof *entry",
+        "the Realm reads",
+    ),
+    "the Host's descriptor is not checked": (
+        "rmi_unprotected.c",
+        "if (descriptor & ~(",
+        "if (descriptor & 3 & ~(",
+        "RTT_MAP_UNPROTECTED",
+    ),
+    "contents are not measured": ("rmi_data.c", "ipa, flags, contents);", "ipa, 0, contents);", "digest"),
     "a null pointer is followed": (
         "rmi_data.c",
         "if (contents) {\n        memcpy",

@@ -1,8 +1,6 @@
-import json
-
 import pytest
+from conftest import lines
 
-from realmcheck.conformance.judge import Tally
 from realmcheck.errors import BadFile
 from realmcheck.formats import log
 
@@ -11,26 +9,8 @@ SUCCESS = {"event": "return", "cpu": 0, "x": [0]}
 REFUSAL = {"event": "return", "cpu": 0, "x": [1]}
 
 
-def lines(*events):
-    return "".join((e if isinstance(e, str) else json.dumps(e)) + "\n" for e in events)
-
-
-@pytest.fixture
-def judged(judge, tmp_path):
-    def run(*events, complete=False):
-        path = tmp_path / "log.jsonl"
-        path.write_text(lines(judge.header.json_line(), *events))
-        tally = Tally()
-        with log.opened(path) as (_, numbered):
-            return judge.first_divergence(path, numbered, tally, complete=complete), tally
-
-    return run
-
-
 def test_logs_of_tf_rmm_get_their_known_results(cli, recorded_logs):
-    names = ["lifecycle", "vmid-reuse", "ripas-top", "protected-mmio"]
-    files = [recorded_logs / f"{name}.jsonl" for name in names]
-    files += [recorded_logs / f"{name}.bad.jsonl" for name in names[1:]]
+    files = sorted(recorded_logs.glob("*.jsonl"))
     run = cli("validate", *files, "--json")
     assert run.status == 1
     for file, result in zip(files, run.json["results"], strict=True):

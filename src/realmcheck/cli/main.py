@@ -10,6 +10,7 @@ import typer
 from realmcheck.checks import selection
 from realmcheck.checks.run import Engine, Settings
 from realmcheck.checks.schedule import run_rows
+from realmcheck.cli.bench import measure_validation
 from realmcheck.cli.doctor import examine
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
 from realmcheck.conformance import campaign
@@ -159,6 +160,21 @@ def validate(
         with Activity() as activity, activity.watch("validate") as progress:
             results = validate_logs(logs, progress)
         finish(results, as_json)
+
+
+@app.command()
+def bench(
+    events: Annotated[int, typer.Option(min=100, help="The length of the shorter log.")] = 25_000,
+    as_json: Json = False,
+) -> None:
+    """Measure `validate` on a log of the reference firmware, and on one ten times as long."""
+    with errors_reported(as_json):
+        with Activity() as activity, activity.watch("bench") as progress:
+            figures = measure_validation(events, progress)
+        if as_json:
+            finish_json(0, figures=figures)
+        for name, figure in figures.items():
+            console().print(f"{name.replace('_', ' '):24}{figure:,}")
 
 
 @app.command()

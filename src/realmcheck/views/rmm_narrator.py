@@ -1,4 +1,4 @@
-"""The steps of `rmm` and `rmm-locks` in words."""
+"""The steps of `rmm`, `rmm-locks` and `ideal` in words."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,14 @@ from realmcheck.views.narration import NOBODY, Narrator, changed_entries, granul
 _PAGES_PER_HIGH = 8
 _DEPARTED = -2
 _NOT_RUNNING = -1
-_PUBLIC_WORDS = {"0x0": "zero", "0xbad": "a word of the Host's choosing", "no RAM": "a fault"}
+_TWIN_SECRET = "0x07e2"
+_PUBLIC_WORDS = {
+    "0x0": "zero",
+    "0xbad": "a word of the Host's choosing",
+    "0x5ec2e7": "a word that a Realm has published",
+    "unspecified": "part of a token",
+    "no RAM": "a fault",
+}
 
 
 def _word(word: Record) -> str:
@@ -22,8 +29,10 @@ def _word(word: Record) -> str:
 
 
 def _argument(value: Value) -> str:
-    if not isinstance(value, dict) or "offset" not in value:
-        return plain(value)
+    if not isinstance(value, dict):
+        return str(value)
+    if "offset" not in value:
+        return _word(value) if "owner" in value else plain(value)
     offset = f"+{value['offset']}" if value["offset"] else ""
     if "page" in value:
         return f"page {value['high'] * _PAGES_PER_HIGH + value['page']}{offset}"
@@ -40,6 +49,10 @@ def _call(name: str, args: Record) -> str:
         given |= {"vmid": params["vmid"]} | (
             {} if params["root"]["high"] < 0 else {"root": params["root"]}
         )
+    if "desc" in given:
+        given["desc"] = given["desc"] | {"offset": 0}
+    if args.get("entry", {}).get("emulated"):
+        given["flags"] = "emulated MMIO"
     given |= {f"aux{n}": aux for n, aux in pairs(args.get("recParams", {}).get("aux", []))}
     return f"{name}({', '.join(f'{key}={_argument(value)}' for key, value in given.items())})"
 
@@ -51,6 +64,8 @@ def _granules(granules: Value) -> str:
 def _entry(entry: Record) -> str:
     if entry["hipas"] == "TABLE":
         return f"table {granule_name(entry['granule'])}"
+    if entry["hipas"] == "ASSIGNED_NS":
+        return f"the Host's {granule_name(entry['granule'])}"
     backing = granule_name(entry["granule"]) if entry["hipas"] == "ASSIGNED" else "unassigned"
     return f"{backing} ({entry['ripas']})"
 
@@ -113,9 +128,9 @@ class RmmNarrator(Narrator):
         realm = _realm_of(args["rec"], before["machine"])
         if action == "IRQ":
             return f"An interrupt stops {realm}"
-        if action == "REALM_WRITE":
-            faults = ", and faults" if label["result"].get("fault") else ""
-            return f"{realm} writes its secret to {_argument(args['ipa'])}{faults}"
+        if action in ("REALM_READ", "REALM_WRITE", "REALM_ABORT"):
+            verb = "writes its secret to" if action == "REALM_WRITE" else "reads"
+            return f"{realm} {verb} {_argument(args['ipa'])}{_fault(label['result'])}"
         refusal = _outcome(label) if members(label["failed"]) else ""
         return f"{realm} calls {_call(action, args)}{refusal}"
 
@@ -127,6 +142,10 @@ class RmmNarrator(Narrator):
         if action == "WAIT":
             waiting = f"On {evidence['cpu']}, {args['command']} holds {_granules(args['holds'])}"
             return f"{waiting} and waits for ever for {_granules(args['granules'])}"
+        if action == "REMEASURED":
+            return f"Realm {_argument(args['rd'])} now attests to another initial measurement"
+        if "by" in evidence:
+            return _sight(evidence, state)
         if "rec" not in args:
             reader = "The Host" if action == "HOST_READ" else "The Secure world"
             return (
@@ -135,12 +154,31 @@ class RmmNarrator(Narrator):
         reading = f"{_realm_of(args['rec'], state['machine'])} reads {_argument(args['ipa'])}"
         if action == "FAULT":
             return f"{reading}, which it has, and takes a granule protection fault"
+        if action == "TRESPASS":
+            return f"{reading}, and still reaches the page that the Host has taken back"
         entitled = (
             ""
             if evidence["promised"]["value"] == "any"
             else f" in place of {_word(evidence['promised'])}"
         )
         return f"{reading}, and sees {_word(evidence['word'])}{entitled}"
+
+
+def _fault(result: Record) -> str:
+    if not result.get("fault"):
+        return ""
+    shown = ", showing it the word" if pairs(result.get("shown", [])) else ""
+    return f", and the fault exits to the Host{shown}" if "exit" in result else ", and faults"
+
+
+def _sight(evidence: Record, state: Record) -> str:
+    """What `ideal` finds that somebody can read, but should not or only in one of the twins."""
+    args, word = evidence["args"], evidence["word"]
+    seen = "one of two possible secrets" if word["value"] == _TWIN_SECRET else _word(word)
+    if "granule" in args:
+        return f"The Host reads {_argument(args['granule'])}, and sees {seen}"
+    place = f"at {_argument(args['ipa'])}" if "ipa" in args else "in its registers"
+    return f"{_realm_of(args['rec'], state['machine'])} finds {seen} {place}"
 
 
 def _outcome(label: Record) -> str:
@@ -190,4 +228,4 @@ def _machine_changes(old: Record, new: Record) -> Iterator[str]:
         if entry not in members(old["stale"]):
             key = entry["key"]
             page = f"{_argument(key['ipa'])} of VMID {key['vmid']}"
-            yield f"the TLB may still map {page} to {granule_name(entry['value'])}"
+            yield f"the TLB may still map {page} to {granule_name(entry['value']['granule'])}"

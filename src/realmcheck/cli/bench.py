@@ -1,0 +1,74 @@
+"""Measures `validate` as a user runs it. Every figure compares runs made within one call."""
+
+import contextlib
+import itertools
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from realmcheck.conformance import builds, suites
+from realmcheck.conformance.arena import arena_of
+from realmcheck.conformance.target import Target
+from realmcheck.engines import processes
+from realmcheck.engines.search import Progress
+from realmcheck.errors import Undecided
+from realmcheck.formats import log
+
+_SECONDS_BETWEEN_SAMPLES = 0.05
+_SHORTEST_LOG = 10
+
+
+def measure_validation(events: int, progress: Progress) -> dict[str, float]:
+    """Start-up, measured on a log of a few events, is taken off both times."""
+    with Target("reference", builds.build_reference(), timeout=600) as target:
+        recorded = target.run(_stimuli(target.header, 10 * events, progress)).events
+    runs = []
+    with tempfile.TemporaryDirectory(prefix="realmcheck-") as folder:
+        for length in (_SHORTEST_LOG, events, 10 * events):
+            progress(f"{length:,} events")
+            path = log.write_log(Path(folder) / "log.jsonl", target.header, recorded[:length])
+            runs.append(_seconds_and_megabytes(path))
+    (start_up, _), (short, short_memory), (long, long_memory) = runs
+    return {
+        "start_up_seconds": round(start_up, 1),
+        "events_per_second": round(events / (short - start_up)),
+        "events_per_second_10x": round(10 * events / (long - start_up)),
+        "time_ratio_10x": round((long - start_up) / (short - start_up), 1),
+        "megabytes": round(short_memory),
+        "memory_ratio_10x": round(long_memory / short_memory, 2),
+    }
+
+
+def _stimuli(header: log.Header, count: int, progress: Progress) -> list[log.Event]:
+    """A Realm's whole life, again and again."""
+    files = suites.suite("rmm", header, progress)
+    life = suites.stimuli_of(next(file for file in files if "lifecycle-end" in file.name), header)
+    # A counter in memory makes every state new, so that no ruling is merely remembered.
+    counter = arena_of(header)[-1]
+    lives = ([log.Event(event="write", pa=counter, value=n), *life] for n in itertools.count(1))
+    return list(itertools.islice(itertools.chain.from_iterable(lives), count))
+
+
+def _seconds_and_megabytes(path: Path) -> tuple[float, float]:
+    """The memory is the sum of the peaks of Python and the stepper."""
+    peaks: dict[int, int] = {}
+    started = time.monotonic()
+    command = [sys.executable, "-m", "realmcheck", "validate", str(path), "--json"]
+    with processes.child(command) as (process, _, output):
+        while process.poll() is None:
+            with contextlib.suppress(OSError):
+                children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()
+                for pid in (process.pid, *map(int, children.split())):
+                    if peak := re.search(
+                        r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()
+                    ):
+                        peaks[pid] = int(peak[1])
+            time.sleep(_SECONDS_BETWEEN_SAMPLES)
+        seconds = time.monotonic() - started
+        if process.returncode != 0:
+            raise Undecided(
+                f"the benchmark's log did not conform:\n{processes.last_lines(output.read())}"
+            )
+    return seconds, sum(peaks.values()) / 1024
