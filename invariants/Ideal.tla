@@ -12,9 +12,10 @@ EXTENDS Calls
 \* @typeAlias: page = { status: Str, word: $word };
 \* @typeAlias: idealRealm = { active: Bool, pages: $ipa -> $page, shared: $ipa -> Int };
 (* `awaits` is "", or what the REC has asked of the Host: a "load" from `ipa`,  *)
-(* a "reply" there, "RAM" or "EMPTY" from there up to `top`, or a "start".      *)
-(* @typeAlias: idealRec = { rd: Int, register: $word, run: Int, awaits: Str, ipa: $ipa, top: $ipa,
-                            consent: Bool };
+(* a "reply" there, "RAM" or "EMPTY" from there up to `top`, or to "start" the  *)
+(* REC whose index is `target`. Only a REC that is `on` may run.                *)
+(* @typeAlias: idealRec = { rd: Int, index: Int, on: Bool, register: $word, run: Int, awaits: Str,
+                            ipa: $ipa, top: $ipa, consent: Bool, target: Int };
 *)
 \* `outside` is all the memory that the Host, the Secure world and devices have.
 \* @typeAlias: ideal = { outside: Int -> $word, realms: Int -> $idealRealm, recs: Int -> $idealRec };
@@ -44,9 +45,16 @@ Loadable(s, rd, ipa) ==
 (*   D1  a store to the unprotected half, to the Host's page or its emulation;   *)
 (*   D2  the block of a host call.                                               *)
 
+\* An access to the unprotected half that the Host could emulate.
+\* @type: ($call, Str) => Bool;
+IsShared(call, access) ==
+    /\ \/ call.name = IF access = "load" THEN "REALM_READ" ELSE "REALM_WRITE"
+       \/ call.name = "REALM_ABORT" /\ call.access = access /\ call.flags = 1
+    /\ ~IsPrivate(call.ipa)
+
 \* @type: ($ideal, $call) => Set($word);
 Declassified(s, call) ==
-    LET words == CASE call.name = "REALM_WRITE" /\ ~IsPrivate(call.ipa) -> {call.word}
+    LET words == CASE IsShared(call, "store") -> {call.word}
                    [] call.name = "HOST_CALL" /\ IsPrivate(call.ipa) ->
                          Loadable(s, s.recs[call.rec.granule].rd, call.ipa)
                    [] OTHER -> {}
@@ -59,6 +67,9 @@ WithOutside(s, granule, word) == [s EXCEPT !.outside = PutUnless(@, granule, wor
 
 \* @type: ($ideal, Int, $idealRec) => $ideal;
 WithIdealRec(s, granule, rec) == [s EXCEPT !.recs = Put(@, granule, rec)]
+
+\* @type: $idealRec => $idealRec;
+Served(rec) == [rec EXCEPT !.awaits = "", !.ipa = NoIpa, !.top = NoIpa, !.consent = FALSE, !.target = Blank]
 
 \* @type: ($ideal, Int, ($ipa, $page) => $page) => $ideal;
 WithPages(s, rd, Change(_, _)) ==
@@ -79,13 +90,15 @@ RealmStep(s, call, results) ==
         own == [call.word EXCEPT !.owner = rec.rd]
         released == Declassified(s, call)
         shown == IF released = {} THEN Foreign ELSE CHOOSE word \in released : TRUE
-        awaits == CASE call.name = "REALM_READ" /\ ~IsPrivate(call.ipa) -> "load"
+        awaits == CASE IsShared(call, "load") -> "load"
                     [] results.exit = "HOST_CALL" -> "reply"
                     [] call.name = "IPA_STATE_SET" -> call.ripas
                     [] call.name = "CPU_ON" -> "start"
                     [] OTHER -> ""
-        saved == [rec EXCEPT !.register = own, !.awaits = awaits, !.consent = call.flags = 1, !.top = call.top,
-                             !.ipa = IF awaits = "" THEN NoIpa ELSE call.ipa, !.run = NoGranule]
+        idle == [rec EXCEPT !.register = own, !.run = NoGranule, !.on = call.name # "CPU_OFF"]
+        saved == IF awaits = "" THEN idle
+                 ELSE [idle EXCEPT !.awaits = awaits, !.ipa = call.ipa, !.top = call.top,
+                                   !.consent = awaits \in {"RAM", "EMPTY"} /\ call.flags = 1, !.target = call.number]
         stopped == WithIdealRec(s, call.rec.granule, saved)
     IN
     CASE results.exitLost -> stopped
@@ -109,10 +122,16 @@ Entry(s, call, results) ==
         given == Get(call.words, 0, Zero)
         loads == rec.awaits = "load" /\ call.entry.emulated /\ ~call.entry.inject
         running == WithIdealRec(s, call.rec.granule,
-                                [rec EXCEPT !.run = call.buffer.granule, !.register = IF loads THEN given ELSE @,
-                                            !.awaits = "", !.ipa = NoIpa, !.top = NoIpa, !.consent = FALSE])
+                                [Served(rec) EXCEPT !.run = call.buffer.granule,
+                                                    !.register = IF loads THEN given ELSE @])
     IN  IF ~results.runs THEN WithOutside(s, call.buffer.granule, Foreign)
         ELSE IF rec.awaits = "reply" THEN WithWord(running, rec.rd, rec.ipa, given) ELSE running
+
+\* A Realm is told how far its RIPAS request really got.
+\* @type: ($ideal, $call, $results) => Bool;
+IsTruthful(s, call, results) ==
+    LET rec == s.recs[call.rec.granule]
+    IN  call.name = "REC_ENTER" /\ rec.awaits \in {"RAM", "EMPTY"} => results.base = rec.ipa
 
 (* The Host furnishes a new Realm as it likes. It may take pages from an active  *)
 (* one, but they come back only by that Realm's wish, and then as zeros.         *)
@@ -161,15 +180,22 @@ HostStep(s, call, results, ipas) ==
       [] name = "REALM_ACTIVATE" -> [s EXCEPT !.realms = Put(@, rd, [@[rd] EXCEPT !.active = TRUE])]
       [] name = "REALM_DESTROY" -> [s EXCEPT !.realms = Drop(@, rd)]
       [] name = "REC_CREATE" ->
-            WithIdealRec(s, call.rec.granule, [rd |-> rd, register |-> Zero, run |-> NoGranule, awaits |-> "",
-                                               ipa |-> NoIpa, top |-> NoIpa, consent |-> FALSE])
+            WithIdealRec(s, call.rec.granule,
+                         [rd |-> rd, index |-> call.recParams.index, on |-> call.recParams.runnable,
+                          register |-> Zero, run |-> NoGranule, awaits |-> "", ipa |-> NoIpa, top |-> NoIpa,
+                          consent |-> FALSE, target |-> Blank])
       [] name = "REC_DESTROY" -> [s EXCEPT !.recs = Drop(@, call.rec.granule)]
       [] name = "REC_ENTER" -> Entry(s, call, results)
       \* A word passes between two RECs only within one Realm, and at its wish.
       [] name = "PSCI_COMPLETE" ->
-            IF results.status = "SUCCESS" /\ rec.awaits = "start" /\ target.rd = rec.rd
-            THEN WithIdealRec(s, call.target.granule, [target EXCEPT !.register = rec.register]) ELSE s
-      [] name \in {"DATA_CREATE", "DATA_DESTROY", "RTT_INIT_RIPAS", "RTT_SET_RIPAS"} -> MemoryCommand(s, call, results)
+            LET served == WithIdealRec(s, call.rec.granule, Served(rec)) IN
+            IF rec.awaits = "start" /\ call.number = 0 /\ target.rd = rec.rd /\ target.index = rec.target /\ ~target.on
+            THEN WithIdealRec(served, call.target.granule, [target EXCEPT !.on = TRUE, !.register = rec.register])
+            ELSE served
+      [] name \in {"DATA_CREATE", "DATA_DESTROY", "RTT_INIT_RIPAS"} -> MemoryCommand(s, call, results)
+      [] name = "RTT_SET_RIPAS" ->
+            WithIdealRec(MemoryCommand(s, call, results), call.rec.granule,
+                         [rec EXCEPT !.ipa = IF rec.rd = rd /\ @ = call.ipa THEN results.top ELSE @])
       [] name = "RTT_DESTROY" -> SharingCommand(MemoryCommand(s, call, results), call, ipas)
       [] name \in {"RTT_MAP_UNPROTECTED", "RTT_UNMAP_UNPROTECTED"} -> SharingCommand(s, call, ipas)
       [] OTHER -> s

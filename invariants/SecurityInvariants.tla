@@ -22,7 +22,8 @@ Sights(m) ==
 \* @type: $sight => Set($word);
 IdealWords(sight) ==
     CASE sight.action = "HOST_READ" -> {Outside(ideal, sight.args.granule.granule)}
-      [] sight.action = "REGISTER" -> {ideal.recs[sight.args.rec.granule].register}
+      [] sight.action = "REGISTER" ->
+            LET rec == ideal.recs[sight.args.rec.granule] IN When(rec.on, rec.register)
       [] sight.action = "REALM_READ" -> Loadable(ideal, sight.by, sight.args.ipa)
 
 \* @type: Set($sight) => Set($sight);
@@ -30,7 +31,7 @@ Told(sights) == {[sight EXCEPT !.args = Given(@, NoCall)] : sight \in sights}
 
 \* The mapping is the identity on what can be read: each word is the ideal machine's.
 Unideal == Told({sight \in Sights(machine) : sight.word \notin IdealWords(sight)})
-RefinesIdeal == Unideal = {}
+RefinesIdeal == Unideal = {} /\ ~misled
 
 (* With equal choices by the attackers and equal declassified words, the        *)
 (* attackers get the same answers and can read the same, whatever the secrets.  *)

@@ -48,7 +48,7 @@ def test_a_secret_that_shows_in_a_status_fails_only_the_two_run_check(tmp_path):
     edit(
         Path(shutil.copy(MODELS["rmm"].folder / "DataCommands.tla", folder)),
         'walk.entry.hipas = "ASSIGNED"),',
-        'walk.entry.hipas = "ASSIGNED" /\\ Load(m, data, 0).value # "0x07e2"),',
+        'walk.entry.hipas = "ASSIGNED" /\\ Load(m, data, 0).value # "0x0"),',
     )
     row = load_model(folder).rows[0]
     found = {}

@@ -41,7 +41,7 @@ RMM_FAULTS = {
         "rtt.c",
         "platform_invalidate_stage2(cursor->vmid,",
         "platform_invalidate_stage2(cursor->vmid + 1,",
-        "the Realm reads",
+        "allowed: a fault",
     ),
     "a destroyed page stays RAM": (
         "rmi_data.c",
@@ -103,7 +103,24 @@ RMM_FAULTS = {
         "if (descriptor & 3 & ~(",
         "RTT_MAP_UNPROTECTED",
     ),
-    "contents are not measured": ("rmi_data.c", "ipa, flags, contents);", "ipa, 0, contents);", "digest"),
+    "contents are not measured": (
+        "rmi_data.c",
+        "ipa, flags, contents);",
+        "ipa, flags & 2, contents);",
+        "digest",
+    ),
+    "a byte store shows its whole register": (
+        "abort.c",
+        "(trap.esr)] & access_mask(trap.esr);",
+        "(trap.esr)];",
+        "0x5ec2e7",
+    ),
+    "the Host can set a register": (
+        "rmi_rec_enter.c",
+        "    abort_complete(rec, entry);",
+        "    abort_complete(rec, entry);\n    if (entry[ENTRY_GPRS + 8])\n        rec->context.x[8] = entry[ENTRY_GPRS + 8];",
+        "x8=0xbad",
+    ),
     "a null pointer is followed": (
         "rmi_data.c",
         "if (contents) {\n        memcpy",

@@ -1,3 +1,6 @@
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.IntValue;
 import tlc2.value.impl.StringValue;
@@ -22,14 +25,33 @@ public final class Words {
         return format(((BoolValue) signed).val ? top >> unused : top >>> unused);
     }
 
+    public static Value Either(Value first, Value second) {
+        Set<String> both = new TreeSet<>(choices(first));
+        both.addAll(choices(second));
+        return new StringValue(String.join("|", both));
+    }
+
+    public static Value Admits(Value allowed, Value word) {
+        List<String> choices = choices(allowed);
+        return choices.contains("unspecified") || choices.contains(text(word)) ? BoolValue.ValTrue : BoolValue.ValFalse;
+    }
+
     public static Value Hex(Value high, Value shift, Value middle, Value low) {
         return format((number(high) << number(shift)) + (number(middle) << 12) + number(low));
     }
 
+    private static List<String> choices(Value word) {
+        return List.of(text(word).split("\\|"));
+    }
+
+    private static String text(Value word) {
+        return ((StringValue) word).val.toString();
+    }
+
     private static long parse(Value word) {
-        String text = ((StringValue) word).val.toString();
-        if (!text.startsWith("0x")) {
-            throw new IllegalArgumentException("the call depends on a word that is " + text);
+        String text = text(word);
+        if (!text.startsWith("0x") || text.contains("|")) {
+            throw new IllegalArgumentException("the call depends on a word that the model leaves open");
         }
         return Long.parseUnsignedLong(text.substring(2), 16);
     }

@@ -176,6 +176,7 @@ void log_header(void)
         log_word("features", port.rmm->features);
         log_count("rec_aux", port.rmm->rec_aux);
         log_count("vmid_bits", port.rmm->vmid_bits);
+        log_flag("keeps_registers", true);
     }
     log_event_names();
     log_end();

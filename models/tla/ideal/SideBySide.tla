@@ -14,32 +14,34 @@ VARIABLES
     \* The RD of the first Realm, until it is destroyed.
     \* @type: Int;
     victim,
-    \* History: whether an attacker has had different answers from the twins.
+    \* History: whether an attacker has had different answers from the twins,
     \* @type: Bool;
-    answersDiffered
+    answersDiffered,
+    \* and whether a Realm has been told what is not so in the ideal machine.
+    \* @type: Bool;
+    misled
 
-besides == <<ideal, twin, idealTwin, victim, answersDiffered>>
+besides == <<ideal, twin, idealTwin, victim, answersDiffered, misled>>
 
 \* Values of `victim` that are no granule.
 NotYet == -3
 Gone == -4
 
 BesideInit ==
-    ideal = IdealReset /\ twin = Reset /\ idealTwin = IdealReset /\ victim = NotYet /\ answersDiffered = FALSE
+    /\ ideal = IdealReset /\ twin = Reset /\ idealTwin = IdealReset /\ victim = NotYet
+    /\ answersDiffered = FALSE /\ misled = FALSE
 
 \* @type: ($ideal, $call, $outcome) => $ideal;
 IdealStep(s, call, outcome) ==
     IF outcome.failed # {} THEN s
     ELSE IF call.name \in RealmNames THEN RealmStep(s, call, outcome.results)
-    \* That the Host has started a CPU is its own doing, and so public.
-    ELSE IF call.name = "PSCI_COMPLETE"
-    THEN HostStep(s, call, [NoResults EXCEPT !.status = RecOf(outcome.next, call).reply], Pages)
     ELSE HostStep(s, call, outcome.results, Pages)
 
 \* @type: $call => Bool;
 IsVictims(call) == call.name \in RealmNames /\ RecOf(machine, call).rd = victim
 
-OtherSecret == Public("0x07e2")
+\* Zero, since a firmware is likeliest to treat that value apart.
+OtherSecret == Zero
 
 (* A script gives the twins different secrets; later, the victim's stores may    *)
 (* differ or not. Twins are compared only while they declassify the same.        *)
@@ -69,11 +71,12 @@ Beside(call, outcome) ==
                    /\ twin' = theirs.next
                    /\ idealTwin' = IdealStep(idealTwin, other, theirs)
                    /\ answersDiffered' = (answersDiffered \/ Answer(call, outcome) # Answer(call, theirs))
+        /\ misled' = (misled \/ (outcome.failed = {} /\ ~IsTruthful(ideal, call, outcome.results)))
         /\ victim' = IF outcome.failed # {} THEN victim
                      ELSE IF call.name = "REALM_CREATE" /\ victim = NotYet THEN call.rd.granule
                      ELSE IF call.name = "REALM_DESTROY" /\ victim = call.rd.granule THEN Gone ELSE victim
 
 BesideNext ==
-    \E name \in Actions : \E call \in Offered(name) : \E outcome \in {Outcome(machine, call)} :
-        Beside(call, outcome) /\ Step(call, outcome)
+    \E name \in Actions : \E move \in Offered(name) : \E call \in Completed(move) :
+        \E outcome \in {Outcome(machine, call)} : Beside(call, outcome) /\ Step(call, outcome)
 =============================================================================

@@ -33,7 +33,8 @@ ResultRegisters(command, status, index, results) ==
 \* @type: (Str, $word) => (Int -> Str);
 LoadedRegister(esr, word) ==
     LET extended == Low(word.value, 8 * 2 ^ Bits(esr, 22, 2), Flag(esr, 21))
-    IN  IF esr = "" \/ word = Unspecified \/ Bits(esr, 16, 5) = 31 THEN Empty
+    IN  IF esr = "" \/ Bits(esr, 16, 5) = 31 THEN Empty
+        ELSE IF word = Unspecified THEN Bits(esr, 16, 5) :> word.value
         ELSE Bits(esr, 16, 5) :> IF Flag(esr, 21) /\ ~Flag(esr, 15) THEN Low(extended, 32, FALSE) ELSE extended
 
 AccessNames == {"HOST_READ", "HOST_WRITE", "REALM_READ", "REALM_WRITE"}
@@ -89,8 +90,8 @@ NamedExitWords ==
     Array("exit_gprs", 31)
     \union {At(field) : field \in {"exit_reason", "esr", "far", "hpfar", "ripas_base", "ripas_top", "ripas_value", "imm"}}
 
-\* @type: $ipa => Str;
-Hpfar(ipa) == IF ipa = NoIpa THEN Zero.value ELSE Hex(ipa.high, 31, ipa.page \div 256, 16 * (ipa.page % 256))
+\* @type: ($ipa, Int) => Str;
+Hpfar(ipa, low) == IF ipa = NoIpa THEN Zero.value ELSE Hex(ipa.high, 31, ipa.page \div 256, 16 * (ipa.page % 256) + low)
 
 (* A log's loads and stores do not say which fault they took. TF-RMM shows more   *)
 (* of an unprotected abort without a valid syndrome than the compliance suite     *)
@@ -100,8 +101,7 @@ AbortFields(call, results, kind) ==
     LET always == And(call.esr, AlwaysShown)
         more == And(call.esr, ShownForEmulation)
         offset == NumberWord(call.ipa.offset)
-        Either(a, b) == IF a = b THEN a ELSE Unspecified.value
-    IN  (At("hpfar") :> Hpfar(results.base))
+    IN  (At("hpfar") :> Hpfar(results.base, 0))
         @@ (At("esr") :> IF call.esr = "" THEN Unspecified.value
                          ELSE IF kind = "emulatable" THEN more
                          ELSE IF kind = "unprotected" THEN Either(always, more) ELSE always)
@@ -116,7 +116,7 @@ ExitFields(call, args, results, abortKind) ==
             (At("ripas_base") :> IpaWord(results.base)) @@ (At("ripas_top") :> IpaWord(results.top))
             @@ (At("ripas_value") :> ResultWord(results, "ripas"))
       [] results.exit = "PSCI" ->
-            (At("exit_gprs") :> IF Low(args["x0"], 32, FALSE) = args["x0"] THEN args["x0"] ELSE Unspecified.value)
+            (At("exit_gprs") :> Either(args["x0"], Low(args["x0"], 32, FALSE)))
             @@ (At("exit_gprs") + 8 :> Get(args, "mpidr", Zero.value))
       [] results.exit = "HOST_CALL" ->
             (At("imm") :> IF results.shown[0] = Unspecified THEN Unspecified.value
@@ -126,7 +126,7 @@ ExitFields(call, args, results, abortKind) ==
             IF results.fault THEN AbortFields(call, results, abortKind)
             \* A page that the RMM wants reads as a translation fault. TF-RMM adds bits 11:8 of the address.
             ELSE (At("esr") :> Hex(9, 28, 0, 4 + results.level))
-                 @@ (At("hpfar") :> IF results.base.offset < 256 THEN Hpfar(results.base) ELSE Unspecified.value)
+                 @@ (At("hpfar") :> Either(Hpfar(results.base, 0), Hpfar(results.base, results.base.offset \div 256)))
 
 \* Lays out the record over what the run page held before. A reserved word may be cleared or kept.
 \* @type: ($machine, $call, Str -> Str, $outcome) => $machine;
@@ -138,6 +138,8 @@ WithExitRecord(m, call, args, outcome) ==
         written == {offset \in DOMAIN Contents(m, run) : offset >= Platform.exitOffset} \union FreeExitWords
         record == TLCEval([offset \in written \union DOMAIN fields |->
                               IF offset \in DOMAIN fields THEN Public(fields[offset])
-                              ELSE IF offset \in NamedExitWords THEN Zero ELSE Unspecified])
+                              ELSE IF offset \in NamedExitWords THEN Zero
+                              ELSE IF offset \in FreeExitWords THEN Unspecified
+                              ELSE Public(Either(Zero.value, Load(m, run, offset).value))])
     IN  IF results.exit = "" \/ results.exitLost THEN outcome.next ELSE StoredAll(outcome.next, run, record)
 =============================================================================

@@ -6,9 +6,9 @@ EXTENDS Tasks
 
 (* A stimulus, and what was observed of it. `answer` is "return", "realm", or *)
 (* "" if nothing followed; `access` is the word read, "fault", "done" for a   *)
-(* write, or "" if it was not recorded.                                       *)
+(* write, or "" if it was not recorded. A Realm's call has `set` its registers.*)
 (* @typeAlias: exchange = { name: Str, cpu: Int, args: Str -> Str, access: Str, answer: Str,
-                            x: Seq(Str) };
+                            x: Seq(Str), set: Seq(Str) };
 *)
 (* `refused` is "" or the part that the model refuses: "access", "answer" or  *)
 (* "digest". `omitted` counts defined results that the log leaves out, and    *)
@@ -50,26 +50,34 @@ DigestFits(j, e, allowed) ==
            /\ allowed.hash = 0 => \A i \in DOMAIN shown \ 1..4 : shown[i] = Zero.value
            /\ \A history \in DOMAIN j.digests : Agrees(j.digests[history]) <=> history = allowed.history
 
-\* To keep memory flat, a full table starts again.
+\* To keep memory flat, a full table keeps only the histories that a Realm has now.
+\* @type: $judged => (Str -> (Int -> Str));
+DigestsKept(j) ==
+    LET current == UNION {{HistoryOf(realm.initial)} \union Values(realm.extended) : realm \in Values(j.machine.realms)}
+    IN  IF Cardinality(DOMAIN j.digests) < MaxDigests THEN j.digests ELSE DropAll(j.digests, DOMAIN j.digests \ current)
+
 \* @type: ($judged, $exchange, $allowed) => $judged;
 Learnt(j, e, allowed) ==
     IF allowed.history \in {"", UnknownHistory} \/ Len(e.x) < 2 THEN j
-    ELSE [j EXCEPT !.digests = Put(IF Cardinality(DOMAIN @) < MaxDigests THEN @ ELSE Empty, allowed.history,
-                                   DigestIn(e) @@ Get(@, allowed.history, Empty))]
+    ELSE [j EXCEPT !.digests = Put(DigestsKept(j), allowed.history, DigestIn(e) @@ Get(@, allowed.history, Empty))]
 
 -------------------------------------------------------------------------------
 \* Calls of `rmm`
 
 \* @type: ($exchange, $allowed) => Bool;
 AccessFits(e, allowed) ==
-    \/ e.access \in {"", allowed.access}
-    \/ allowed.access = Unspecified.value /\ e.access # "fault"
+    e.access \in {"", allowed.access} \/ (e.access # "fault" /\ Admits(allowed.access, e.access))
 
 \* @type: ($exchange, $allowed) => Bool;
 RegistersFit(e, allowed) ==
     /\ AccessFits(e, allowed)
     /\ e.answer \in {"", allowed.answer}
-    /\ \A i \in DOMAIN allowed.x : i < Len(e.x) => allowed.x[i] \in {e.x[i + 1], Unspecified.value}
+    /\ \A i \in DOMAIN allowed.x : i < Len(e.x) => Admits(allowed.x[i], e.x[i + 1])
+
+\* @type: ($judged, $task, $exchange) => $judged;
+Ended(j, task, e) ==
+    [(IF e.answer = "realm" THEN WithRegisters(j, task.call.rec.granule, e.x) ELSE j) EXCEPT
+        !.machine = AllReleased(@, task.claims), !.tasks = Drop(@, e.cpu)]
 
 \* Holds an exchange against each way in which its task may have ended.
 \* @type: (Set({ next: $judged, task: $task }), $exchange) => $ruling;
@@ -87,8 +95,7 @@ Verdict(endings, e) ==
                  !.refused = IF \E a \in allowed : RegistersFit(e, a) THEN "digest"
                              ELSE IF \E a \in allowed : AccessFits(e, a) THEN "answer" ELSE "access",
                  !.allowed = allowed, !.failed = UNION {ending.task.failed : ending \in endings}]
-        ELSE [Accepted({[Learnt(ending.next, e, fit) EXCEPT !.machine = AllReleased(@, ending.task.claims),
-                                                            !.tasks = Drop(@, e.cpu)] : ending \in fitting})
+        ELSE [Accepted({Ended(Learnt(ending.next, e, fit), ending.task, e) : ending \in fitting})
               EXCEPT !.allowed = {fit}, !.failed = Common({ending.task.failed : ending \in fitting}),
                      !.outranked = Common({ending.task.outranked : ending \in fitting}),
                      !.omitted = (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
@@ -99,13 +106,13 @@ Verdict(endings, e) ==
 \* @type: ($judged, $exchange) => $ruling;
 JudgeCall(j, e) ==
     Verdict(UNION {{Committed(j, e.cpu, task, call) : call \in WithBuffer(j.machine, task.call)} :
-                      task \in NewTasks(j, e.cpu, e.name, e.args)}, e)
+                      task \in NewTasks(j, e.cpu, e.name, e.args, e.set)}, e)
 
 \* A call that others overlap begins,
 \* @type: ($judged, $exchange) => $ruling;
 Begin(j, e) ==
     IF IsBeyondMemory(e) THEN Open(j)
-    ELSE Accepted({[j EXCEPT !.tasks = Put(@, e.cpu, task)] : task \in NewTasks(j, e.cpu, e.name, e.args)})
+    ELSE Accepted({[j EXCEPT !.tasks = Put(@, e.cpu, task)] : task \in NewTasks(j, e.cpu, e.name, e.args, e.set)})
 
 \* takes its steps among theirs,
 \* @type: ($judged, Int) => { next: Set($judged) };

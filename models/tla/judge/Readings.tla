@@ -6,7 +6,8 @@ EXTENDS Claims, Words
 
 CONSTANT
     (* @type: { codes: Str -> Int, offsets: Str -> Int, sizes: Str -> Int, results: Str -> Seq(Str),
-                listRegisters: Int, psciIds: Set(Str), optionalPsciIds: Set(Str) };
+                listRegisters: Int, psciIds: Set(Str), optionalPsciIds: Set(Str),
+                keepsRegisters: Bool };
     *)
     Interface
 

@@ -5,34 +5,60 @@ EXTENDS Answers, Orderings, El3Judge
 
 (* `stage` is "issued", "fetched" or "done". A task that is done remembers what *)
 (* the log may show of it, and which conditions held.                           *)
-(* @typeAlias: task = { stage: Str, call: $call, args: Str -> Str, claims: $claims,
+(* @typeAlias: task = { stage: Str, call: $call, args: Str -> Str, set: Seq(Str), claims: $claims,
                         allowed: Set($allowed), failed: Set(Str), outranked: Set(Str) };
 *)
 (* `running` is the REC on each CPU that is in a Realm, and `digests` has the   *)
-(* digest that the log has shown for each history.                              *)
+(* digest that the log has shown for each history. `registers` has what each    *)
+(* REC last had, if the log's Realms change theirs only by their calls.         *)
 (* @typeAlias: judged = { machine: $machine, running: Int -> Int, tasks: Int -> $task, el3: $el3Call,
-                          digests: Str -> (Int -> Str) };
+                          digests: Str -> (Int -> Str), registers: Int -> (Int -> Str) };
 *)
 \* @type: $judged;
-Start == [machine |-> Reset, running |-> Empty, tasks |-> Empty, el3 |-> NoEl3Call, digests |-> Empty]
+Start == [machine |-> Reset, running |-> Empty, tasks |-> Empty, el3 |-> NoEl3Call, digests |-> Empty,
+          registers |-> Empty]
 
-\* @type: ($judged, Int, Str, Str -> Str) => Set($task);
-NewTasks(j, cpu, name, args) ==
-    {[stage |-> "issued", args |-> args, claims |-> NoClaims, allowed |-> {}, failed |-> {}, outranked |-> {},
-      call |-> IF name \in RealmNames THEN [call EXCEPT !.rec = Pa(j.running[cpu])] ELSE call] :
+\* @type: ($judged, Int, Seq(Str)) => $judged;
+WithRegisters(j, rec, x) ==
+    IF ~Interface.keepsRegisters \/ x = <<>> THEN j
+    ELSE [j EXCEPT !.registers = Put(@, rec, TLCEval([i \in {n \in 0..8 : n < Len(x)} |-> x[i + 1]]))]
+
+\* The registers that a Realm must find as it left them: all, or from x4 on after a call.
+\* @type: ($judged, $call, $results) => (Int -> Str);
+KeptRegisters(j, call, results) ==
+    LET known == Get(j.registers, call.rec.granule, Empty)
+        answered == IF call.name = "REC_ENTER" THEN results.status # "" \/ RecOf(j.machine, call).pending.name # ""
+                    ELSE call.name \notin {"REALM_READ", "REALM_WRITE", "REALM_ABORT"}
+    IN  IF ~results.runs \/ DOMAIN results.registers # {} \/ call.name = "MEASUREMENT_READ" THEN Empty
+        ELSE IF answered THEN DropAll(known, 0..3) ELSE known
+
+\* What an aborted store would have stored, if its register is known.
+\* @type: ($judged, $call) => $call;
+WithStoredWord(j, call) ==
+    LET known == Put(Get(j.registers, call.rec.granule, Empty), 31, Zero.value)
+        source == Bits(call.esr, 16, 5)
+    IN  IF call.name # "REALM_ABORT" \/ source \notin DOMAIN known THEN call
+        ELSE [call EXCEPT !.word = Public(Low(known[source], 8 * 2 ^ Bits(call.esr, 22, 2), FALSE))]
+
+\* @type: ($judged, Int, Str, Str -> Str, Seq(Str)) => Set($task);
+NewTasks(j, cpu, name, args, set) ==
+    {[stage |-> "issued", args |-> args, set |-> set, claims |-> NoClaims, allowed |-> {}, failed |-> {}, outranked |-> {},
+      call |-> IF name \in RealmNames THEN WithStoredWord(j, [call EXCEPT !.rec = Pa(j.running[cpu])]) ELSE call] :
         call \in Readings(name, args)}
 
 \* The command takes effect. The task is not stored: the caller does that, or ends it.
 \* @type: ($judged, Int, $task, $call) => { next: $judged, task: $task };
-Committed(j, cpu, task, call) ==
-    LET commit == Commit(j.machine, task.claims, call)
+Committed(before, cpu, task, call) ==
+    LET j == WithRegisters(before, call.rec.granule, task.set)
+        commit == Commit(j.machine, task.claims, call)
         outcome == commit.outcome
         failed == FailedNames(outcome)
         running == IF outcome.results.exit # "" THEN Drop(j.running, cpu)
                    ELSE IF outcome.results.runs THEN Put(j.running, cpu, call.rec.granule) ELSE j.running
     IN  [next |-> [j EXCEPT !.machine = WithExitRecord(j.machine, call, task.args, outcome), !.running = running],
          task |-> [task EXCEPT !.stage = "done", !.call = call, !.claims = commit.claims, !.failed = failed,
-                               !.allowed = Observable(j.machine, call, outcome),
+                               !.allowed = {[a EXCEPT !.x = @ @@ KeptRegisters(j, call, outcome.results)] :
+                                                a \in Observable(j.machine, call, outcome)},
                                !.outranked = IF failed = {} THEN {} ELSE Outranked(j.machine, call, failed)]]
 
 \* @type: $task => Set(Int);

@@ -1,6 +1,6 @@
 -------------------------------- MODULE Words --------------------------------
 (* 64-bit values are lower-case hex strings, because TLC's integers have 32   *)
-(* bits. bridges/tlc/Words.java supplies the four primitives.                 *)
+(* bits. bridges/tlc/Words.java supplies the primitives.                      *)
 EXTENDS Addresses
 
 \* Bits low+width-1 : low, for a width of at most 30.
@@ -17,6 +17,14 @@ And(word, mask) == CHOOSE result \in STRING : TRUE
 \* The low `width` bits, extended with zeros or with their sign.
 \* @type: (Str, Int, Bool) => Str;
 Low(word, width, signed) == CHOOSE result \in STRING : TRUE
+
+\* A word that may have either value, written "0x0|0x40".
+\* @type: (Str, Str) => Str;
+Either(first, second) == CHOOSE result \in STRING : TRUE
+
+\* Whether `word` is `allowed`, or one of its values; an unspecified word has every value.
+\* @type: (Str, Str) => Bool;
+Admits(allowed, word) == CHOOSE result \in BOOLEAN : TRUE
 
 Huge == 2 ^ 30
 

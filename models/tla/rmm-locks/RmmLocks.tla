@@ -74,9 +74,7 @@ Fetchers == {"REALM_CREATE", "REC_CREATE", "REC_ENTER"}
 \* @type: $call => Set($call);
 WithParameters(call) ==
     CASE call.name = "REALM_CREATE" -> {[call EXCEPT !.realmParams = p] : p \in RealmParams}
-      [] call.name = "REC_CREATE" ->
-            UNION {{[call EXCEPT !.recParams = [p EXCEPT !.aux = aux]] : aux \in AuxLists(p.auxCount, Pas)} :
-                      p \in RecParams}
+      [] call.name = "REC_CREATE" -> {[call EXCEPT !.recParams = p] : p \in WithAux(Pas)}
       [] call.name = "REC_ENTER" -> {WithEntryFlags(call, flags) : flags \in EntryFlags}
 
 \* @type: $call => Set($call);

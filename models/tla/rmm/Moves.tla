@@ -31,8 +31,10 @@ CONSTANTS
 \* @type: Set($ipa);
 Pages == {ipa \in Ipas : ipa.offset = 0}
 
-\* @type: (Int, Set($pa)) => Set(Seq($pa));
-AuxLists(count, pas) == IF count = 0 THEN {<<>>} ELSE {<<pa>> : pa \in pas}
+\* @type: Set($pa) => Set($recParams);
+WithAux(pas) ==
+    {params \in RecParams : params.auxCount = 0}
+    \union {[params EXCEPT !.aux = <<pa>>] : params \in {p \in RecParams : p.auxCount = 1}, pa \in pas}
 
 \* The commands that take an IPA and a level or a range, given their other arguments.
 \* @type: $call => Set($call);
@@ -71,9 +73,8 @@ RmiCalls(m, name) ==
             {[call EXCEPT !.rd = rd, !.buffer = buffer, !.realmParams = [params EXCEPT !.root = root]] :
                 rd \in unused, buffer \in buffers, root \in unused, params \in RealmParams}
       [] name = "REC_CREATE" ->
-            UNION {{[call EXCEPT !.rd = rd, !.rec = rec, !.buffer = buffer, !.recParams = [params EXCEPT !.aux = aux]] :
-                       rd \in rds, rec \in unused, buffer \in buffers, aux \in AuxLists(params.auxCount, unused)} :
-                   params \in RecParams}
+            {[call EXCEPT !.rd = rd, !.rec = rec, !.buffer = buffer, !.recParams = params] :
+                rd \in rds, rec \in unused, buffer \in buffers, params \in WithAux(unused)}
       [] name = "REC_DESTROY" -> {[call EXCEPT !.rec = rec] : rec \in recs}
       [] name = "REC_ENTER" ->
             {WithEntryFlags([call EXCEPT !.rec = rec, !.buffer = run], flags) :
@@ -98,7 +99,10 @@ RealmCalls(name, rec) ==
         ranges == {range \in [base : Ipas, top : Ipas] : EveryArgument \/ Before(range.base, range.top)}
     IN
     CASE name \in {"REALM_READ", "REALM_WRITE"} -> {[call EXCEPT !.ipa = ipa] : ipa \in Pages}
-      [] name = "REALM_ABORT" -> {[call EXCEPT !.ipa = ipa, !.access = "load", !.flags = 1] : ipa \in Pages}
+      [] name = "REALM_ABORT" ->
+            {[call EXCEPT !.ipa = ipa, !.access = access, !.flags = 1] : ipa \in Pages, access \in {"load", "store"}}
+            \union {[call EXCEPT !.ipa = ipa, !.access = access, !.flags = 0] :
+                       ipa \in Pages, access \in {"load", "store", "fetch", "external"}}
       [] name \in {"REALM_CONFIG", "HOST_CALL"} -> {[call EXCEPT !.ipa = ipa] : ipa \in Ipas}
       [] name = "ATTESTATION_TOKEN_CONTINUE" ->
             {[call EXCEPT !.ipa = ipa, !.number = 0, !.size = 8, !.latitude = piece] : ipa \in Ipas, piece \in {"", "last"}}
@@ -114,9 +118,10 @@ RealmCalls(name, rec) ==
       [] name = "AFFINITY_INFO" -> {[call EXCEPT !.number = n, !.level = 0] : n \in 0..Platform.maxRecs}
       [] OTHER -> {call}
 
+\* Each is completed by WithAddresses; one set of them all would take TLC quadratic time.
 \* @type: ($machine, Str) => Set($call);
 Moves(m, name) ==
     IF name \in RealmNames THEN UNION {RealmCalls(name, rec) : rec \in RunningRecs(m)}
     ELSE IF name \in OutsideNames THEN OutsideCalls(name)
-    ELSE UNION {WithAddresses(call) : call \in RmiCalls(m, name)}
+    ELSE RmiCalls(m, name)
 =============================================================================

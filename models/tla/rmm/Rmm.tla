@@ -34,5 +34,10 @@ Actions == IF script # <<>> THEN {Head(script).name} ELSE Issued
 \* @type: Str => Set($call);
 Offered(name) == IF script # <<>> THEN {Head(script)} ELSE Moves(machine, name)
 
-Next == \E name \in Actions : \E call \in Offered(name) : \E outcome \in {Outcome(machine, call)} : Step(call, outcome)
+\* @type: $call => Set($call);
+Completed(move) == IF script # <<>> THEN {move} ELSE WithAddresses(move)
+
+Next ==
+    \E name \in Actions : \E move \in Offered(name) : \E call \in Completed(move) :
+        \E outcome \in {Outcome(machine, call)} : Step(call, outcome)
 =============================================================================

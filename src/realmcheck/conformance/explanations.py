@@ -7,15 +7,14 @@ from realmcheck.formats.values import Record, Value, compact, members, set_of
 
 # The orders of overlapping calls that are searched for one event.
 MAX_STATES = 20_000
-# Traces share their beginnings, so answers are remembered; past this many, all are forgotten.
-_REMEMBERED = 20_000
 
 _ACCESSES = ("HOST_READ", "HOST_WRITE", "REALM_READ", "REALM_WRITE")
 _REFUSALS = ("digest", "answer", "access")
 
 
 class Explanations:
-    def __init__(self, model: Stepper) -> None:
+    def __init__(self, model: Stepper, remembered: int) -> None:
+        self._remembered = remembered
         self._model = model
         self._start = model.hold("Start")
         self._states = [self._start]
@@ -26,7 +25,7 @@ class Explanations:
 
     def follow(self, exchange: Exchange) -> Record:
         """Judge.tla's ruling on the next exchange, over all the explanations."""
-        if len(self._answers) >= _REMEMBERED:
+        if len(self._answers) >= self._remembered:
             self._answers.clear()
             self._model.keep_only([self._start, *self._states])
         question = exchange.for_judge()

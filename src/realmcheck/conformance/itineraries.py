@@ -11,9 +11,10 @@ from realmcheck.formats.log import Header
 _MAX_RECS_TRIED = 7
 _ENTRIES = 512
 
-# Syndromes of translation faults: a 64-bit store from x9, a sign-extending 16-bit load into x2,
-# a load that the syndrome does not describe, a fetch; and of an external abort.
+# Syndromes of translation faults: a 64-bit store from x9, a byte's from x5, a sign-extending 16-bit
+# load into x2, a load that the syndrome does not describe, a fetch; and of an external abort.
 _STORE = 0x93C98047
+_BYTE_STORE = 0x93050047
 _SIGNED_LOAD = 0x93628007
 _UNDESCRIBED_LOAD = 0x92000007
 _IS_STORE = 0x40
@@ -114,6 +115,7 @@ def _neighbours(tour: Tour) -> None:
     for realm in (first, second):
         tour.add("REALM_ACTIVATE", rd=realm.rd)
     tour.enter(idle)
+    tour.rec(second)
     tour.enter(rec)
     tour.add("RTT_SET_RIPAS", rd=first.rd, rec=rec, ipa=0, top=PAGE)
     tour.ask(rec, 0, entry_size(1), "RAM")
@@ -167,6 +169,8 @@ def _sharing(tour: Tour) -> None:
     tour.enter(rec, [0x1234_8765], emulated=True)
     tour.abort(rec, page, "load", _SIGNED_LOAD)
     tour.enter(rec, inject=True)
+    tour.abort(rec, page + 1, "store", _BYTE_STORE)
+    tour.enter(rec, [0xBAD] * 9, emulated=True)
     tour.abort(rec, page, "store", _UNDESCRIBED_LOAD | _IS_STORE)
     tour.enter(rec)
     tour.abort(rec, page, "fetch", _FETCH)

@@ -18,6 +18,10 @@ from realmcheck.formats.values import members
 
 CALLS = frozenset({"call", "realm_call", "el3_call"})
 
+# How many rulings are remembered. Traces share their beginnings, but a log seldom repeats itself.
+REMEMBERED_FOR_TRACES = 100_000
+REMEMBERED_FOR_LOGS = 5_000
+
 
 @dataclass(frozen=True)
 class Divergence:
@@ -35,10 +39,10 @@ class Tally:
 
 
 class Judge:
-    def __init__(self, header: Header, model: Stepper) -> None:
+    def __init__(self, header: Header, model: Stepper, remembered: int) -> None:
         self.header = header
         self._interface = interface_of(header)
-        self._explanations = Explanations(model)
+        self._explanations = Explanations(model, remembered)
 
     def first_divergence(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
@@ -49,7 +53,7 @@ class Judge:
         for exchange in Lifter(source, self.header).exchanges(events):
             line, event = exchange.stimulus
             last_line, last = exchange.answer or exchange.stimulus
-            tally.calls += event.event in CALLS and exchange.phase != "begin"
+            tally.calls += event.event in CALLS and exchange.phase not in ("begin", "cut off")
             monitor_call = event if event.event == "el3_call" else monitor_call
             if last.event in FAILURES:
                 return Divergence(last_line, self._unanswered(event, f"a {last.event}"))
@@ -86,6 +90,6 @@ def monitor_command(header: Header, call: Event) -> str:
 
 
 @contextlib.contextmanager
-def judge_for(header: Header) -> Iterator[Judge]:
+def judge_for(header: Header, remembered: int = REMEMBERED_FOR_TRACES) -> Iterator[Judge]:
     with stepper.started(real_size_instance(header)) as model:
-        yield Judge(header, model)
+        yield Judge(header, model, remembered)

@@ -59,7 +59,7 @@ class Exchange:
         return "done" if shown else ""
 
     def for_judge(self) -> Record:
-        last = (self.answer or self.stimulus)[1]
+        event, last = self.stimulus[1], (self.answer or self.stimulus)[1]
         has_results = self.answer is not None or last.event == "el3_return"
         return {
             "name": self.name,
@@ -68,6 +68,9 @@ class Exchange:
             "access": self.access,
             "answer": last.event if self.answer else "",
             "x": [hex(word) for word in last.x] if has_results else [],
+            "set": [hex(event.register(n)) for n in range(9)]
+            if event.event == "realm_call"
+            else [],
         }
 
 

@@ -77,6 +77,7 @@ def real_size_instance(header: Header) -> Instance:
         "optionalPsciIds": set_of(
             map(hex, [table.commands["PSCI_VERSION"].id, table.smccc_version])
         ),
+        "keepsRegisters": header.keeps_registers,
         "listRegisters": list_registers(header),
     }
     recorded = [step for event, step in MONITOR_STEPS.items() if event in header.recorded]

@@ -11,6 +11,7 @@ from realmcheck.conformance import probes
 from realmcheck.conformance.itineraries import tours_for
 from realmcheck.conformance.platform import real_size_instance
 from realmcheck.conformance.tours import Tour, is_from_realm
+from realmcheck.conformance.tours import call as call_of
 from realmcheck.conformance.variants import variants_of
 from realmcheck.conformance.walk import Oracle, Walk
 from realmcheck.engines import stepper
@@ -56,7 +57,9 @@ def _cases(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, W
                 *(("out of turn", c) for c in out_of_turn),
             ]
         if tour.explored and honest["name"] == "GRANULE_UNDELEGATE":
-            candidates += _variants(honest | {"name": "GRANULE_DELEGATE"}, tour, walk)
+            candidates += _variants(
+                call_of("GRANULE_DELEGATE", granule=tour.undelegated), tour, walk
+            )
         inert: dict[str, list[Record]] = defaultdict(list)
         for change, call in candidates:
             if is_from_realm(call) and call["rec"]["granule"] not in walk.running:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from realmcheck.conformance.judge import Judge, Tally, judge_for
+from realmcheck.conformance.judge import REMEMBERED_FOR_LOGS, Judge, Tally, judge_for
 from realmcheck.conformance.platform import interface_of
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, Undecided
@@ -28,7 +28,7 @@ def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) ->
                     if judge is None or judge.header != header:
                         running.close()
                         judge = None
-                        judge = running.enter_context(judge_for(header))
+                        judge = running.enter_context(judge_for(header, REMEMBERED_FOR_LOGS))
                     _judge_log(judge, path, _reporting(path, events, progress), result)
                 except Undecided as error:
                     result.reason = str(error)
@@ -50,7 +50,9 @@ def _judge_log(judge: Judge, path: Path, events: Iterable[log.Numbered], result:
     tally = Tally()
     divergence = judge.first_divergence(path, events, tally, complete=False)
     if not divergence and not tally.calls:
-        raise BadFile(path, 1, "the log has a header but no calls, so there is nothing to judge")
+        raise BadFile(
+            path, 1, "the log has no calls that were answered, so there is nothing to judge"
+        )
     result.verdict = "diverges" if divergence else "conforms"
     result.calls, result.unjudged = tally.calls, tally.unjudged
     if judge.header.rmi:

@@ -94,6 +94,7 @@ class Header(BaseModel):
     rec_aux: Annotated[StrictInt, Field(ge=0, le=16)] | None = None
     vmid_bits: Annotated[StrictInt, Field(ge=1, le=16)] | None = None
     events: list[str] | None = None
+    keeps_registers: StrictBool = False
 
     @property
     def recorded(self) -> frozenset[str]:

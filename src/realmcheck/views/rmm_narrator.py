@@ -10,7 +10,6 @@ from realmcheck.views.narration import NOBODY, Narrator, changed_entries, granul
 _PAGES_PER_HIGH = 8
 _DEPARTED = -2
 _NOT_RUNNING = -1
-_TWIN_SECRET = "0x07e2"
 _PUBLIC_WORDS = {
     "0x0": "zero",
     "0xbad": "a word of the Host's choosing",
@@ -129,7 +128,8 @@ class RmmNarrator(Narrator):
         if action == "IRQ":
             return f"An interrupt stops {realm}"
         if action in ("REALM_READ", "REALM_WRITE", "REALM_ABORT"):
-            verb = "writes its secret to" if action == "REALM_WRITE" else "reads"
+            stores = action == "REALM_WRITE" or args.get("access") == "store"
+            verb = "writes its secret to" if stores else "reads"
             return f"{realm} {verb} {_argument(args['ipa'])}{_fault(label['result'])}"
         refusal = _outcome(label) if members(label["failed"]) else ""
         return f"{realm} calls {_call(action, args)}{refusal}"
@@ -174,7 +174,11 @@ def _fault(result: Record) -> str:
 def _sight(evidence: Record, state: Record) -> str:
     """What `ideal` finds that somebody can read, but should not or only in one of the twins."""
     args, word = evidence["args"], evidence["word"]
-    seen = "one of two possible secrets" if word["value"] == _TWIN_SECRET else _word(word)
+    seen = _word(word) + (
+        ", which is zero in the twin run"
+        if word["owner"] != NOBODY and word["value"] == "0x0"
+        else ""
+    )
     if "granule" in args:
         return f"The Host reads {_argument(args['granule'])}, and sees {seen}"
     place = f"at {_argument(args['ipa'])}" if "ipa" in args else "in its registers"
