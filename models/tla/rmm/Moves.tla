@@ -99,10 +99,10 @@ RealmCalls(name, rec) ==
         ranges == {range \in [base : Ipas, top : Ipas] : EveryArgument \/ Before(range.base, range.top)}
     IN
     CASE name \in {"REALM_READ", "REALM_WRITE"} -> {[call EXCEPT !.ipa = ipa] : ipa \in Pages}
+      \* Aborts with a valid syndrome come of the two above.
       [] name = "REALM_ABORT" ->
-            {[call EXCEPT !.ipa = ipa, !.access = access, !.flags = 1] : ipa \in Pages, access \in {"load", "store"}}
-            \union {[call EXCEPT !.ipa = ipa, !.access = access, !.flags = 0] :
-                       ipa \in Pages, access \in {"load", "store", "fetch", "external"}}
+            {[call EXCEPT !.ipa = ipa, !.access = access, !.flags = 0] :
+                ipa \in Pages, access \in {"load", "store", "fetch", "external"}}
       [] name \in {"REALM_CONFIG", "HOST_CALL"} -> {[call EXCEPT !.ipa = ipa] : ipa \in Ipas}
       [] name = "ATTESTATION_TOKEN_CONTINUE" ->
             {[call EXCEPT !.ipa = ipa, !.number = 0, !.size = 8, !.latitude = piece] : ipa \in Ipas, piece \in {"", "last"}}
