@@ -25,10 +25,10 @@ public final class Words {
         return format(((BoolValue) signed).val ? top >> unused : top >>> unused);
     }
 
-    public static Value Either(Value first, Value second) {
-        Set<String> both = new TreeSet<>(choices(first));
-        both.addAll(choices(second));
-        return new StringValue(String.join("|", both));
+    public static Value OneOf(Value words) {
+        Set<String> all = new TreeSet<>();
+        Itf.elements(words).forEach(word -> all.addAll(choices(word)));
+        return new StringValue(String.join("|", all));
     }
 
     public static Value Admits(Value allowed, Value word) {

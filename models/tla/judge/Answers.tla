@@ -93,19 +93,28 @@ NamedExitWords ==
 \* @type: ($ipa, Int) => Str;
 Hpfar(ipa, low) == IF ipa = NoIpa THEN Zero.value ELSE Hex(ipa.high, 31, ipa.page \div 256, 16 * (ipa.page % 256) + low)
 
-(* A log's loads and stores do not say which fault they took. TF-RMM shows more   *)
-(* of an unprotected abort without a valid syndrome than the compliance suite     *)
-(* asks, but the suite does not try the fields that differ.                       *)
+\* A log's loads and stores move 64 bits, but do not say which fault they took.
+\* @type: ($call, Str) => Str;
+AccessSyndromes(call, kind) ==
+    LET esr == IF call.name = "REALM_WRITE" THEN "0x93c98040" ELSE "0x93c98000"
+        shown == And(esr, IF kind = "emulatable" THEN ShownForEmulation ELSE AlwaysShown)
+    IN  OneOf({Hex(Bits(shown, 12, 20), 12, 0, Bits(shown, 0, 12) + status) : status \in 0..63})
+
+(* An external abort has no address. TF-RMM shows more of an unprotected abort    *)
+(* without a valid syndrome than the compliance suite asks, but the suite does    *)
+(* not try the fields that differ.                                                *)
 \* @type: ($call, $results, Str) => (Int -> Str);
 AbortFields(call, results, kind) ==
     LET always == And(call.esr, AlwaysShown)
         more == And(call.esr, ShownForEmulation)
         offset == NumberWord(call.ipa.offset)
     IN  (At("hpfar") :> Hpfar(results.base, 0))
-        @@ (At("esr") :> IF call.esr = "" THEN Unspecified.value
+        @@ (At("esr") :> IF call.esr = "" THEN AccessSyndromes(call, kind)
+                         ELSE IF results.base = NoIpa THEN always
                          ELSE IF kind = "emulatable" THEN more
                          ELSE IF kind = "unprotected" THEN Either(always, more) ELSE always)
-        @@ (At("far") :> IF kind = "emulatable" THEN offset
+        @@ (At("far") :> IF results.base = NoIpa THEN Zero.value
+                         ELSE IF kind = "emulatable" THEN offset
                          ELSE IF kind = "unprotected" THEN Either(Zero.value, offset) ELSE Zero.value)
         @@ (At("exit_gprs") :> Get(results.shown, 0, Zero).value)
 

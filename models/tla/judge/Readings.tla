@@ -100,10 +100,11 @@ WithBuffer(m, call) ==
 
 \* @type: (Str -> Str) => Str;
 AbortAccess(args) ==
-    LET status == Bits(args["esr"], 0, 6) IN
-    IF status = 16 \/ status \in 19..23 THEN "external"
-    ELSE IF Bits(args["esr"], 26, 6) # 36 THEN "fetch"
-    ELSE IF Flag(args["esr"], 6) THEN "store" ELSE "load"
+    LET status == Bits(args["esr"], 0, 6)
+        fetch == Bits(args["esr"], 26, 6) # 36
+    IN  IF status = 16 \/ status \in 19..23 THEN (IF fetch THEN "external fetch" ELSE "external")
+        ELSE IF fetch THEN "fetch"
+        ELSE IF Flag(args["esr"], 6) THEN "store" ELSE "load"
 
 \* @type: Seq(Str);
 DataArguments == <<"data0", "data1", "data2", "data3", "data4", "data5", "data6", "data7">>

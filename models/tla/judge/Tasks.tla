@@ -69,20 +69,24 @@ NamedBy(task) ==
         pas == {call.rd, call.rec, call.target, call.granule, call.buffer} \union Items(call.recParams.aux)
     IN  ({pa.granule : pa \in pas} \union roots \union Items(task.claims.granules) \union task.claims.rds) \ {NoGranule}
 
-(* A claim or a release shows only to a call that names the granule. So granules *)
-(* change in batches, each of which ends with one that another task names.       *)
-\* @type: ($judged, Int, Seq(Int)) => Int;
-Batch(j, cpu, granules) ==
-    LET contended == UNION {NamedBy(j.tasks[other]) : other \in DOMAIN j.tasks \ {cpu}}
-        places == {i \in DOMAIN granules : granules[i] \in contended}
-    IN  IF places = {} THEN 0 ELSE Least(places)
+(* A claim shows only to a call that names the granule, and one granule is       *)
+(* enough to get that call refused. So granules are claimed in batches up to the *)
+(* first that such a call names, and released up to its last. 0 is no batch.     *)
+\* @type: ($judged, Int) => Set(Set(Int));
+OthersName(j, cpu) == {NamedBy(j.tasks[other]) : other \in DOMAIN j.tasks \ {cpu}}
+
+\* @type: (Set(Set(Int)), Seq(Int), Set(Int) => Int) => Int;
+Batch(named, granules, Pick(_)) ==
+    LET places == {{i \in DOMAIN granules : granules[i] \in set} : set \in named} \ {{}}
+    IN  IF places = {} THEN 0 ELSE Least({Pick(set) : set \in places})
 
 \* @type: ($judged, Int, $task) => Set($claimed);
 EarlyClaims(j, cpu, task) ==
     LET m == j.machine
         call == task.call
         aux == SubSeq(call.recParams.aux, Len(task.claims.granules) + 1, Len(call.recParams.aux))
-        batch == SubSeq(aux, 1, Batch(j, cpu, GranulesIn(aux)))
+        unharmed == {named \in OthersName(j, cpu) : named \intersect Items(task.claims.granules) = {}}
+        batch == SubSeq(aux, 1, Batch(unharmed, GranulesIn(aux), LAMBDA places : Least(places)))
     IN
     CASE call.name = "REALM_CREATE" ->
             When(task.claims = NoClaims /\ VmidFailures(m, call.realmParams.vmid) = {},
@@ -98,7 +102,7 @@ EarlyClaims(j, cpu, task) ==
 (* them. After the last that anybody names, the rest go with the whole claim.    *)
 \* @type: ($judged, Int, $task) => Set($claimed);
 LateReleases(j, cpu, task) ==
-    LET batch == Batch(j, cpu, task.claims.granules) IN
+    LET batch == Batch(OthersName(j, cpu), task.claims.granules, LAMBDA places : Greatest(places)) IN
     IF task.claims = NoClaims THEN {}
     ELSE IF batch > 0 THEN {GranulesReleased(j.machine, task.claims, batch)}
     ELSE {[next |-> AllReleased(j.machine, task.claims), claims |-> NoClaims]}
@@ -125,6 +129,9 @@ StepsOf(j, cpu) ==
             {IF call.fetched THEN Keeping(j, [task EXCEPT !.stage = "fetched", !.call = call]) ELSE Committing(call) :
                 call \in WithBuffer(j.machine, task.call)}
             \union When(IsBeingUndelegated(j, task.call), Keeping(j, Committed(stillDelegated, cpu, task, task.call).task))
+            \* TF-RMM marks a REC as running before it reads the run page.
+            \union (IF task.call.name = "REC_ENTER" /\ IsMemory(task.call.buffer)
+                    THEN {Claiming(c) : c \in EarlyClaims(j, cpu, task)} ELSE {})
       [] task.stage = "fetched" -> {Committing(task.call)} \union {Claiming(c) : c \in EarlyClaims(j, cpu, task)}
       [] task.stage = "done" -> {Claiming(c) : c \in LateReleases(j, cpu, task)}
 

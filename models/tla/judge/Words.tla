@@ -18,9 +18,12 @@ And(word, mask) == CHOOSE result \in STRING : TRUE
 \* @type: (Str, Int, Bool) => Str;
 Low(word, width, signed) == CHOOSE result \in STRING : TRUE
 
-\* A word that may have either value, written "0x0|0x40".
+\* A word that may have any of these values, written "0x0|0x40".
+\* @type: Set(Str) => Str;
+OneOf(words) == CHOOSE result \in STRING : TRUE
+
 \* @type: (Str, Str) => Str;
-Either(first, second) == CHOOSE result \in STRING : TRUE
+Either(first, second) == OneOf({first, second})
 
 \* Whether `word` is `allowed`, or one of its values; an unspecified word has every value.
 \* @type: (Str, Str) => Bool;

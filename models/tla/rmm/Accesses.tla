@@ -33,10 +33,13 @@ Abort(m, call) ==
                     \/ IF protected THEN LeafWalk(m, rec.stage2, call.ipa).entry.ripas = "EMPTY"
                        ELSE call.access = "fetch"
         emulatable == call.flags = 1 /\ (~protected \/ ~On("emulate_only_unprotected"))
+        answerable == IF protected \/ call.access = "external fetch" THEN NoAbort
+                      ELSE [NoAbort EXCEPT !.kind = "unprotected"]
         abort == IF emulatable THEN [kind |-> "emulatable", ipa |-> call.ipa, access |-> call.access, esr |-> call.esr]
-                 ELSE IF protected THEN NoAbort ELSE [NoAbort EXCEPT !.kind = "unprotected"]
+                 ELSE answerable
         stored == IF emulatable /\ call.access = "store" THEN 0 :> Public(call.word.value) ELSE Empty
-    IN  IF call.access = "external" THEN Exit(m, call, rec, [Faulted EXCEPT !.exit = "SYNC"])
+    IN  IF call.access \in {"external", "external fetch"}
+        THEN Exit(m, call, [rec EXCEPT !.abort = answerable], [Faulted EXCEPT !.exit = "SYNC"])
         ELSE IF noMemory THEN Done([Faulted EXCEPT !.runs = TRUE], m)
         ELSE Exit(m, call, [rec EXCEPT !.abort = abort],
                   [Faulted EXCEPT !.exit = "SYNC", !.base = Floor(call.ipa, PageLevel), !.shown = stored])

@@ -19,8 +19,8 @@ EXTENDS Translation
 (* earlier step has read the buffer. `word` is what is stored; in a Realm's   *)
 (* call, also what its registers hold. `words` are the Host's registers in    *)
 (* the run page, fetched data, or what extends a measurement. `access` is     *)
-(* "load", "store", "fetch" or "external". `latitude` settles what the        *)
-(* interface leaves to the firmware.                                          *)
+(* "load", "store", "fetch", or for a memory error "external" or "external    *)
+(* fetch". `latitude` settles what the interface leaves to the firmware.      *)
 (* @typeAlias: call = {
      name: Str, rd: $pa, rec: $pa, target: $pa, granule: $pa, buffer: $pa, descriptor: $pa,
      fetched: Bool, ipa: $ipa, top: $ipa, level: Int, flags: Int, number: Int, size: Int,

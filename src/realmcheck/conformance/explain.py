@@ -45,7 +45,9 @@ def in_words(table: Interface, event: Event) -> str:
 def _answer(table: Interface, name: str, access: str, answer: str, x: dict[int, str]) -> str:
     parts = []
     if access:
-        parts.append({"done": "no fault", "fault": "a fault"}.get(access, access))
+        values = access.split("|")
+        choice = " or ".join(values) if len(values) <= 2 else f"one of {values[0]} to {values[-1]}"
+        parts.append({"done": "no fault", "fault": "a fault"}.get(access, choice))
     if answer == "realm":
         registers = ", ".join(f"x{number}={word}" for number, word in sorted(x.items()))
         parts.append(f"the Realm runs with {registers}" if registers else "the Realm runs")

@@ -6,7 +6,7 @@ from realmcheck.errors import Undecided
 from realmcheck.formats.values import Record, Value, compact, members, set_of
 
 # The orders of overlapping calls that are searched for one event.
-MAX_STATES = 20_000
+MAX_STATES = 10_000
 
 _ACCESSES = ("HOST_READ", "HOST_WRITE", "REALM_READ", "REALM_WRITE")
 _REFUSALS = ("digest", "answer", "access")

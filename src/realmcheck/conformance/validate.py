@@ -13,7 +13,7 @@ from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import log
 from realmcheck.formats.results import Result
 
-_EVENTS_PER_REPORT = 1000
+_EVENTS_PER_REPORT = 20
 
 
 def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) -> list[Result]:
