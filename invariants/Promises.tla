@@ -45,7 +45,7 @@ PromisesIn(m, ipas, before, written) ==
                 new == IF writes = {} THEN old ELSE (CHOOSE write \in writes : TRUE).word
             IN  IF IsAskedToChange(m, rd, ipa, old) THEN AnyWord
                 ELSE IF new = AnyWord THEN AsItStands(m, rd, ipa) ELSE new
-        active == {rd \in DOMAIN m.realms : m.realms[rd].state # "NEW"}
+        active == {rd \in DOMAIN m.realms : m.realms[rd].state # "NEW" \/ rd \in DOMAIN before}
     IN  TLCEval([rd \in active |->
             [words |-> TLCEval([ipa \in {a \in ipas : IsProtected(m.realms[rd].stage2, a)} |-> Promise(rd, ipa)]),
              initial |-> IF rd \in DOMAIN before THEN before[rd].initial ELSE m.realms[rd].initial]])

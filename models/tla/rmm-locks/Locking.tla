@@ -117,10 +117,15 @@ Copied(task, m, g) ==
 
 (* The machine as a CPU knows it: its copies, and what needs no lock. That is   *)
 (* the GPT (EL3's), memory, the atomic VMID map and reference counts, and for   *)
-(* a REC what it needs of its Realm.                                            *)
+(* a REC what it needs of its Realm. A running REC is not protected by its lock:*)
+(* it may exit meanwhile, so its count is read afresh, and then its fields.     *)
 \* @type: ($task, $machine) => $machine;
 AsKnownTo(task, m) ==
-    [m EXCEPT !.states = task.copies.states, !.recs = task.copies.recs, !.tables = task.copies.tables,
+    LET copies == task.copies.recs
+        unprotected == {g \in DOMAIN copies \intersect DOMAIN m.recs : IsRunning(copies[g])}
+    IN
+    [m EXCEPT !.recs = TLCEval([g \in unprotected |-> m.recs[g]]) @@ copies,
+              !.states = task.copies.states, !.tables = task.copies.tables,
               !.realms = IF task.call.name = "REC_ENTER" \/ task.call.name \in RealmWalkers THEN @
                          ELSE task.copies.realms]
 

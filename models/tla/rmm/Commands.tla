@@ -1,7 +1,8 @@
 ------------------------------- MODULE Commands -------------------------------
 (* The meaning of every call. The model checker, the trace generator and the   *)
-(* judge all ask this one operator.                                            *)
-EXTENDS DataCommands, RipasCommands, SharingCommands, RecEntry, PsciCommands, Accesses
+(* judge all ask this one operator. The commands' modules extend each other in *)
+(* a chain, because Apalache reads a module once for every path to it.         *)
+EXTENDS PsciCommands
 
 \* What a running REC does, and what else is not an RMI command.
 RealmNames ==

@@ -1,7 +1,7 @@
 --------------------------------- MODULE Exits ---------------------------------
 (* How a step of a running REC (`call.rec`) ends: back in the Realm, or in the  *)
 (* Host, which ends its REC_ENTER.                                              *)
-EXTENDS RecCommands
+EXTENDS SharingCommands
 
 Faulted == [NoResults EXCEPT !.fault = TRUE]
 Resumed == [NoResults EXCEPT !.runs = TRUE]

@@ -1,6 +1,6 @@
 ------------------------------ MODULE RsiCommands ------------------------------
 (* The Realm Services Interface, called by the running REC `call.rec`.          *)
-EXTENDS Exits
+EXTENDS RecEntry
 
 \* @type: (Bool, Str) => Set($failure);
 Rsi(holds, name) == Fails(holds, name, "RSI_ERROR_INPUT", 0)
