@@ -1,6 +1,6 @@
 ---------------------------- MODULE LockInvariants ----------------------------
 (* For `rmm-locks`, in addition to RmmInvariants.                              *)
-EXTENDS RmmLocks
+EXTENDS RmmLocks, RmmInvariants
 
 OneOwner == OneOwnerApartFrom(UNION {Items(task.claims.granules) : task \in Values(tasks)})
 

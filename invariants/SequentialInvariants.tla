@@ -1,6 +1,6 @@
 ------------------------- MODULE SequentialInvariants -------------------------
 (* For `rmm`, in addition to RmmInvariants.                                    *)
-EXTENDS Rmm
+EXTENDS Rmm, RmmInvariants
 
 OneOwner == OneOwnerApartFrom({})
 

@@ -2,7 +2,7 @@
 (* `rmm` runs beside the ideal machine, and beside a twin of both in which one   *)
 (* Realm, the victim, may have any other secret at each of its steps. Every      *)
 (* other Realm is one of the attackers.                                          *)
-EXTENDS SequentialInvariants, Ideal
+EXTENDS Rmm, Ideal
 
 VARIABLES
     \* @type: $ideal;

@@ -1,7 +1,7 @@
 ------------------------------- MODULE Orderings -------------------------------
 (* For coverage only. Where two conditions hold and the first must be reported, *)
 (* `rmm` does not evaluate the second; this says which of those hold.           *)
-EXTENDS Answers
+EXTENDS Commands
 
 \* @type: ($machine, $call, Set(Str)) => Set(Str);
 Outranked(m, call, failed) ==

@@ -2,7 +2,7 @@
 (* From registers and parameter blocks to `rmm`'s calls. Numbers and layouts   *)
 (* come from the interface table, src/realmcheck/formats/rmi-1.0.toml. Where   *)
 (* the interface leaves a firmware a choice, a call has several readings.      *)
-EXTENDS Claims, Words
+EXTENDS Commands, Words
 
 CONSTANT
     (* @type: { codes: Str -> Int, offsets: Str -> Int, sizes: Str -> Int, results: Str -> Seq(Str),

@@ -1,7 +1,7 @@
 --------------------------------- MODULE Tasks ---------------------------------
 (* Calls that a log has begun and not yet answered. Each takes the steps of     *)
 (* Claims.tla, at any time between its two events.                              *)
-EXTENDS Orderings, El3Judge
+EXTENDS Answers, Claims, Orderings, El3Judge
 
 (* `stage` is "issued", "fetched" or "done". A task that is done remembers what *)
 (* the log may show of it, and which conditions held.                           *)

@@ -3,7 +3,7 @@
 (* granule is one step, and writing back and unlocking is a later one.         *)
 (* An argument is chosen at the step that first uses it, which allows the same *)
 (* behaviours as choosing it at the call, in far fewer states.                 *)
-EXTENDS RmmInvariants, Locking
+EXTENDS RmmState, Locking
 
 CONSTANT
     \* @type: Set(Str);

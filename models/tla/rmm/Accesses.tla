@@ -1,7 +1,7 @@
 ------------------------------- MODULE Accesses -------------------------------
 (* Loads and stores by the Host and by a running REC (`call.rec`), and the     *)
 (* Secure world's calls to EL3.                                                *)
-EXTENDS Exits
+EXTENDS Exits, Translation
 
 \* @type: ($machine, $call) => $outcome;
 HostRead(m, call) ==

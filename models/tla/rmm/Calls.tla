@@ -1,7 +1,7 @@
 -------------------------------- MODULE Calls --------------------------------
 (* What goes into a command and what comes out. Every call has the same       *)
 (* fields, as Apalache's types require; those it does not use stay blank.     *)
-EXTENDS Translation
+EXTENDS Machine
 
 \* `measured` names the parameters that go into the initial measurement.
 (* @typeAlias: realmParams = {
@@ -65,6 +65,19 @@ NoResults ==
      fault |-> FALSE, runs |-> FALSE, answers |-> "", status |-> "", response |-> "",
      registers |-> Empty, history |-> "", exit |-> "", shown |-> Empty, exitLost |-> FALSE]
 
+\* What a running REC does, and what else is not an RMI command.
+RealmNames ==
+    {"REALM_READ", "REALM_WRITE", "REALM_ABORT", "IRQ", "RSI_VERSION", "RSI_FEATURES", "MEASUREMENT_READ",
+     "MEASUREMENT_EXTEND", "ATTESTATION_TOKEN_INIT", "ATTESTATION_TOKEN_CONTINUE", "REALM_CONFIG",
+     "IPA_STATE_SET", "IPA_STATE_GET", "HOST_CALL", "PSCI_VERSION", "PSCI_FEATURES", "CPU_SUSPEND", "CPU_OFF",
+     "CPU_ON", "AFFINITY_INFO", "SYSTEM_OFF", "SYSTEM_RESET", "UNKNOWN_REALM_CALL", "OTHER_REALM_CALL"}
+OutsideNames == {"HOST_READ", "HOST_WRITE", "SECURE_DELEGATE", "SECURE_UNDELEGATE"}
+
+\* @type: $machine => Set(Int);
+RunningRecs(m) == {granule \in DOMAIN m.recs : IsRunning(m.recs[granule])}
+
+Denied == -3
+
 \* @type: Str => $call;
 Named(name) == [NoCall EXCEPT !.name = name]
 
@@ -109,6 +122,20 @@ RdFailures(m, pa, state) ==
 \* @type: ($machine, $pa) => Set($failure);
 RecFailures(m, pa) ==
     AddressFailures(pa, Is(m, pa, "REC"), "rec_align", "rec_bound", "rec_gran_state")
+
+Rmi10 == 65536
+
+\* @type: ($machine, $call) => $realm;
+RealmOf(m, call) == m.realms[call.rd.granule]
+
+\* @type: $realm => Set($failure);
+NotNew(realm) == Fails(realm.state # "NEW", "realm_state", "ERROR_REALM", 0)
+
+\* @type: ($machine, $call) => $rec;
+RecOf(m, call) == m.recs[call.rec.granule]
+
+\* @type: $rec => Set($failure);
+Running(rec) == Fails(IsRunning(rec), "rec_running", "ERROR_REC", 0)
 
 \* @type: ($machine, $pa) => Set($failure);
 RttFailures(m, pa) ==

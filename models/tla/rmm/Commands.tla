@@ -1,16 +1,8 @@
 ------------------------------- MODULE Commands -------------------------------
 (* The meaning of every call. The model checker, the trace generator and the   *)
-(* judge all ask this one operator. The commands' modules extend each other in *)
-(* a chain, because Apalache reads a module once for every path to it.         *)
-EXTENDS PsciCommands
-
-\* What a running REC does, and what else is not an RMI command.
-RealmNames ==
-    {"REALM_READ", "REALM_WRITE", "REALM_ABORT", "IRQ", "RSI_VERSION", "RSI_FEATURES", "MEASUREMENT_READ",
-     "MEASUREMENT_EXTEND", "ATTESTATION_TOKEN_INIT", "ATTESTATION_TOKEN_CONTINUE", "REALM_CONFIG",
-     "IPA_STATE_SET", "IPA_STATE_GET", "HOST_CALL", "PSCI_VERSION", "PSCI_FEATURES", "CPU_SUSPEND", "CPU_OFF",
-     "CPU_ON", "AFFINITY_INFO", "SYSTEM_OFF", "SYSTEM_RESET", "UNKNOWN_REALM_CALL", "OTHER_REALM_CALL"}
-OutsideNames == {"HOST_READ", "HOST_WRITE", "SECURE_DELEGATE", "SECURE_UNDELEGATE"}
+(* judge all ask this one operator.                                            *)
+EXTENDS RealmCommands, RecCommands, DataCommands, RipasCommands, SharingCommands, RecEntry, RsiCommands,
+        PsciCommands, Accesses
 
 \* @type: ($machine, $call) => $outcome;
 Outcome(m, call) ==
@@ -65,9 +57,6 @@ Outcome(m, call) ==
       [] name = "UNKNOWN_REALM_CALL" -> Status(m, "NOT_SUPPORTED")
       [] name = "OTHER_REALM_CALL" -> Done(Resumed, m)
       [] name = "UNKNOWN_CALL" -> Done([NoResults EXCEPT !.status = "NOT_SUPPORTED"], m)
-
-\* @type: $machine => Set(Int);
-RunningRecs(m) == {granule \in DOMAIN m.recs : IsRunning(m.recs[granule])}
 
 \* How a call and its outcome appear in a trace.
 (* @typeAlias: label = { action: Str, args: $call, result: $results, failed: Set(Str),

@@ -1,10 +1,16 @@
 --------------------------------- MODULE Exits ---------------------------------
 (* How a step of a running REC (`call.rec`) ends: back in the Realm, or in the  *)
 (* Host, which ends its REC_ENTER.                                              *)
-EXTENDS SharingCommands
+EXTENDS Calls
 
 Faulted == [NoResults EXCEPT !.fault = TRUE]
 Resumed == [NoResults EXCEPT !.runs = TRUE]
+
+\* @type: ($machine, Set($failure), $outcome) => $outcome;
+Otherwise(m, failed, outcome) == IF failed # {} THEN Refused(m, failed, Resumed) ELSE outcome
+
+\* @type: ($machine, $call) => $realm;
+CallingRealm(m, call) == m.realms[RecOf(m, call).rd]
 
 \* The calling REC, with its registers saved.
 \* @type: ($machine, $call) => $rec;

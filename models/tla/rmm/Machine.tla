@@ -1,7 +1,7 @@
 ------------------------------- MODULE Machine -------------------------------
 (* The state of RMM 1.0 as one value, and the effects on one granule that     *)
 (* commands are made of.                                                      *)
-EXTENDS Hardware, Measurements, Safeguards
+EXTENDS Measurements, Tables, Safeguards
 
 (* A Realm's state is NEW, ACTIVE or SYSTEM_OFF. nextRec is the index that its *)
 (* next REC must have, and `config` what REALM_CONFIG writes, by offset.       *)
@@ -105,6 +105,9 @@ WithRec(m, granule, rec) == [m EXCEPT !.recs = Put(@, granule, rec)]
 
 \* @type: ($machine, Int, $realm) => $machine;
 WithRealm(m, rd, realm) == [m EXCEPT !.realms = Put(@, rd, realm)]
+
+\* @type: ($machine, $stage2, $ipa) => $walk;
+LeafWalk(m, stage2, ipa) == Walk(m.tables, stage2, ipa, PageLevel)
 
 \* @type: $rec => Bool;
 IsRunning(rec) == rec.run # NoGranule

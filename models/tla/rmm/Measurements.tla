@@ -1,7 +1,7 @@
 ----------------------------- MODULE Measurements -----------------------------
 (* A measurement is the history of what was measured, not its hash. Firmware   *)
 (* must give equal histories equal digests, and different ones different.      *)
-EXTENDS Hardware, Tables
+EXTENDS Hardware, Addresses, Toolkit
 
 (* RIPAS is measured entry by entry, so how a range was split into calls must   *)
 (* not show. The latest run of entries is therefore kept apart from `history`.  *)

@@ -1,7 +1,7 @@
 --------------------------------- MODULE Moves ---------------------------------
 (* Every call that the Host, the Secure world and the Realms can make. Reads     *)
 (* change nothing, so they are the invariants' observations instead.             *)
-EXTENDS Commands
+EXTENDS Calls
 
 CONSTANTS
     \* The calls that are made. Only narrower searches, for longer attacks, leave any out.

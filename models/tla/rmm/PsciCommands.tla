@@ -2,7 +2,7 @@
 (* Power control, called by the running REC `call.rec`. The Host learns which    *)
 (* call it was and its target, but no entry point, context or power state.       *)
 (* `number` is the index of the target.                                          *)
-EXTENDS RsiCommands
+EXTENDS Exits
 
 \* @type: ($machine, Str) => $outcome;
 Status(m, status) == Done([Resumed EXCEPT !.status = status], m)
@@ -49,8 +49,6 @@ CpuOn(m, call) ==
 AffinityInfo(m, call) ==
     Otherwise(m, Fails(call.level # 0, "target_bound", "INVALID_PARAMS", 0) \union NoSuchRec(m, call, "target_match"),
               IF call.number = RecOf(m, call).index THEN Status(m, "IS_ON") ELSE AskHost(m, call))
-
-Denied == -3
 
 (* The Host's command; `number` is its status. It may decline to start a CPU,    *)
 (* but may not pass off one that is on as declined.                              *)

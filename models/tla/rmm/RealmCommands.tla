@@ -1,8 +1,6 @@
 ---------------------------- MODULE RealmCommands ----------------------------
 (* Discovery, delegation, and the life of a Realm.                            *)
-EXTENDS Calls
-
-Rmi10 == 65536
+EXTENDS Calls, Translation
 
 \* @type: ($machine, $call) => $outcome;
 Version(m, call) ==
@@ -88,12 +86,6 @@ RealmCreate(m, call) ==
                    !.realms = Put(@, rd, realm),
                    !.tables = PutAll(@, Roots(stage2), BlankTable),
                    !.vmids = @ \union {p.vmid}])
-
-\* @type: ($machine, $call) => $realm;
-RealmOf(m, call) == m.realms[call.rd.granule]
-
-\* @type: $realm => Set($failure);
-NotNew(realm) == Fails(realm.state # "NEW", "realm_state", "ERROR_REALM", 0)
 
 \* @type: ($machine, $call) => $outcome;
 RealmActivate(m, call) ==

@@ -1,6 +1,6 @@
 ----------------------------- MODULE RecCommands -----------------------------
 (* Creating and destroying RECs.                                              *)
-EXTENDS FiniteSets, RealmCommands
+EXTENDS FiniteSets, Calls
 
 \* @type: ($machine, $call) => $outcome;
 RecAuxCount(m, call) ==
@@ -41,12 +41,6 @@ RecCreate(m, call) ==
         claimed == WithStates(WithState(m, call.rec.granule, "REC"), Items(rec.aux), "REC_AUX")
     IN  Unless(m, failed, NoResults,
                WithRealm(Referenced(WithRec(claimed, call.rec.granule, rec), rd, 1), rd, counted))
-
-\* @type: ($machine, $call) => $rec;
-RecOf(m, call) == m.recs[call.rec.granule]
-
-\* @type: $rec => Set($failure);
-Running(rec) == Fails(IsRunning(rec), "rec_running", "ERROR_REC", 0)
 
 \* @type: ($machine, $call) => $outcome;
 RecDestroy(m, call) ==

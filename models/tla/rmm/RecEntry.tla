@@ -1,7 +1,7 @@
 -------------------------------- MODULE RecEntry --------------------------------
 (* REC_ENTER up to the Realm's first instruction: the checks, and the Host's     *)
 (* answer to the last exit.                                                      *)
-EXTENDS Accesses
+EXTENDS Exits
 
 \* @type: ($machine, $call) => Set($failure);
 EntryFailures(m, call) ==

@@ -1,7 +1,7 @@
 --------------------------- MODULE RipasCommands ----------------------------
 (* The range commands stay within one table, and stop at the first entry that *)
 (* they cannot change or that crosses `top`. Any progress is success.         *)
-EXTENDS DataCommands
+EXTENDS TableCommands
 
 \* @type: ($machine, $call, $walk, $entry => Bool) => Int;
 RangeEnd(m, call, walk, Blocks(_)) ==

@@ -2,7 +2,7 @@
 (* RMM 1.0 with each command as one step. The Host, the Secure world and all  *)
 (* Realms do whatever they can, in any order; the Host has a free CPU even    *)
 (* while RECs run.                                                            *)
-EXTENDS RmmInvariants
+EXTENDS RmmState
 
 VARIABLES
     \* History: whether a refused call has ever changed the machine,

@@ -1,7 +1,7 @@
 ------------------------------- MODULE RmmState -------------------------------
 (* The variables that `rmm` and `rmm-locks` share, and how a step records its  *)
 (* history for the invariants.                                                 *)
-EXTENDS Moves, Promises
+EXTENDS Commands, Moves, Promises
 
 CONSTANT
     \* Behaviours begin with one of these, so a prepared state is always a reachable one.

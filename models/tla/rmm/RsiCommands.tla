@@ -1,18 +1,12 @@
 ------------------------------ MODULE RsiCommands ------------------------------
 (* The Realm Services Interface, called by the running REC `call.rec`.          *)
-EXTENDS RecEntry
+EXTENDS Exits
 
 \* @type: (Bool, Str) => Set($failure);
 Rsi(holds, name) == Fails(holds, name, "RSI_ERROR_INPUT", 0)
 
 \* @type: $call => $results;
 Answered(call) == [Resumed EXCEPT !.answers = call.name, !.status = "SUCCESS"]
-
-\* @type: ($machine, Set($failure), $outcome) => $outcome;
-Otherwise(m, failed, outcome) == IF failed # {} THEN Refused(m, failed, Resumed) ELSE outcome
-
-\* @type: ($machine, $call) => $realm;
-CallingRealm(m, call) == m.realms[RecOf(m, call).rd]
 
 \* @type: ($machine, $call) => $outcome;
 RsiVersion(m, call) ==

@@ -1,7 +1,7 @@
 ---------------------------- MODULE SharingCommands ----------------------------
 (* The Host maps its own pages into the unprotected half. Who owns the address  *)
 (* does not matter here, because every access to it meets the GPT check.        *)
-EXTENDS RipasCommands
+EXTENDS TableCommands
 
 \* @type: ($stage2, $call) => Set($failure);
 SharedAddressFailures(stage2, call) ==

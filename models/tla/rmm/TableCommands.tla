@@ -1,7 +1,7 @@
 ---------------------------- MODULE TableCommands ----------------------------
 (* The commands that walk a Realm's tables. Conditions on the IPA and level   *)
 (* come before the walk.                                                      *)
-EXTENDS RecCommands
+EXTENDS Calls, Translation
 
 \* @type: ($machine, $call) => $stage2;
 Stage2(m, call) == RealmOf(m, call).stage2

@@ -38,9 +38,6 @@ Unlinked(m, stage2, links) ==
     IN  [m EXCEPT !.stale = @ \union UNION {Outdate({}, {[vmid |-> stage2.vmid, ipa |-> leaf.ipa]}, leaf.entry) :
                                                leaf \in mapped}]
 
-\* @type: ($machine, $stage2, $ipa) => $walk;
-LeafWalk(m, stage2, ipa) == Walk(m.tables, stage2, ipa, PageLevel)
-
 \* The GPT check and, on the Host's pages, the two S2AP bits.
 \* @type: ($machine, $entry, $ipa, Str) => Bool;
 Allows(m, entry, ipa, access) ==
