@@ -132,3 +132,17 @@ def test_a_changed_source_is_built_again(tmp_path):
     with (tree / "firmware" / "platform.h").open("a") as header:
         header.write("/* changed */\n")
     assert builds.build_reference(tree) != builds.build_reference()
+
+
+def test_a_target_with_only_the_basic_events_gets_a_suite_that_it_can_take(
+    cli, reference, tmp_path
+):
+    basic = reference.header.model_copy(update={"events": None, "keeps_registers": False})
+    script = tmp_path / "basic"
+    script.write_text(
+        f"#!/bin/sh\necho '{basic.json_line()}'\n'{builds.build_reference()}' | sed -u 1d\n"
+    )
+    script.chmod(0o755)
+    result = cli("replay", "--target", script, "--json").result
+    assert result["verdict"] == "conforms"
+    assert result["conditions_missed"] == ["GRANULE_DELEGATE.gran_gpt"]

@@ -94,3 +94,10 @@ def test_a_log_as_windows_saves_it_gets_the_same_verdict(cli, reference):
     text = lines(reference.header.json_line(), "", DELEGATE, SUCCESS, DELEGATE, SUCCESS).rstrip()
     run = cli("validate", "-", "--json", stdin="\ufeff" + text.replace("\n", "\r\n"))
     assert (run.status, run.result["line"]) == (1, 6)
+
+
+def test_a_broken_log_does_not_cost_the_others_their_verdicts(cli, reference, tmp_path):
+    (tmp_path / "good.jsonl").write_text(lines(reference.header.json_line(), DELEGATE, SUCCESS))
+    run = cli("validate", "missing.jsonl", "good.jsonl", "--json")
+    assert run.status == 2
+    assert [result["verdict"] for result in run.json["results"]] == ["undecided", "conforms"]

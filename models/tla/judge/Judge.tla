@@ -42,6 +42,7 @@ DigestIn(e) == TLCEval([i \in {n \in DigestWords : n < Len(e.x)} |-> e.x[i + 1]]
 \* @type: ($judged, $exchange, $allowed) => Bool;
 DigestFits(j, e, allowed) ==
     LET shown == DigestIn(e)
+        \* @type: (Int -> Str) => Bool;
         Agrees(known) == \A i \in DOMAIN known \intersect DOMAIN shown : known[i] = shown[i]
         zero == Values(shown) \subseteq {Zero.value}
     IN  \/ allowed.hash = Blank \/ allowed.history = UnknownHistory \/ DOMAIN shown = {}

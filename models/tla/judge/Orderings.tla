@@ -13,6 +13,7 @@ Outranked(m, call, failed) ==
                   [] call.name = "RTT_UNMAP_UNPROTECTED" -> walk.entry.hipas = "ASSIGNED_NS"
                   [] OTHER -> TRUE
         isRange == call.name \in {"RTT_INIT_RIPAS", "RTT_SET_RIPAS"}
+        \* @type: Set($failure) => Set(Str);
         Names(failures) == {failure.name : failure \in failures}
     IN  IF call.name = "REC_ENTER"
         THEN IF RecFailures(m, call.rec) = {} THEN Names(EntryFailures(m, call)) ELSE When(~call.entry.gicValid, "rec_gicv3")

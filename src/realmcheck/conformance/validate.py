@@ -9,7 +9,7 @@ from pathlib import Path
 from realmcheck.conformance.judge import REMEMBERED_FOR_LOGS, Judge, Tally, judge_for
 from realmcheck.conformance.platform import interface_of
 from realmcheck.engines.search import Progress
-from realmcheck.errors import BadFile, Undecided
+from realmcheck.errors import BadFile, BadInput, RealmcheckError
 from realmcheck.formats import log
 from realmcheck.formats.results import Result
 
@@ -23,15 +23,18 @@ def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) ->
         for path in paths:
             started = time.monotonic()
             result = Result(name=str(path), verdict="undecided")
-            with log.opened(path) as (header, events):
-                try:
+            try:
+                with log.opened(path) as (header, events):
                     if judge is None or judge.header != header:
                         running.close()
                         judge = None
                         judge = running.enter_context(judge_for(header, REMEMBERED_FOR_LOGS))
                     _judge_log(judge, path, _reporting(path, events, progress), result)
-                except Undecided as error:
-                    result.reason = str(error)
+            except RealmcheckError as error:
+                # One broken log among several must not cost the others their verdicts.
+                if isinstance(error, BadInput) and len(paths) == 1:
+                    raise
+                result.reason, result.bad_input = str(error), isinstance(error, BadInput)
             result.seconds = round(time.monotonic() - started, 2)
             results.append(result)
     return results

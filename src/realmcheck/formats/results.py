@@ -42,6 +42,7 @@ class Result(BaseModel):
 
     # The verdict is the expected one, but its state count, invariant or length is not.
     off_pin: bool = Field(default=False, exclude=True)
+    bad_input: bool = Field(default=False, exclude=True)
     counterexample: Trace | None = Field(default=None, exclude=True)
 
     def count_coverage(self, wanted: list[str], hit: set[str]) -> None:
@@ -56,12 +57,12 @@ class Result(BaseModel):
     @property
     def exit_status(self) -> int:
         if self.verdict == "undecided":
-            return 3
+            return 2 if self.bad_input else 3
         wanted = (self.expected,) if self.expected else ("holds", "conforms")
         return 0 if self.verdict in wanted and not self.off_pin else 1
 
 
 def exit_status(results: list[Result]) -> int:
-    """A violation outranks an undecided result, and no results are no pass."""
+    """Bad input outranks a violation, and that an undecided result. No results are no pass."""
     statuses = {result.exit_status for result in results} or {3}
-    return 1 if 1 in statuses else max(statuses)
+    return next((status for status in (2, 1, 3) if status in statuses), 0)

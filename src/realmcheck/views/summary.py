@@ -11,7 +11,7 @@ from realmcheck.formats.results import Result, exit_status
 from realmcheck.formats.values import Value
 from realmcheck.views import story
 
-_COLOURS = {0: "green", 1: "red", 3: "yellow"}
+_COLOURS = {0: "green", 1: "red", 2: "red", 3: "yellow"}
 _LONGEST_LIST_SHOWN = 5
 
 
@@ -91,7 +91,7 @@ def bound_text(value: Value) -> str:
 
 def _total(results: Sequence[Result]) -> str:
     counts = Counter(result.exit_status for result in results)
-    words = {0: "as expected", 1: "failed", 3: "undecided"}
+    words = {0: "as expected", 1: "failed", 2: "unreadable", 3: "undecided"}
     return (
         ", ".join(f"{counts[status]} {word}" for status, word in words.items() if counts[status])
         + "."
