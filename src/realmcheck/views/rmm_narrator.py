@@ -167,7 +167,7 @@ class RmmNarrator(Narrator):
 def _fault(result: Record) -> str:
     if not result.get("fault"):
         return ""
-    shown = ", showing it the word" if pairs(result.get("shown", [])) else ""
+    shown = ", showing it a register" if pairs(result.get("shown", [])) else ""
     return f", and the fault exits to the Host{shown}" if "exit" in result else ", and faults"
 
 
@@ -175,9 +175,7 @@ def _sight(evidence: Record, state: Record) -> str:
     """What `ideal` finds that somebody can read, but should not or only in one of the twins."""
     args, word = evidence["args"], evidence["word"]
     seen = _word(word) + (
-        ", which is zero in the twin run"
-        if word["owner"] != NOBODY and word["value"] == "0x0"
-        else ""
+        " (zero in the twin run)" if word["owner"] != NOBODY and word["value"] == "0x0" else ""
     )
     if "granule" in args:
         return f"The Host reads {_argument(args['granule'])}, and sees {seen}"
@@ -219,6 +217,8 @@ def _machine_changes(old: Record, new: Record) -> Iterator[str]:
     for rd, was, realm in changed_entries(old["realms"], new["realms"]):
         if was and realm and was["state"] != realm["state"]:
             yield f"Realm {granule_name(rd)} becomes {realm['state']}"
+        if was and realm and was["initial"] != realm["initial"]:
+            yield f"the initial measurement of Realm {granule_name(rd)} is extended"
     for granule, was, table in changed_entries(old["tables"], new["tables"]):
         for index, (earlier, entry) in enumerate(
             zip(_entries(was), _entries(table), strict=True) if was and table else []
