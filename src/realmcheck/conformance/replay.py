@@ -1,5 +1,6 @@
 """Runs traces on a target and validates the logs. A trace supplies stimuli only."""
 
+import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from realmcheck.formats.log import Event
 from realmcheck.formats.results import Result
 
 _FIRST_EVENT_LINE = 2
+_KINDS_TOLD = 5
+_DIAGNOSTICS = "\nThe target said:\n"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,23 @@ class Failure:
     line: int
     explanation: str
     reproducer: Path
+
+
+def _summary(failures: list[Failure]) -> str:
+    """One defect fails many traces, so those that differ only in numbers are told once."""
+    kinds: dict[str, list[Failure]] = {}
+    for failure in failures:
+        told = failure.explanation.partition(_DIAGNOSTICS)[0]
+        kinds.setdefault(re.sub("0x[0-9a-f]+", "", told), []).append(failure)
+    parts = [
+        f"{first.name} at step {first.step}"
+        + (f", and {len(others)} more traces like it" if others else "")
+        + f"\n{first.explanation}"
+        for first, *others in list(kinds.values())[:_KINDS_TOLD]
+    ]
+    untold = len(kinds) - _KINDS_TOLD
+    more = [f"and {untold} more kinds, in {failures[0].reproducer.parent}"] if untold > 0 else []
+    return "\n".join(parts + more)
 
 
 class Replayer:
@@ -77,11 +97,9 @@ class Replayer:
         )
         result.count_coverage(conditions, tally.hit)
         if failures:
-            shortest = min(failures, key=lambda failure: failure.step)
-            count = f"{len(failures)} traces diverge, soonest " if len(failures) > 1 else ""
-            result.reason = (
-                f"{count}{shortest.name} at step {shortest.step}\n{shortest.explanation}"
-            )
+            failures.sort(key=lambda failure: failure.step)
+            shortest = failures[0]
+            result.reason = _summary(failures)
             result.steps, result.line, result.trace = (
                 shortest.step,
                 shortest.line,
@@ -103,7 +121,7 @@ class Replayer:
         if not (saved.exists() and saved.samefile(file)):
             log.write_log(saved, self._target.header, events)
         step = sum(event.event in log.STIMULI for event in events)
-        said = f"\nThe target said:\n{run.diagnostics}" if run.diagnostics else ""
+        said = _DIAGNOSTICS + run.diagnostics if run.diagnostics else ""
         return Failure(name, step, divergence.line, divergence.explanation + said, saved)
 
     def _divergence(self, stimuli: list[Event], run: Run, tally: Tally) -> Divergence | None:

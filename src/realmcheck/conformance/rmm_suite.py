@@ -80,7 +80,8 @@ def _cases(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, W
             for call in calls:
                 shared = probes.glance(shared.then(call), tour)
             yield f"{name}-inert", shared
-        walk = walk.then(honest)
+        # A refusal has had its own case, and firmware that gets it wrong should not lose the rest.
+        walk = walk.then_if_allowed(honest) if tour.explored else walk.then(honest)
     yield "end", walk
 
 
