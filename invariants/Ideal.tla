@@ -176,7 +176,8 @@ HostStep(s, call, results, ipas) ==
     IN
     CASE name = "HOST_WRITE" -> IF results.fault THEN s ELSE WithOutside(s, call.granule.granule, call.word)
       [] name = "GRANULE_DELEGATE" -> WithOutside(s, call.granule.granule, Zero)
-      [] name = "REALM_CREATE" -> [s EXCEPT !.realms = Put(@, rd, [active |-> FALSE, pages |-> pages, shared |-> Empty])]
+      [] name = "REALM_CREATE" ->
+            [s EXCEPT !.realms = Put(@, rd, [active |-> FALSE, pages |-> pages, shared |-> Empty])]
       [] name = "REALM_ACTIVATE" -> [s EXCEPT !.realms = Put(@, rd, [@[rd] EXCEPT !.active = TRUE])]
       [] name = "REALM_DESTROY" -> [s EXCEPT !.realms = Drop(@, rd)]
       [] name = "REC_CREATE" ->

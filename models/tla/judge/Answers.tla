@@ -88,7 +88,8 @@ FreeExitWords == Array("exit_gic", 19) \union Array("exit_timers", 4) \union Arr
 \* These are zero unless the exit gives them a value.
 NamedExitWords ==
     Array("exit_gprs", 31)
-    \union {At(field) : field \in {"exit_reason", "esr", "far", "hpfar", "ripas_base", "ripas_top", "ripas_value", "imm"}}
+    \union {At(field) : field \in {"exit_reason", "esr", "far", "hpfar",
+                                  "ripas_base", "ripas_top", "ripas_value", "imm"}}
 
 \* @type: ($ipa, Int) => Str;
 Hpfar(ipa, low) == IF ipa = NoIpa THEN Zero.value ELSE Hex(ipa.high, 31, ipa.page \div 256, 16 * (ipa.page % 256) + low)
@@ -130,7 +131,8 @@ ExitFields(call, args, results, abortKind) ==
       [] results.exit = "HOST_CALL" ->
             (At("imm") :> IF results.shown[0] = Unspecified THEN Unspecified.value
                           ELSE Low(results.shown[0].value, 32, FALSE))
-            @@ TLCEval([offset \in Array("exit_gprs", 31) |-> results.shown[1 + (offset - At("exit_gprs")) \div 8].value])
+            @@ TLCEval([offset \in Array("exit_gprs", 31) |->
+                           results.shown[1 + (offset - At("exit_gprs")) \div 8].value])
       [] results.exit = "SYNC" ->
             IF results.fault THEN AbortFields(call, results, abortKind)
             \* A page that the RMM wants reads as a translation fault. TF-RMM adds bits 11:8 of the address.

@@ -16,7 +16,8 @@ Outranked(m, call, failed) ==
         \* @type: Set($failure) => Set(Str);
         Names(failures) == {failure.name : failure \in failures}
     IN  IF call.name = "REC_ENTER"
-        THEN IF RecFailures(m, call.rec) = {} THEN Names(EntryFailures(m, call)) ELSE When(~call.entry.gicValid, "rec_gicv3")
+        THEN IF RecFailures(m, call.rec) = {} THEN Names(EntryFailures(m, call))
+             ELSE When(~call.entry.gicValid, "rec_gicv3")
         ELSE IF failed \intersect {"ipa_bound", "level_bound", "top_gran_align", "base_bound"} = {} THEN {}
         ELSE IF RdFailures(m, call.rd, "RD") # {} \/ ~InRange(stage2, call.ipa) THEN {}
         ELSE IF ~isRange THEN Names(WalkFailures(call, walk, fits))

@@ -141,7 +141,8 @@ Readings(name, args) ==
       [] name = "PSCI_FEATURES" ->
             LET id == Low(args["function"], 32, FALSE) IN
             {[call EXCEPT !.flags = flags] :
-                flags \in IF id \in Interface.optionalPsciIds THEN {0, 1} ELSE {IF id \in Interface.psciIds THEN 1 ELSE 0}}
+                flags \in IF id \in Interface.optionalPsciIds THEN {0, 1}
+                          ELSE {IF id \in Interface.psciIds THEN 1 ELSE 0}}
       [] name = "REALM_ABORT" ->
             {[call EXCEPT !.esr = args["esr"], !.access = AbortAccess(args),
                           !.flags = IF AbortAccess(args) = "fetch" THEN 0 ELSE Bits(args["esr"], 24, 1)]}

@@ -42,7 +42,8 @@ WithStoredWord(j, call) ==
 
 \* @type: ($judged, Int, Str, Str -> Str, Seq(Str)) => Set($task);
 NewTasks(j, cpu, name, args, set) ==
-    {[stage |-> "issued", args |-> args, set |-> set, claims |-> NoClaims, allowed |-> {}, failed |-> {}, outranked |-> {},
+    {[stage |-> "issued", args |-> args, set |-> set, claims |-> NoClaims,
+      allowed |-> {}, failed |-> {}, outranked |-> {},
       call |-> IF name \in RealmNames THEN WithStoredWord(j, [call EXCEPT !.rec = Pa(j.running[cpu])]) ELSE call] :
         call \in Readings(name, args)}
 
@@ -92,7 +93,8 @@ EarlyClaims(j, cpu, task) ==
             When(task.claims = NoClaims /\ VmidFailures(m, call.realmParams.vmid) = {},
                  VmidClaimed(m, task.claims, call.realmParams.vmid))
       [] call.name = "REC_CREATE" ->
-            When(batch # <<>> /\ Cardinality(Items(batch)) = Len(batch) /\ \A pa \in Items(batch) : AuxFailures(m, pa) = {},
+            When(batch # <<>> /\ Cardinality(Items(batch)) = Len(batch)
+                 /\ \A pa \in Items(batch) : AuxFailures(m, pa) = {},
                  AuxClaimed(m, task.claims, GranulesIn(batch)))
       [] call.name = "REC_ENTER" ->
             When(RecFailures(m, call.rec) = {} /\ ~IsRunning(RecOf(m, call)), RecClaimed(m, task.claims, call))
@@ -111,7 +113,8 @@ LateReleases(j, cpu, task) ==
 \* @type: ($judged, $call) => Bool;
 IsBeingUndelegated(j, call) ==
     \E task \in Values(j.tasks) :
-        task.call.name = "GRANULE_UNDELEGATE" /\ task.stage = "done" /\ task.failed = {} /\ task.call.granule = call.buffer
+        task.call.name = "GRANULE_UNDELEGATE" /\ task.stage = "done" /\ task.failed = {}
+        /\ task.call.granule = call.buffer
 
 \* Every next step of the task on one CPU.
 \* @type: ($judged, Int) => Set($judged);
@@ -128,7 +131,8 @@ StepsOf(j, cpu) ==
     CASE task.stage = "issued" ->
             {IF call.fetched THEN Keeping(j, [task EXCEPT !.stage = "fetched", !.call = call]) ELSE Committing(call) :
                 call \in WithBuffer(j.machine, task.call)}
-            \union When(IsBeingUndelegated(j, task.call), Keeping(j, Committed(stillDelegated, cpu, task, task.call).task))
+            \union When(IsBeingUndelegated(j, task.call),
+                        Keeping(j, Committed(stillDelegated, cpu, task, task.call).task))
             \* TF-RMM marks a REC as running before it reads the run page.
             \union (IF task.call.name = "REC_ENTER" /\ IsMemory(task.call.buffer)
                     THEN {Claiming(c) : c \in EarlyClaims(j, cpu, task)} ELSE {})

@@ -76,6 +76,7 @@ OutsideNames == {"HOST_READ", "HOST_WRITE", "SECURE_DELEGATE", "SECURE_UNDELEGAT
 \* @type: $machine => Set(Int);
 RunningRecs(m) == {granule \in DOMAIN m.recs : IsRunning(m.recs[granule])}
 
+\* PSCI's status, as the Host gives it to PSCI_COMPLETE.
 Denied == -3
 
 \* @type: Str => $call;

@@ -13,6 +13,8 @@ VARIABLE
     \* @type: Int;
     depth
 
+ASSUME Assert(Numbered => Len(Granules) <= 16, "At most 16 Granules can be Numbered")
+
 \* Numbered like this, the two pages of "two-pages" make a block.
 GranuleNames == IF Numbered THEN Sequence(Len(Granules), LAMBDA n : n) ELSE Granules
 

@@ -83,13 +83,15 @@ RmiCalls(m, name) ==
       [] name = "RTT_CREATE" -> {[call EXCEPT !.rd = rd, !.granule = rtt] : rd \in rds, rtt \in unused}
       [] name = "RTT_SET_RIPAS" -> {[call EXCEPT !.rd = rd, !.rec = rec] : rd \in rds, rec \in recs}
       [] name = "DATA_CREATE" ->
-            {[call EXCEPT !.rd = rd, !.granule = g, !.buffer = src, !.flags = 1] : rd \in rds, g \in data, src \in buffers}
+            {[call EXCEPT !.rd = rd, !.granule = g, !.buffer = src, !.flags = 1] :
+                rd \in rds, g \in data, src \in buffers}
       [] name = "DATA_CREATE_UNKNOWN" -> {[call EXCEPT !.rd = rd, !.granule = g] : rd \in rds, g \in data}
       [] OTHER -> {[call EXCEPT !.rd = rd] : rd \in rds}
 
 \* @type: Str => Set($call);
 OutsideCalls(name) ==
-    IF name = "HOST_WRITE" THEN {[Named(name) EXCEPT !.granule = pa, !.word = Foreign] : pa \in {a \in Pas : a.offset = 0}}
+    IF name = "HOST_WRITE"
+    THEN {[Named(name) EXCEPT !.granule = pa, !.word = Foreign] : pa \in {a \in Pas : a.offset = 0}}
     ELSE {[Named(name) EXCEPT !.granule = pa] : pa \in Pas}
 
 \* A Realm's registers always hold its secret. Its loads are steps only where they abort.
@@ -105,7 +107,8 @@ RealmCalls(name, rec) ==
                 ipa \in Pages, access \in {"load", "store", "fetch", "external"}}
       [] name \in {"REALM_CONFIG", "HOST_CALL"} -> {[call EXCEPT !.ipa = ipa] : ipa \in Ipas}
       [] name = "ATTESTATION_TOKEN_CONTINUE" ->
-            {[call EXCEPT !.ipa = ipa, !.number = 0, !.size = 8, !.latitude = piece] : ipa \in Ipas, piece \in {"", "last"}}
+            {[call EXCEPT !.ipa = ipa, !.number = 0, !.size = 8, !.latitude = piece] :
+                ipa \in Ipas, piece \in {"", "last"}}
       [] name = "IPA_STATE_SET" ->
             {[call EXCEPT !.ipa = range.base, !.top = range.top, !.ripas = ripas, !.flags = flags] :
                 range \in ranges, ripas \in {"EMPTY", "RAM"}, flags \in {0, 1}}

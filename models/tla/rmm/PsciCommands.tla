@@ -60,7 +60,8 @@ PsciComplete(m, call) ==
         on == target.runnable \/ IsRunning(target)
         ofGranules ==
             AddressFailures(call.rec, Is(m, call.rec, "REC"), "calling_align", "calling_bound", "calling_state")
-            \union AddressFailures(call.target, Is(m, call.target, "REC"), "target_align", "target_bound", "target_state")
+            \union AddressFailures(call.target, Is(m, call.target, "REC"),
+                                   "target_align", "target_bound", "target_state")
             \union Input(call.rec = call.target, "alias")
         ofRequest ==
             Then(Input(IsRunning(caller) \/ caller.pending.name \notin {"CPU_ON", "AFFINITY_INFO"}, "pending"),

@@ -98,7 +98,8 @@ TokenContinue(m, call) ==
         \* A negative size stands for one just below 2^64.
         wraps == call.size < 0 /\ end >= 0
         ofRange == Then(Rsi(call.number \notin 0..(PageSize - 1), "offset_bound"),
-                        Rsi(wraps, "size_overflow") \union Rsi(~wraps /\ (call.size < 0 \/ end > PageSize), "size_bound"))
+                        Rsi(wraps, "size_overflow")
+                        \union Rsi(~wraps /\ (call.size < 0 \/ end > PageSize), "size_bound"))
         last == call.latitude = "last" /\ call.size > 0
         touched == IF call.size = 0 THEN {} ELSE {8 * n : n \in (call.number \div 8)..((end - 1) \div 8)}
         \* @type: $pa => $outcome;
