@@ -19,8 +19,8 @@ from realmcheck.formats.values import members
 CALLS = frozenset({"call", "realm_call", "el3_call"})
 
 # How many rulings are remembered. Traces share their beginnings, but a log seldom repeats itself.
-REMEMBERED_FOR_TRACES = 100_000
-REMEMBERED_FOR_LOGS = 5_000
+_REMEMBERED_FOR_TRACES = 100_000
+_REMEMBERED_FOR_LOGS = 5_000
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,6 @@ def monitor_command(header: Header, call: Event) -> str:
 
 
 @contextlib.contextmanager
-def judge_for(header: Header, remembered: int = REMEMBERED_FOR_TRACES) -> Iterator[Judge]:
-    with stepper.started(real_size_instance(header)) as model:
-        yield Judge(header, model, remembered)
+def judge_for(header: Header, *, long_logs: bool = False) -> Iterator[Judge]:
+    with stepper.started(real_size_instance(header), brief=not long_logs) as model:
+        yield Judge(header, model, _REMEMBERED_FOR_LOGS if long_logs else _REMEMBERED_FOR_TRACES)

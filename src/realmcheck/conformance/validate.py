@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from realmcheck.conformance.judge import REMEMBERED_FOR_LOGS, Judge, Tally, judge_for
+from realmcheck.conformance.judge import Judge, Tally, judge_for
 from realmcheck.conformance.platform import interface_of
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, BadInput, RealmcheckError
@@ -28,7 +28,7 @@ def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) ->
                     if judge is None or judge.header != header:
                         running.close()
                         judge = None
-                        judge = running.enter_context(judge_for(header, REMEMBERED_FOR_LOGS))
+                        judge = running.enter_context(judge_for(header, long_logs=True))
                     _judge_log(judge, path, _reporting(path, events, progress), result)
             except RealmcheckError as error:
                 # One broken log among several must not cost the others their verdicts.

@@ -13,7 +13,7 @@ from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step
 from realmcheck.formats.values import Record, Value, compact
 
-_JVM_OPTIONS = ["-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+_JVM_OPTIONS = ["-Xmx1g", "-XX:+UseSerialGC"]
 
 
 class EvaluationError(Undecided):
@@ -75,11 +75,11 @@ def _numbered(steps: Value) -> list[tuple[int, Step]]:
 
 
 @contextlib.contextmanager
-def started(instance: Instance) -> Iterator[Stepper]:
+def started(instance: Instance, *, brief: bool = True) -> Iterator[Stepper]:
+    """`brief` favours start-up over speed."""
+    options = [*_JVM_OPTIONS, java.QUICK_COMPILER] if brief else _JVM_OPTIONS
     with instance.written() as scratch, (scratch / "errors").open("w+") as errors:
-        jvm = java.command(
-            "Stepper", scratch=scratch, library=instance.library, options=_JVM_OPTIONS
-        )
+        jvm = java.command("Stepper", scratch=scratch, library=instance.library, options=options)
         with child([*jvm, ROOT], folder=scratch, errors=errors) as (_, requests, replies):
             if not replies.readline():
                 errors.seek(0)
