@@ -1,6 +1,6 @@
 -------------------------------- MODULE Claims --------------------------------
 (* Where a command of real firmware is more than one step, as other CPUs see   *)
-(* it. Both `rmm-locks` and the judge take these steps.                        *)
+(* it. The judge takes these steps; `rmm-locks` all but REC_ENTER's early mark.*)
 (*   - A Host buffer may be read earlier (`fetched` in Calls).                 *)
 (*   - REALM_CREATE may reserve its VMID early, REC_CREATE its auxiliary       *)
 (*     granules one at a time, and REC_ENTER may mark its REC as running.      *)
