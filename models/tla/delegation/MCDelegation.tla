@@ -14,7 +14,4 @@ AllCpus == Items(CpuCount)
 AllDevices == Items(DeviceCount)
 
 View == Canonical(vars)
-
-\* For `generate`: the states from which no call is under way, and who owns what in them.
-Quiet == DOMAIN busy = {}
 =============================================================================

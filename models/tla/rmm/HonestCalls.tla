@@ -47,10 +47,6 @@ DestroyData(rd, ipa) == [OnRd("DATA_DESTROY", rd) EXCEPT !.ipa = ipa]
 \* @type: (Int, $ipa, $ipa) => $call;
 InitRipas(rd, base, top) == [OnRd("RTT_INIT_RIPAS", rd) EXCEPT !.ipa = base, !.top = top]
 
-\* @type: (Int, Int, $ipa, $ipa) => $call;
-SetRipas(rd, rec, base, top) ==
-    [InitRipas(rd, base, top) EXCEPT !.name = "RTT_SET_RIPAS", !.rec = Pa(rec)]
-
 \* @type: (Int, Int) => $call;
 Enter(rec, run) == [OnRec("REC_ENTER", rec) EXCEPT !.buffer = Pa(run)]
 

@@ -31,7 +31,7 @@ _OTHER_STIMULI = {
 
 def in_words(table: Interface, event: Event) -> str:
     if event.event == "el3_call":
-        direction = next((d for d, code in table.monitor.items() if code == event.x[0]), "call")
+        direction = table.monitor_direction(event.x[0]) or "call"
         return f"the {event.world} world asks EL3 to {direction} {event.register(1):#x}"
     if event.event not in ("call", "realm_call"):
         return _OTHER_STIMULI.get(event.event, event.event).format(**dict(event))

@@ -85,8 +85,7 @@ class Judge:
 
 
 def monitor_command(header: Header, call: Event) -> str:
-    directions = {code: name for name, code in interface_of(header).monitor.items()}
-    return f"EL3_{call.world}_{directions[call.x[0]]}".upper()
+    return f"EL3_{call.world}_{interface_of(header).monitor_direction(call.x[0])}".upper()
 
 
 @contextlib.contextmanager

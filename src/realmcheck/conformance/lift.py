@@ -171,10 +171,10 @@ class Lifter:
             step = {"op": MONITOR_STEPS[kind], "space": event.gpi or event.pas or ""}
             return "EL3_STEP", step | {"pa": hex(event.pa), "size": hex(event.size)}
         if kind == "el3_call":
-            directions = {code: name for name, code in self._interface.monitor.items()}
-            if event.x[0] not in directions:
+            direction = self._interface.monitor_direction(event.x[0])
+            if direction is None:
                 raise Undecided(f"line {line} calls {event.x[0]:#x} of EL3, which is not modelled")
-            args = {"world": str(event.world), "direction": directions[event.x[0]]}
+            args = {"world": str(event.world), "direction": direction}
             return "EL3_CALL", args | {"pa": hex(event.register(1))}
         return kind.upper(), {}
 

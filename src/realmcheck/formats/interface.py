@@ -50,6 +50,9 @@ class Interface(BaseModel):
         """A function identifier is the low half of x0."""
         return self._names.get((caller, function_id & 0xFFFF_FFFF))
 
+    def monitor_direction(self, function_id: int) -> str | None:
+        return next((name for name, code in self.monitor.items() if code == function_id), None)
+
     def field_of(self, argument: str) -> str:
         return self.fields.get(argument, argument)
 
