@@ -7,7 +7,12 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Annotated
 
+import typer
+
+from realmcheck.cli.options import Json
+from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.conformance import builds, suites
 from realmcheck.conformance.arena import arena_of
 from realmcheck.conformance.target import Target
@@ -15,6 +20,7 @@ from realmcheck.engines import processes
 from realmcheck.engines.search import Progress
 from realmcheck.errors import Undecided
 from realmcheck.formats import log
+from realmcheck.views.progress import Activity
 
 _SECONDS_BETWEEN_SAMPLES = 0.05
 _SHORTEST_LOG = 10
@@ -72,3 +78,17 @@ def _seconds_and_megabytes(path: Path) -> tuple[float, float]:
                 f"the benchmark's log did not conform:\n{processes.last_lines(output.read())}"
             )
     return seconds, sum(peaks.values()) / 1024
+
+
+def bench(
+    events: Annotated[int, typer.Option(min=100, help="The length of the shorter log.")] = 25_000,
+    as_json: Json = False,
+) -> None:
+    """Measure `validate` on a log of the reference firmware, and on one ten times as long."""
+    with errors_reported(as_json):
+        with Activity() as activity, activity.watch("bench") as progress:
+            figures = measure_validation(events, progress)
+        if as_json:
+            finish_json(0, figures=figures)
+        for name, figure in figures.items():
+            console().print(f"{name.replace('_', ' '):24}{figure:,}")

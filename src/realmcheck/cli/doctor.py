@@ -4,7 +4,11 @@ import os
 import shutil
 from collections.abc import Callable
 
+import typer
+
 from realmcheck import paths
+from realmcheck.cli.options import Json
+from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.conformance import builds
 from realmcheck.engines import apalache, java
 from realmcheck.engines.processes import require, run
@@ -52,3 +56,18 @@ def examine() -> list[Record]:
             found, detail = False, str(error)
         tools.append({"name": name, "required": required, "found": found, "detail": detail})
     return tools
+
+
+def doctor(as_json: Json = False) -> None:
+    """Say what is installed and what is missing."""
+    with errors_reported(as_json):
+        tools = examine()
+        status = (
+            Undecided.exit_status if any(t["required"] and not t["found"] for t in tools) else 0
+        )
+        if as_json:
+            finish_json(status, tools=tools)
+        for tool in tools:
+            state = "ok" if tool["found"] else "missing" if tool["required"] else "optional"
+            console().print(f"{state:10}{tool['name']:12}{tool['detail']}")
+        raise typer.Exit(status)

@@ -2,7 +2,6 @@
 
 import functools
 import signal
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,36 +9,20 @@ import typer
 from realmcheck.checks import selection
 from realmcheck.checks.run import Engine, Settings
 from realmcheck.checks.schedule import run_rows
-from realmcheck.cli.bench import measure_validation
-from realmcheck.cli.doctor import examine
+from realmcheck.cli.bench import bench
+from realmcheck.cli.doctor import doctor
+from realmcheck.cli.firmware import generate, replay, validate
+from realmcheck.cli.options import DEFAULT_OUT, Json, Models, Out, TierOption, Without
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
 from realmcheck.conformance import campaign
-from realmcheck.conformance.target import DEFAULT_TIMEOUT
-from realmcheck.conformance.validate import validate_logs
-from realmcheck.errors import Undecided
-from realmcheck.formats.manifest import Tier
 from realmcheck.views import listing
 from realmcheck.views.progress import Activity
 
-DEFAULT_OUT = Path("realmcheck-out")
 VERIFIED_TARGETS = {
     "quick": ["reference", "tf-a"],
     "ci": ["reference", "reference-sanitized", "tf-a"],
     "deep": ["reference", "reference-sanitized", "tf-a"],
 }
-
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Out = Annotated[Path, typer.Option(help="The folder for traces and reproducers.")]
-TierOption = Annotated[Tier, typer.Option(help="Run the checks of this tier and the quicker ones.")]
-Models = Annotated[
-    list[str] | None, typer.Argument(metavar="[MODEL]...", help="Models, or folders.")
-]
-Without = Annotated[
-    list[str] | None, typer.Option(metavar="SAFEGUARD", help="Switch a safeguard off.")
-]
-TargetOption = Annotated[
-    str, typer.Option(metavar="NAME|PATH", help="A target, or your executable.")
-]
 
 app = typer.Typer(
     help="An executable formal model of Arm CCA. Exit status: 0 all as expected, "
@@ -113,84 +96,8 @@ def attack(
         finish(results, as_json, every_story=True)
 
 
-@app.command()
-def generate(
-    model: Annotated[str | None, typer.Argument(help="rmm or delegation; by default both.")] = None,
-    target: TargetOption = "reference",
-    out: Out = DEFAULT_OUT,
-    as_json: Json = False,
-) -> None:
-    """Write conformance traces that cover a model, sized for a target."""
-    with errors_reported(as_json):
-        require_writable(out)
-        with Activity() as activity, activity.watch("generate") as progress:
-            results = campaign.generate(target, model, out, progress)
-        finish(results, as_json)
-
-
-@app.command()
-def replay(
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[TRACE|LOG]...", help="By default, the generated suite."),
-    ] = None,
-    target: TargetOption = "reference",
-    timeout: Annotated[
-        float, typer.Option(min=0.1, help="Seconds after which a trace counts as a hang.")
-    ] = DEFAULT_TIMEOUT,
-    out: Out = DEFAULT_OUT,
-    as_json: Json = False,
-) -> None:
-    """Run traces on a firmware, and say whether the model allows what it did."""
-    with errors_reported(as_json):
-        require_writable(out)
-        with Activity() as activity, activity.watch(target) as progress:
-            results = campaign.replay(target, files or [], out, progress, timeout)
-        finish(results, as_json)
-
-
-@app.command()
-def validate(
-    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="- is standard input.")],
-    out: Annotated[Path, typer.Option(hidden=True)] = DEFAULT_OUT,
-    as_json: Json = False,
-) -> None:
-    """Say whether the model allows what a firmware did."""
-    with errors_reported(as_json):
-        with Activity() as activity, activity.watch("validate") as progress:
-            results = validate_logs(logs, progress)
-        finish(results, as_json)
-
-
-@app.command()
-def bench(
-    events: Annotated[int, typer.Option(min=100, help="The length of the shorter log.")] = 25_000,
-    as_json: Json = False,
-) -> None:
-    """Measure `validate` on a log of the reference firmware, and on one ten times as long."""
-    with errors_reported(as_json):
-        with Activity() as activity, activity.watch("bench") as progress:
-            figures = measure_validation(events, progress)
-        if as_json:
-            finish_json(0, figures=figures)
-        for name, figure in figures.items():
-            console().print(f"{name.replace('_', ' '):24}{figure:,}")
-
-
-@app.command()
-def doctor(as_json: Json = False) -> None:
-    """Say what is installed and what is missing."""
-    with errors_reported(as_json):
-        tools = examine()
-        status = (
-            Undecided.exit_status if any(t["required"] and not t["found"] for t in tools) else 0
-        )
-        if as_json:
-            finish_json(status, tools=tools)
-        for tool in tools:
-            state = "ok" if tool["found"] else "missing" if tool["required"] else "optional"
-            console().print(f"{state:10}{tool['name']:12}{tool['detail']}")
-        raise typer.Exit(status)
+for command in (generate, replay, validate, bench, doctor):
+    app.command()(command)
 
 
 def main() -> None:
