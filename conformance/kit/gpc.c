@@ -74,7 +74,7 @@ uint64_t gpc_gpis(struct gpc_region region, size_t level1_index)
     return descriptor;
 }
 
-bool gpc_allows(enum kit_pas pas, uint64_t pa)
+bool gpc_walk_allows(enum kit_pas pas, uint64_t pa)
 {
     if (!(kit_gpc.gpccr & GPCCR_ENABLED))
         return true;
@@ -85,6 +85,11 @@ bool gpc_allows(enum kit_pas pas, uint64_t pa)
     uint64_t gpis = gpc_gpis(region, (pa >> GPC_LEVEL1_SHIFT) % GPC_LEVEL1_ENTRIES);
     enum gpi gpi = gpc_select(gpis, (pa >> GPC_GRANULE_SHIFT) % GPC_GRANULES_PER_ENTRY);
     return gpi == GPI_ANY || gpi == (enum gpi)(GPI_SECURE + pas);
+}
+
+bool gpc_allows(enum kit_pas pas, uint64_t pa)
+{
+    return port.design ? port.design->gpc_allows(pas, pa) : gpc_walk_allows(pas, pa);
 }
 
 void *kit_access(enum kit_pas pas, uint64_t pa, size_t size)

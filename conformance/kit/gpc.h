@@ -34,6 +34,8 @@ static inline enum gpi gpc_select(uint64_t gpis, unsigned granule)
     return (enum gpi)(gpis >> 4 * granule & 0xf);
 }
 
+/* The verdict of a walk from `kit_gpc`; and that of the running CPU, which a design may change. */
+bool gpc_walk_allows(enum kit_pas pas, uint64_t pa);
 bool gpc_allows(enum kit_pas pas, uint64_t pa);
 
 #endif

@@ -12,6 +12,12 @@ void host_access_memory(const struct stimulus *stimulus)
     stimulus_echo(stimulus);
     if (stimulus->kind == STIMULUS_PROBE) {
         log_flag("fault", !gpc_allows(stimulus->pas, stimulus->address));
+    } else if (stimulus->kind == STIMULUS_AGENT) {
+        uint64_t value = 0;
+        if (stimulus->agent->act(stimulus->x, &value))
+            log_word("value", value);
+        else
+            log_flag("fault", true);
     } else {
         uint64_t *word = kit_access(KIT_PAS_NS, stimulus->address, sizeof *word);
         if (!word)

@@ -163,6 +163,8 @@ static void log_event_names(void)
         append_strings(rmm);
     if (port.el3_call)
         append_strings(monitor);
+    if (port.design)
+        append_strings((const char *const[]){"agent", NULL});
     append("]");
 }
 
@@ -178,6 +180,8 @@ void log_header(void)
         log_count("vmid_bits", port.rmm->vmid_bits);
         log_flag("keeps_registers", true);
     }
+    if (port.design)
+        log_text("design", port.design->name);
     log_event_names();
     log_end();
 }

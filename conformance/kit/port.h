@@ -22,6 +22,23 @@ struct port_rmm {
     void (*host_call)(uint64_t x[KIT_REGISTERS]);
 };
 
+/* Something besides the Host and the Realms that a trace can make act, such as a device. */
+struct port_agent {
+    const char *name;
+    /* Takes the stimulus's `x`. Returns false for a fault, and otherwise may give a value. */
+    bool (*act)(const uint64_t x[KIT_REGISTERS], uint64_t *value);
+};
+
+/* The hardware of an extension of CCA. */
+struct port_design {
+    /* The name of its model, for the header. */
+    const char *name;
+    /* Stands in for the granule protection check of the running CPU. */
+    bool (*gpc_allows)(enum kit_pas pas, uint64_t pa);
+    const struct port_agent *agents;
+    size_t agent_count;
+};
+
 struct port {
     const struct port_range *memory;
     size_t memory_count;
@@ -37,6 +54,9 @@ struct port {
 
     /* NULL without an RMM. */
     const struct port_rmm *rmm;
+
+    /* NULL for plain CCA. */
+    const struct port_design *design;
 };
 
 extern const struct port port;

@@ -17,6 +17,7 @@ enum {
     KEY_PAS = 1 << 5,
     KEY_VALUE = 1 << 6,
     ALIGNED = 1 << 7,
+    KEY_NAME = 1 << 8,
 };
 
 static const struct shape {
@@ -34,6 +35,7 @@ static const struct shape {
     [STIMULUS_REALM_READ] = {"realm_read", MODE_IN_REALM, KEY_IPA | ALIGNED},
     [STIMULUS_REALM_WRITE] = {"realm_write", MODE_IN_REALM, KEY_IPA | ALIGNED | KEY_VALUE},
     [STIMULUS_IRQ] = {"irq", MODE_IN_REALM, 0},
+    [STIMULUS_AGENT] = {"agent", MODE_NO_CPU, KEY_NAME | KEY_X},
 };
 
 static char complaint[256];
@@ -57,6 +59,8 @@ static bool is_supported(enum stimulus_kind kind)
 {
     if (kind == STIMULUS_EL3_CALL)
         return port.el3_call != NULL;
+    if (kind == STIMULUS_AGENT)
+        return port.design != NULL;
     return shapes[kind].mode == MODE_NO_CPU || port.rmm != NULL;
 }
 
@@ -100,6 +104,16 @@ static bool parse_world(struct json object, enum kit_pas *world)
            complain(object, "world", "'realm' or 'secure'");
 }
 
+static bool parse_agent(struct json object, const struct port_agent **agent)
+{
+    for (size_t i = 0; i < port.design->agent_count; i++) {
+        *agent = &port.design->agents[i];
+        if (json_is_string(json_member(object, "name"), (*agent)->name))
+            return true;
+    }
+    return complain(object, "name", "one of this design's agents");
+}
+
 static bool parse_syndrome(struct json object, uint64_t *esr)
 {
     if (!parse_word(object, "esr", esr))
@@ -128,6 +142,8 @@ static bool parse(struct json object, struct stimulus *stimulus)
     if (stimulus->mode != MODE_NO_CPU && !parse_cpu(object, &stimulus->cpu))
         return false;
     if (keys & KEY_WORLD && !parse_world(object, &stimulus->pas))
+        return false;
+    if (keys & KEY_NAME && !parse_agent(object, &stimulus->agent))
         return false;
     if (keys & KEY_X &&
         !json_words(json_member(object, "x"), stimulus->x, KIT_REGISTERS, &stimulus->x_count))
@@ -183,6 +199,8 @@ void stimulus_echo(const struct stimulus *stimulus)
 
     if (shape->keys & KEY_WORLD)
         log_text("world", pas_name(stimulus->pas));
+    if (shape->keys & KEY_NAME)
+        log_text("name", stimulus->agent->name);
     if (shape->keys & KEY_X)
         log_registers(stimulus->x, stimulus->x_count);
     if (shape->keys & KEY_ESR)

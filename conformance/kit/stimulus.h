@@ -15,6 +15,7 @@ enum stimulus_kind {
     STIMULUS_REALM_READ,
     STIMULUS_REALM_WRITE,
     STIMULUS_IRQ,
+    STIMULUS_AGENT,
     STIMULUS_KINDS,
 };
 
@@ -31,6 +32,7 @@ struct stimulus {
     uint64_t esr;
     uint64_t x[KIT_REGISTERS];
     size_t x_count;
+    const struct port_agent *agent;
 };
 
 enum input { INPUT_STIMULUS, INPUT_MALFORMED, INPUT_END_OF_TRACE, INPUT_CLOSED };

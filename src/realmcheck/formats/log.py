@@ -50,11 +50,12 @@ REQUIRED = {
     "gpt_tlbi": ("cpu", "pa", "size"),
     "flush": ("cpu", "pa", "size", "pas"),
     "el3_return": ("cpu", "x"),
+    "agent": ("name", "x"),
 }
 BASIC_EVENTS = frozenset(list(REQUIRED)[: list(REQUIRED).index("hang") + 1])
 ACCESSES = frozenset({"write", "read", "realm_read", "realm_write"})
 REALM_STIMULI = frozenset({"realm_call", "realm_abort", "irq", "realm_read", "realm_write"})
-STIMULI = REALM_STIMULI | ACCESSES | {"call", "el3_call", "probe"}
+STIMULI = REALM_STIMULI | ACCESSES | {"call", "el3_call", "probe", "agent"}
 
 _HEX = re.compile(r"0[xX][0-9a-fA-F]+")
 
@@ -95,6 +96,8 @@ class Header(BaseModel):
     vmid_bits: Annotated[StrictInt, Field(ge=1, le=16)] | None = None
     events: list[str] | None = None
     keeps_registers: StrictBool = False
+    # The model of an extension of CCA that the firmware implements.
+    design: str | None = None
 
     @property
     def recorded(self) -> frozenset[str]:
@@ -117,6 +120,7 @@ class Event(BaseModel):
     pas: Space | None = None
     gpi: Space | Literal["none", "any"] | None = None
     world: Literal["realm", "secure"] | None = None
+    name: str | None = None
 
     def register(self, number: int) -> int:
         return self.x[number] if number < len(self.x) else 0

@@ -32,6 +32,8 @@ class Result(BaseModel):
     line: int | None = None
     traces: int | None = None
     calls: int | None = None
+    # Traces or vectors that could not be run.
+    not_run: int | None = None
     unjudged: int | None = None
     conditions_hit: int | None = None
     conditions_total: int | None = None
@@ -39,6 +41,10 @@ class Result(BaseModel):
     orderings_total: int | None = None
     # Orderings too.
     conditions_missed: list[str] | None = None
+
+    # True for work that was not run and that the command can do without. It is no pass, and
+    # no failure either.
+    optional: bool | None = None
 
     # The verdict is the expected one, but its state count, invariant or length is not.
     off_pin: bool = Field(default=False, exclude=True)
@@ -57,12 +63,12 @@ class Result(BaseModel):
     @property
     def exit_status(self) -> int:
         if self.verdict == "undecided":
-            return 2 if self.bad_input else 3
+            return 2 if self.bad_input else 0 if self.optional else 3
         wanted = (self.expected,) if self.expected else ("holds", "conforms")
         return 0 if self.verdict in wanted and not self.off_pin else 1
 
 
 def exit_status(results: list[Result]) -> int:
     """Bad input outranks a violation, and that an undecided result. No results are no pass."""
-    statuses = {result.exit_status for result in results} or {3}
+    statuses = {result.exit_status for result in results if not result.optional} or {3}
     return next((status for status in (2, 1, 3) if status in statuses), 0)

@@ -25,7 +25,8 @@ def print_results(
             console.print(f"{story.tell(result.counterexample)}\nTrace: {result.trace}\n")
     width = max((len(result.name) for result in results), default=0)
     for result in results:
-        verdict = Text(f"{_verdict(result):10}", style=_COLOURS[result.exit_status])
+        colour = "yellow" if result.optional else _COLOURS[result.exit_status]
+        verdict = Text(f"{_verdict(result):10}", style=colour)
         console.print(Text.assemble(verdict, f"{result.name:{width}}  {_figures(result)}"))
         if notes := _notes(result, detail):
             console.print(textwrap.indent("\n".join(notes), " " * 10))
@@ -39,6 +40,8 @@ def print_results(
 
 
 def _verdict(result: Result) -> str:
+    if result.optional:
+        return "not run"
     return (
         "attack"
         if result.verdict == result.expected == "violated" and result.safeguard
@@ -54,7 +57,7 @@ def _figures(result: Result) -> str:
         parts.append(f"{result.invariant} fails after {result.steps} steps")
     if result.verdict == "diverges":
         parts.append(f"at line {result.line}" + (f" of {result.trace}" if result.trace else ""))
-    counts = {"traces": result.traces, "calls": result.calls}
+    counts = {"traces": result.traces, "calls": result.calls, "not run": result.not_run}
     parts += [f"{count:,} {name}" for name, count in counts.items() if count]
     if result.conditions_total:
         parts.append(f"{result.conditions_hit} of {result.conditions_total} failure conditions")
@@ -90,8 +93,8 @@ def bound_text(value: Value) -> str:
 
 
 def _total(results: Sequence[Result]) -> str:
-    counts = Counter(result.exit_status for result in results)
-    words = {0: "as expected", 1: "failed", 2: "unreadable", 3: "undecided"}
+    counts = Counter(None if result.optional else result.exit_status for result in results)
+    words = {0: "as expected", 1: "failed", 2: "unreadable", 3: "undecided", None: "not run"}
     return (
         ", ".join(f"{counts[status]} {word}" for status, word in words.items() if counts[status])
         + "."
