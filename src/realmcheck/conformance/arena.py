@@ -2,7 +2,7 @@
 
 from realmcheck.conformance.addresses import PAGE
 from realmcheck.errors import Undecided
-from realmcheck.formats.log import Header
+from realmcheck.formats.log import Header, Range
 
 GRANULES = 512
 # Up to 16 root tables are aligned to their joint size.
@@ -25,3 +25,17 @@ def outside_memory(header: Header) -> list[int]:
     lowest = min(bank.base for bank in header.memory)
     above = max(bank.base + bank.size for bank in header.memory)
     return [lowest - PAGE, above] if lowest else [above]
+
+
+def require_same_machine(source: Header, target: Header) -> None:
+    """Elsewhere the same calls would mostly be refused, and would conform without testing much."""
+    held = all(any(_within(bank, other) for other in target.memory) for bank in source.memory)
+    if not held or (source.rmi and source.rec_aux != target.rec_aux):
+        raise Undecided(
+            "it was made for other memory or another rec_aux than the target has; "
+            "`generate --target` makes traces for this one"
+        )
+
+
+def _within(bank: Range, other: Range) -> bool:
+    return other.base <= bank.base and bank.base + bank.size <= other.base + other.size

@@ -5,9 +5,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from realmcheck.conformance import monitor_suite, rmm_suite, suites
+from realmcheck.conformance import suites
 from realmcheck.conformance.builds import executable_of
-from realmcheck.conformance.judge import judge_for
 from realmcheck.conformance.replay import Replayer
 from realmcheck.conformance.target import DEFAULT_TIMEOUT, Target
 from realmcheck.engines.search import Progress
@@ -28,9 +27,9 @@ def replay(
     try:
         with (
             Target(name, executable_of(name), timeout) as target,
-            judge_for(target.header) as judge,
+            suites.judge_of(target.header) as judge,
+            Replayer(target, judge, out) as replayer,
         ):
-            replayer = Replayer(target, judge, out)
             models = _models_taken(name, target.header)
             if files:
                 return [replayer.replay_file(file, progress) for file in files]
@@ -53,6 +52,8 @@ def generate(name: str, model: str | None, out: Path, progress: Progress) -> lis
 def _models_taken(name: str, header: Header) -> list[str]:
     if models := suites.models_for(header):
         return models
+    if header.design:
+        raise Undecided(f"no suite of the design {header.design} fits the header of {name}")
     raise BadInput(f"the header of {name} has neither `rmi` nor `el3_call` among its `events`")
 
 
@@ -62,14 +63,8 @@ def _saved(model: str, header: Header, folder: Path, progress: Progress) -> Resu
     folder.mkdir(parents=True, exist_ok=True)
     for earlier in folder.glob(f"{model}-[0-9]*{itf.SUFFIX}"):
         earlier.unlink()
-    labels = [
-        label for file in files for label in itf.read_trace(Path(shutil.copy(file, folder))).labels
-    ]
+    traces = [itf.read_trace(Path(shutil.copy(file, folder))) for file in files]
     result = Result(name=model, model=model, verdict="holds", traces=len(files), trace=folder)
-    if model == monitor_suite.MODEL:
-        result.calls = sum(label["action"] == "EL3_CALL" for label in labels)
-    else:
-        hit = {name for label in labels for name in rmm_suite.coverage_in(label)}
-        result.count_coverage(suites.conditions_of(model, header), hit)
+    suites.SUITES[model].describe(traces, header, result)
     result.seconds = round(time.monotonic() - started, 2)
     return result

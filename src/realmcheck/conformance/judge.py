@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from realmcheck.conformance import explain
 from realmcheck.conformance.explanations import Explanations
@@ -36,6 +37,16 @@ class Tally:
     unjudged: int = 0
     # COMMAND for each that succeeded, and COMMAND.condition for each condition that held.
     hit: set[str] = field(default_factory=set)
+
+
+class Referee(Protocol):
+    """What replay and `validate` need of a judge."""
+
+    header: Header
+
+    def first_divergence(
+        self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
+    ) -> Divergence | None: ...
 
 
 class Judge:

@@ -8,10 +8,12 @@ from realmcheck.checks.catalogue import model_named
 from realmcheck.conformance.addresses import PAGE
 from realmcheck.conformance.arena import arena_of, outside_memory
 from realmcheck.conformance.lower import monitor_call
+from realmcheck.conformance.suite import Suite
 from realmcheck.engines import stepper
 from realmcheck.engines.stepper import Stepper
 from realmcheck.formats.itf import Step, Trace
 from realmcheck.formats.log import Event, Header
+from realmcheck.formats.results import Result
 
 MODEL = "delegation"
 SPACES = ("ns", "secure", "realm", "root")
@@ -82,3 +84,18 @@ def _probes(header: Header, granules: list[int]) -> Iterator[Event]:
             )
         if "read" in header.recorded:
             yield Event(event="read", pa=address)
+
+
+def _describe(traces: list[Trace], _: Header, result: Result) -> None:
+    result.calls = sum(label["action"] == "EL3_CALL" for trace in traces for label in trace.labels)
+
+
+SUITE = Suite(
+    model=MODEL,
+    takes=lambda header: "el3_call" in header.recorded,
+    generate=lambda *_: generate(),
+    sized_by_header=False,
+    stimuli=stimuli,
+    conditions=lambda _: CONDITIONS,
+    describe=_describe,
+)

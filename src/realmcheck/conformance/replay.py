@@ -1,14 +1,17 @@
 """Runs traces on a target and validates the logs. A trace supplies stimuli only."""
 
+import contextlib
 import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from realmcheck.conformance import suites
 from realmcheck.conformance.echo import protocol_breach
-from realmcheck.conformance.judge import Divergence, Judge, Tally
+from realmcheck.conformance.judge import Divergence, Referee, Tally
+from realmcheck.conformance.suite import Suite
 from realmcheck.conformance.target import Run, Target
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, Undecided
@@ -49,15 +52,38 @@ def _summary(failures: list[Failure]) -> str:
 
 
 class Replayer:
-    def __init__(self, target: Target, judge: Judge, out: Path) -> None:
+    def __init__(self, target: Target, judge: Referee, out: Path) -> None:
+        """`judge` is that of the target's header. Any that a suite brings ends with `with`."""
         self._target = target
         self._judge = judge
         self._reproducers = out / "reproducers" / Path(target.name).name
+        self._out = out
+        self._running = contextlib.ExitStack()
+        self._further_judges: dict[str, Referee] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    def _judge_of(self, suite: Suite | None) -> Referee:
+        if suite is None or suite.judge is None or suite.design:
+            return self._judge
+        if suite.model not in self._further_judges:
+            started = self._running.enter_context(suite.judge(self._target.header))
+            self._further_judges[suite.model] = started
+        return self._further_judges[suite.model]
 
     def replay_suite(self, model: str, progress: Progress) -> Result:
         files = suites.suite(model, self._target.header, progress)
         conditions = suites.conditions_of(model, self._target.header)
-        result = self._replay(f"{self._target.name}/{model}", files, conditions, progress)
+        name, suite = f"{self._target.name}/{model}", suites.SUITES[model]
+        if suite.replay:
+            result = suite.replay(self._target, self._judge_of(suite), files, self._out, progress)
+            result.name = name
+        else:
+            result = self._replay(name, files, conditions, progress)
         result.model = model
         return result
 
@@ -66,8 +92,14 @@ class Replayer:
         files = sorted(path.rglob(f"*{itf.SUFFIX}")) if path.is_dir() else [path]
         if not files:
             raise BadFile(path, None, f"the folder has no *{itf.SUFFIX}")
-        conditions = suites.conditions_of(suites.models_for(header)[0], header)
-        result = self._replay(str(path), files, conditions, progress)
+        taken = suites.models_for(header)
+        model = itf.read_trace(files[0]).model if files[0].suffix == ".json" else None
+        suite = suites.SUITES[model if model in taken else taken[0]]
+        if suite.replay and suite.model == model:
+            result = suite.replay(self._target, self._judge_of(suite), files, self._out, progress)
+            result.name = str(path)
+        else:
+            result = self._replay(str(path), files, suite.conditions(header), progress)
         result.conditions_missed = None
         return result
 
@@ -108,11 +140,11 @@ class Replayer:
         return result
 
     def _first_failure(self, file: Path, tally: Tally) -> Failure | None:
-        stimuli = self._stimuli_in(file)
+        suite, stimuli = self._stimuli_in(file)
         if unknown := {stimulus.event for stimulus in stimuli} - self._target.header.recorded:
             raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
         run = self._target.run(stimuli)
-        divergence = self._divergence(stimuli, run, tally)
+        divergence = self._divergence(self._judge_of(suite), stimuli, run, tally)
         if divergence is None:
             return None
         name = file.name.removesuffix(itf.SUFFIX).removesuffix(".jsonl")
@@ -124,24 +156,24 @@ class Replayer:
         said = _DIAGNOSTICS + run.diagnostics if run.diagnostics else ""
         return Failure(name, step, divergence.line, divergence.explanation + said, saved)
 
-    def _divergence(self, stimuli: list[Event], run: Run, tally: Tally) -> Divergence | None:
+    def _divergence(
+        self, judge: Referee, stimuli: list[Event], run: Run, tally: Tally
+    ) -> Divergence | None:
         breach = protocol_breach(stimuli, run)
         sound = run.events[: breach[0]] if breach else run.events
         numbered: Iterable[log.Numbered] = enumerate(sound, start=_FIRST_EVENT_LINE)
-        divergence = self._judge.first_divergence(
-            self._target.name, numbered, tally, complete=not breach
-        )
+        divergence = judge.first_divergence(self._target.name, numbered, tally, complete=not breach)
         if divergence is None and run.error:
             raise Undecided(f"the target could not take a stimulus: {run.error}")
         if divergence is None and breach:
             return Divergence(breach[0] + _FIRST_EVENT_LINE, breach[1])
         return divergence
 
-    def _stimuli_in(self, file: Path) -> list[Event]:
+    def _stimuli_in(self, file: Path) -> tuple[Suite | None, list[Event]]:
         header = self._target.header
         if file.suffix != ".json":
             with log.opened(file) as (source, events):
                 stimuli = [event.as_stimulus() for _, event in events if event.event in log.STIMULI]
             suites.require_same_machine(source, header)
-            return stimuli
-        return suites.stimuli_of(file, header)
+            return None, stimuli
+        return suites.lowered(file, header)

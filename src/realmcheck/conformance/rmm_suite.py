@@ -8,8 +8,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from realmcheck.conformance import probes
+from realmcheck.conformance.arena import require_same_machine
+from realmcheck.conformance.enlarge import Enlarger
 from realmcheck.conformance.itineraries import tours_for
-from realmcheck.conformance.platform import real_size_instance
+from realmcheck.conformance.lower import Lowering
+from realmcheck.conformance.platform import interface_of, real_size_instance
+from realmcheck.conformance.suite import BadStep, Suite
 from realmcheck.conformance.tours import Tour, is_from_realm
 from realmcheck.conformance.tours import call as call_of
 from realmcheck.conformance.variants import variants_of
@@ -18,7 +22,8 @@ from realmcheck.engines import stepper
 from realmcheck.engines.search import Progress
 from realmcheck.formats.interface import coverage_of
 from realmcheck.formats.itf import Trace
-from realmcheck.formats.log import Header
+from realmcheck.formats.log import Event, Header
+from realmcheck.formats.results import Result
 from realmcheck.formats.values import Record, compact, members
 
 MODEL = "rmm"
@@ -104,3 +109,36 @@ def _kind(tried: Walk, change: str) -> Hashable | None:
     shown = tuple(tried.result.get(field) for field in _TELLING_RESULTS)
     situation = () if statuses == ["ERROR_INPUT"] else members(tried.answer["situation"])
     return name, failed, shown, tried.call.get("esr"), frozenset(situation)
+
+
+def stimuli(trace: Trace, header: Header) -> Iterator[Event]:
+    enlarger = None if "header" in trace.about else Enlarger(trace, header)
+    if not enlarger:
+        require_same_machine(Header.model_validate(trace.about["header"]), header)
+    lowering = Lowering(header)
+    # An attack is followed by the forbidden observation that it ends in.
+    for state, label in enumerate([*trace.labels, *trace.about.get("evidence", [])[:1]], 1):
+        try:
+            for real in enlarger.labels(label) if enlarger else [label]:
+                yield from lowering.stimuli(real)
+        except BadStep.CAUSES as error:
+            raise BadStep(state, error) from error
+
+
+def _conditions(header: Header) -> list[str]:
+    return interface_of(header).conditions + interface_of(header).orderings
+
+
+def _describe(traces: list[Trace], header: Header, result: Result) -> None:
+    hit = {name for trace in traces for label in trace.labels for name in coverage_in(label)}
+    result.count_coverage(_conditions(header), hit)
+
+
+SUITE = Suite(
+    model=MODEL,
+    takes=lambda header: "call" in header.recorded,
+    generate=generate,
+    stimuli=stimuli,
+    conditions=_conditions,
+    describe=_describe,
+)

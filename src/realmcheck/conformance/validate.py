@@ -6,7 +6,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from realmcheck.conformance.judge import Judge, Tally, judge_for
+from realmcheck.conformance import suites
+from realmcheck.conformance.judge import Referee, Tally
 from realmcheck.conformance.platform import interface_of
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, BadInput, RealmcheckError
@@ -18,7 +19,7 @@ _EVENTS_PER_REPORT = 20
 
 def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) -> list[Result]:
     results = []
-    judge: Judge | None = None
+    judge: Referee | None = None
     with contextlib.ExitStack() as running:
         for path in paths:
             started = time.monotonic()
@@ -28,7 +29,7 @@ def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) ->
                     if judge is None or judge.header != header:
                         running.close()
                         judge = None
-                        judge = running.enter_context(judge_for(header, long_logs=True))
+                        judge = running.enter_context(suites.judge_of(header, long_logs=True))
                     _judge_log(judge, path, _reporting(path, events, progress), result)
             except RealmcheckError as error:
                 # One broken log among several must not cost the others their verdicts.
@@ -49,7 +50,7 @@ def _reporting(
         yield event
 
 
-def _judge_log(judge: Judge, path: Path, events: Iterable[log.Numbered], result: Result) -> None:
+def _judge_log(judge: Referee, path: Path, events: Iterable[log.Numbered], result: Result) -> None:
     tally = Tally()
     divergence = judge.first_divergence(path, events, tally, complete=False)
     if not divergence and not tally.calls:
@@ -58,8 +59,12 @@ def _judge_log(judge: Judge, path: Path, events: Iterable[log.Numbered], result:
         )
     result.verdict = "diverges" if divergence else "conforms"
     result.calls, result.unjudged = tally.calls, tally.unjudged
-    if judge.header.rmi:
-        result.count_coverage(interface_of(judge.header).conditions, tally.hit)
-        result.conditions_missed = None
+    header = judge.header
+    if header.design:
+        wanted = [c for m in suites.models_for(header) for c in suites.conditions_of(m, header)]
+        result.count_coverage(wanted, tally.hit)
+    elif header.rmi:
+        result.count_coverage(interface_of(header).conditions, tally.hit)
+    result.conditions_missed = None
     if divergence:
         result.line, result.reason = divergence.line, divergence.explanation
