@@ -11,6 +11,7 @@
 
 #include "host.h"
 #include "log.h"
+#include "port.h"
 #include "supervisor.h"
 
 enum { STACK_SIZE = 1 << 20 };
@@ -63,6 +64,8 @@ static void start_thread(struct cpu *cpu)
 static void pass_turn(unsigned next)
 {
     struct cpu *self = &cpus[running];
+    if (port.switch_cpu)
+        port.switch_cpu(running, next);
     running = next;
     worker_runs_cpu(next);
     if (cpus[next].started)

@@ -57,6 +57,12 @@ struct port {
 
     /* NULL for plain CCA. */
     const struct port_design *design;
+
+    /* Optional. Called whenever another CPU is about to run, to swap what is private to each. */
+    void (*switch_cpu)(unsigned from, unsigned to);
+
+    /* For firmware with state that a fork does not copy: `boot` is then called for every trace. */
+    bool boots_each_trace;
 };
 
 extern const struct port port;

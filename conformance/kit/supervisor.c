@@ -64,7 +64,27 @@ static sigset_t child_signal(void)
     return signals;
 }
 
-static pid_t start_worker(void)
+static void boot(void)
+{
+    port.boot();
+    gpt_watch_start();
+}
+
+static _Noreturn void boot_for_header(void)
+{
+    boot();
+    log_header();
+    worker_exit(OUTCOME_END_OF_TRACE);
+}
+
+static _Noreturn void run_trace(void)
+{
+    if (port.boots_each_trace)
+        boot();
+    cpu_run_trace();
+}
+
+static pid_t start_worker(void (*work)(void))
 {
     worker->outcome = OUTCOME_CRASH;
     worker->cpu = 0;
@@ -82,7 +102,8 @@ static pid_t start_worker(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != supervisor) /* It died before the line above took effect. */
         _exit(1);
-    cpu_run_trace();
+    work();
+    _exit(1);
 }
 
 static enum outcome await_worker(pid_t child)
@@ -143,12 +164,14 @@ int main(void)
 
     worker = shared_allocate(sizeof *worker);
     stream_open();
-    port.boot();
-    gpt_watch_start();
-
-    log_header();
+    if (!port.boots_each_trace) {
+        boot();
+        log_header();
+    } else if (await_worker(start_worker(boot_for_header)) != OUTCOME_END_OF_TRACE) {
+        return 1;
+    }
     while (stream_has_input())
-        conclude_trace(await_worker(start_worker()));
+        conclude_trace(await_worker(start_worker(run_trace)));
     stream_flush();
     return 0;
 }

@@ -1,0 +1,127 @@
+/* What TF-RMM sees of a CPU: system registers, locks, TLB maintenance and the Realm. */
+#include "glue.h"
+
+#include <arch_helpers.h>
+#include <host_utils.h>
+#include <spinlock.h>
+#include <string.h>
+
+enum { REGISTER_LIMIT = 512, NAME_CACHE_SIZE = 4096, VMID_SHIFT = 48, PAGE_BITS = 12 };
+
+#define TLBI_PAGE_NUMBER ((UINT64_C(1) << 40) - 1)
+
+/* The stock platform forgets what is written to all but a few, VTTBR_EL2 and HPFAR_EL2 included. */
+static struct system_register {
+    const char *name;
+    u_register_t values[KIT_CPUS];
+} registers[REGISTER_LIMIT];
+
+static struct system_register *find_register(char *name)
+{
+    struct system_register *found = registers;
+    while (found->name && strcmp(found->name, name) != 0)
+        if (++found == registers + REGISTER_LIMIT)
+            kit_panic("the firmware uses more system registers than the port keeps");
+    if (found->name)
+        return found;
+
+    /* The stock platform's values describe the machine. */
+    const struct sysreg_cb *stock = host_util_get_sysreg_cb(name);
+    found->name = name;
+    for (unsigned cpu = 0; cpu < KIT_CPUS; cpu++)
+        found->values[cpu] = strcmp(name, "tpidr_el2") == 0 ? cpu : stock ? *stock->reg : 0;
+    return found;
+}
+
+/* Names are string literals, so their addresses spare most comparisons. */
+static u_register_t *value_of(char *name)
+{
+    static struct cached {
+        const char *name;
+        struct system_register *found;
+    } cache[NAME_CACHE_SIZE];
+    struct cached *entry = &cache[(uintptr_t)name % NAME_CACHE_SIZE];
+    if (entry->name != name)
+        *entry = (struct cached){name, find_register(name)};
+    return &entry->found->values[glue_cpu()];
+}
+
+u_register_t host_read_sysreg(char *name)
+{
+    return *value_of(name);
+}
+
+void host_write_sysreg(char *name, u_register_t value)
+{
+    *value_of(name) = value;
+}
+
+/* The kit's locks are bits of a byte. Like the firmware, this takes the host for little-endian. */
+void port_lock_bit(uint16_t *descriptor, uint16_t bit)
+{
+    kit_lock((uint8_t *)descriptor + (bit > 0xff), (uint8_t)(bit | bit >> 8));
+}
+
+void port_unlock_bit(uint16_t *descriptor, uint16_t bit)
+{
+    kit_unlock((uint8_t *)descriptor + (bit > 0xff), (uint8_t)(bit | bit >> 8));
+}
+
+void host_spinlock_acquire(spinlock_t *lock)
+{
+    kit_lock((uint8_t *)&lock->val, 1);
+}
+
+void host_spinlock_release(spinlock_t *lock)
+{
+    kit_unlock((uint8_t *)&lock->val, 1);
+}
+
+void host_byte_spinlock_acquire(byte_spinlock_t *lock)
+{
+    kit_lock(&lock->val, 1);
+}
+
+void host_byte_spinlock_release(byte_spinlock_t *lock)
+{
+    kit_unlock(&lock->val, 1);
+}
+
+void port_share(const void *word)
+{
+    (void)word;
+}
+
+void port_panic(const char *function)
+{
+    kit_panic(function);
+}
+
+/* Only an invalidation that is broadcast counts, since the kit's TLB is that of all CPUs. */
+void port_system_operation(const char *operation, const char *type, uint64_t operand)
+{
+    if (strcmp(operation, "tlbi") != 0)
+        return;
+    unsigned vmid = (unsigned)(read_vttbr_el2() >> VMID_SHIFT);
+    if (strcmp(type, "ipas2e1is") == 0 || strcmp(type, "ipas2le1is") == 0) {
+        kit_stage2_invalidate(vmid, (operand & TLBI_PAGE_NUMBER) << PAGE_BITS, 1 << PAGE_BITS);
+    } else if (strcmp(type, "vmalls12e1is") == 0) {
+        kit_stage2_invalidate(vmid, 0, UINT64_MAX);
+    } else if (strcmp(type, "alle1is") == 0) {
+        for (vmid = 0; vmid <= UINT16_MAX; vmid++)
+            kit_stage2_invalidate(vmid, 0, UINT64_MAX);
+    }
+}
+
+/* Under another name, because later versions also pass a stack pointer, which the kit has none of. */
+int run_on_kit(unsigned long *x) __asm__("host_run_realm");
+int run_on_kit(unsigned long *x)
+{
+    struct kit_trap trap = kit_run_realm(x, read_vttbr_el2(), read_vtcr_el2());
+    if (trap.irq)
+        return ARM_EXCEPTION_IRQ_LEL;
+    host_write_sysreg("esr_el2", trap.esr);
+    host_write_sysreg("far_el2", trap.far);
+    host_write_sysreg("hpfar_el2", trap.hpfar);
+    return ARM_EXCEPTION_SYNC_LEL;
+}

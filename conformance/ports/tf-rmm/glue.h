@@ -1,0 +1,16 @@
+/* What the port's files share. Each includes this first, so that its hooks are not weak. */
+#ifndef PORT_GLUE_H
+#define PORT_GLUE_H
+
+#define PORT_DEFINES_HOOKS
+#include "include/port_hooks.h"
+
+#include "../../kit/port.h"
+
+/* The CPU whose registers and mappings the firmware uses. */
+unsigned glue_cpu(void);
+
+void *glue_physical(uint64_t pa, size_t size);
+void glue_switch_cpu(unsigned from, unsigned to);
+
+#endif

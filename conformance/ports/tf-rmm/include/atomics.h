@@ -1,0 +1,23 @@
+/*
+ * The stock test-and-set keeps only 16 bits of the old word, so that a VMID of 16 or more could be
+ * taken twice. The VMID map has no lock, so CPUs may also switch before each change to it.
+ */
+#ifndef PORT_ATOMICS_H
+#define PORT_ATOMICS_H
+
+#include "port_hooks.h"
+#include_next <atomics.h>
+
+static inline bool port_change_bit(uint64_t *word, unsigned int bit, bool value)
+{
+    const uint64_t mask = UINT64_C(1) << bit;
+    port_share(word);
+    bool was_set = (*word & mask) != 0;
+    *word = value ? *word | mask : *word & ~mask;
+    return was_set;
+}
+
+#define atomic_bit_set_acquire_release_64(word, bit) port_change_bit(word, bit, true)
+#define atomic_bit_clear_release_64(word, bit) ((void)port_change_bit(word, bit, false))
+
+#endif

@@ -1,0 +1,2 @@
+#include "port_hooks.h"
+#include_next <host_harness.h>
