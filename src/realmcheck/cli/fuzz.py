@@ -1,0 +1,60 @@
+"""The command that tries random calls on a firmware."""
+
+import secrets
+from typing import Annotated
+
+import typer
+
+from realmcheck.cli.options import DEFAULT_OUT, Json, Out, TargetOption
+from realmcheck.cli.output import console, errors_reported, finish, require_writable
+from realmcheck.conformance.target import DEFAULT_TIMEOUT
+from realmcheck.fuzz import campaign
+from realmcheck.fuzz.campaign import Plan
+from realmcheck.fuzz.machine import MAX_MOVES
+from realmcheck.views.fuzzing import print_reach
+from realmcheck.views.progress import Activity
+
+
+def fuzz(
+    target: TargetOption = "reference",
+    seed: Annotated[
+        int | None, typer.Option(help="Repeats a run. By default a new one is chosen and shown.")
+    ] = None,
+    examples: Annotated[
+        int | None,
+        typer.Option(min=1, help=f"Stop after this many; {Plan.examples} without --seconds."),
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(min=0, help="Start no example after this long.")
+    ] = None,
+    moves: Annotated[
+        int, typer.Option(min=1, max=MAX_MOVES, help="Moves in an example, each of a few calls.")
+    ] = Plan.moves,
+    findings: Annotated[
+        int, typer.Option(min=1, help="Stop after divergences with this many new causes.")
+    ] = Plan.findings,
+    shrink_seconds: Annotated[
+        float, typer.Option(min=0, help="The time allowed for shrinking each of those.")
+    ] = Plan.shrink_seconds,
+    timeout: Annotated[
+        float, typer.Option(min=0.1, help="Seconds after which an example counts as a hang.")
+    ] = DEFAULT_TIMEOUT,
+    out: Out = DEFAULT_OUT,
+    as_json: Json = False,
+) -> None:
+    """Try random calls on a firmware, and shrink those that the model does not allow."""
+    with errors_reported(as_json):
+        require_writable(out)
+        plan = Plan(
+            seed=secrets.randbelow(10**9) if seed is None else seed,
+            examples=examples or (Plan.examples if seconds is None else None),
+            seconds=seconds,
+            moves=moves,
+            findings=findings,
+            shrink_seconds=shrink_seconds,
+        )
+        with Activity() as activity, activity.watch(target) as progress:
+            result = campaign.fuzz(target, plan, out, progress, timeout)
+        if not as_json:
+            print_reach(console(), result)
+        finish([result], as_json)
