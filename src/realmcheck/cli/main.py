@@ -12,6 +12,7 @@ from realmcheck.checks.schedule import run_rows
 from realmcheck.cli.bench import bench
 from realmcheck.cli.doctor import doctor
 from realmcheck.cli.firmware import generate, replay, validate
+from realmcheck.cli.fuzz import fuzz
 from realmcheck.cli.options import DEFAULT_OUT, Json, Models, Out, TierOption, Without
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
 from realmcheck.conformance import campaign
@@ -96,7 +97,7 @@ def attack(
         finish(results, as_json, every_story=True)
 
 
-for command in (generate, replay, validate, bench, doctor):
+for command in (generate, replay, fuzz, validate, bench, doctor):
     app.command()(command)
 
 
