@@ -1,136 +1,126 @@
-/*
- * Whichever CPU has the turn reads the input, and passes the turn on only when a stimulus names
- * another CPU. A trace that stays on CPU 0 therefore needs no thread and no context switch.
- */
+/* Coroutines rather than threads, so that a fork copies every CPU, wherever it stands. */
 #define _DEFAULT_SOURCE
 #include "cpu.h"
 
-#include <pthread.h>
-#include <semaphore.h>
-#include <stdio.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 
 #include "host.h"
-#include "log.h"
 #include "port.h"
 #include "supervisor.h"
 
-enum { STACK_SIZE = 1 << 20 };
+enum { STACK_SIZE = 1 << 20, GUARD_SIZE = 1 << 16 };
 
+/* Present only under ASan, which must be told of each change of stack. */
+__attribute__((weak)) void __sanitizer_start_switch_fiber(void **saved, const void *stack,
+                                                          size_t size);
+__attribute__((weak)) void __sanitizer_finish_switch_fiber(void *saved, const void **stack,
+                                                           size_t *size);
+
+struct coroutine {
+    ucontext_t context;
+    const void *stack;
+    size_t stack_size;
+};
+
+static struct coroutine driver;
 static struct cpu {
-    bool started;
-    bool in_realm;
-    sem_t turn;
+    struct coroutine coroutine;
+    enum cpu_mode mode;
 } cpus[KIT_CPUS];
 
 static unsigned running;
-static struct stimulus pending; /* goes with the turn */
+static const struct stimulus *delivered;
 
 unsigned kit_cpu(void)
 {
     return running;
 }
 
-static _Noreturn void run_cpu(struct stimulus stimulus)
+static void arrive(void *saved, struct coroutine *from)
 {
-    for (;; stimulus = cpu_await_stimulus(MODE_IDLE))
+    if (__sanitizer_finish_switch_fiber)
+        __sanitizer_finish_switch_fiber(saved, &from->stack, &from->stack_size);
+}
+
+/* Returns when `other` passes back. ASan warns of swapcontext, but not of these two. */
+static void pass(struct coroutine *self, struct coroutine *other)
+{
+    void *saved = NULL;
+    volatile bool back = false;
+    getcontext(&self->context);
+    if (!back) {
+        back = true;
+        if (__sanitizer_start_switch_fiber)
+            __sanitizer_start_switch_fiber(&saved, other->stack, other->stack_size);
+        setcontext(&other->context);
+    }
+    arrive(saved, other);
+}
+
+static _Noreturn void run_cpu(void)
+{
+    arrive(NULL, &driver);
+    for (struct stimulus stimulus = *delivered;; stimulus = cpu_await_stimulus(MODE_IDLE))
         host_issue_call(&stimulus);
 }
 
-static void *run_thread(void *unused)
+static void start(struct coroutine *coroutine)
 {
-    (void)unused;
-    run_cpu(pending);
+    char *guard = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (guard == MAP_FAILED || mprotect(guard, GUARD_SIZE, PROT_NONE) != 0)
+        kit_panic("the kit has no memory for this CPU's stack");
+    coroutine->stack = guard + GUARD_SIZE;
+    coroutine->stack_size = STACK_SIZE;
+    getcontext(&coroutine->context);
+    coroutine->context.uc_stack = (stack_t){.ss_sp = guard + GUARD_SIZE, .ss_size = STACK_SIZE};
+    makecontext(&coroutine->context, run_cpu, 0);
 }
 
-static void mark_started(struct cpu *cpu)
+void cpu_resume(unsigned cpu)
 {
-    cpu->started = true;
-    sem_init(&cpu->turn, 0, 0);
+    if (cpu != running && port.switch_cpu)
+        port.switch_cpu(running, cpu);
+    running = cpu;
+    worker_runs_cpu(cpu);
+    if (!cpus[cpu].coroutine.stack)
+        start(&cpus[cpu].coroutine);
+    pass(&driver, &cpus[cpu].coroutine);
 }
 
-static void start_thread(struct cpu *cpu)
+enum cpu_mode cpu_mode_of(unsigned cpu)
 {
-    pthread_t thread;
-    pthread_attr_t attributes;
-    mark_started(cpu);
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    if (pthread_create(&thread, &attributes, run_thread, NULL) != 0)
-        kit_panic("the kit cannot start a thread for this CPU");
-    pthread_attr_destroy(&attributes);
+    return cpus[cpu].coroutine.stack ? cpus[cpu].mode : MODE_IDLE;
 }
 
-/* Returns when the calling CPU has the turn again. */
-static void pass_turn(unsigned next)
+bool cpu_can_take(const struct stimulus *stimulus)
 {
-    struct cpu *self = &cpus[running];
-    if (port.switch_cpu)
-        port.switch_cpu(running, next);
-    running = next;
-    worker_runs_cpu(next);
-    if (cpus[next].started)
-        sem_post(&cpus[next].turn);
+    return stimulus->mode == MODE_NO_CPU || stimulus->mode == cpu_mode_of(stimulus->cpu);
+}
+
+void cpu_play(const struct stimulus *stimulus)
+{
+    delivered = stimulus;
+    if (stimulus->mode == MODE_NO_CPU)
+        host_access_memory(stimulus);
     else
-        start_thread(&cpus[next]);
-    while (sem_wait(&self->turn) != 0)
-        continue; /* interrupted */
+        cpu_resume(stimulus->cpu);
 }
 
-static void read_pending(void)
+static void wait_in(enum cpu_mode mode)
 {
-    const char *problem;
-    switch (stimulus_read(&pending, &problem)) {
-    case INPUT_STIMULUS:
-        return;
-    case INPUT_MALFORMED:
-        log_control("error");
-        log_text("message", problem);
-        log_end();
-        worker_exit(OUTCOME_MALFORMED);
-    case INPUT_END_OF_TRACE:
-        worker_exit(OUTCOME_END_OF_TRACE);
-    case INPUT_CLOSED:
-        worker_exit(OUTCOME_INPUT_CLOSED);
-    }
+    cpus[running].mode = mode;
+    pass(&cpus[running].coroutine, &driver);
 }
 
 struct stimulus cpu_await_stimulus(enum cpu_mode mode)
 {
-    cpus[running].in_realm = mode == MODE_IN_REALM;
-    for (;;) {
-        read_pending();
-        if (pending.mode == MODE_NO_CPU) {
-            host_access_memory(&pending);
-        } else if (cpus[pending.cpu].in_realm != (pending.mode == MODE_IN_REALM)) {
-            log_control("skip");
-            log_end();
-        } else {
-            if (pending.cpu != running)
-                pass_turn(pending.cpu);
-            return pending;
-        }
-    }
+    wait_in(mode);
+    return *delivered;
 }
 
-void cpu_run_trace(void)
+void cpu_pause(void)
 {
-    mark_started(&cpus[0]);
-    run_cpu(cpu_await_stimulus(MODE_IDLE));
-}
-
-void kit_lock(volatile uint8_t *lock, uint8_t mask)
-{
-    /* No other CPU runs before this stimulus is answered, so the holder can never let go. */
-    if (*lock & mask) {
-        fprintf(stderr, "target: CPU %u waits for a lock that cannot be released\n", running);
-        worker_exit(OUTCOME_HANG);
-    }
-    *lock |= mask;
-}
-
-void kit_unlock(volatile uint8_t *lock, uint8_t mask)
-{
-    if (!(*lock & mask))
-        kit_panic("released a lock that was not held");
-    *lock &= (uint8_t)~mask;
+    wait_in(MODE_PAUSED);
 }

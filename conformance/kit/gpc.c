@@ -1,6 +1,8 @@
 #include "gpc.h"
 
+#include "footprint.h"
 #include "port.h"
+#include "race.h"
 
 #define GPCCR_SIZE UINT64_C(7)
 #define GPCCR_ENABLED (UINT64_C(1) << 16)
@@ -92,10 +94,20 @@ bool gpc_allows(enum kit_pas pas, uint64_t pa)
     return port.design ? port.design->gpc_allows(pas, pa) : gpc_walk_allows(pas, pa);
 }
 
-void *kit_access(enum kit_pas pas, uint64_t pa, size_t size)
+void *gpc_access(enum kit_pas pas, uint64_t pa, size_t size)
 {
     const uint64_t granule_size = UINT64_C(1) << GPC_GRANULE_SHIFT;
     if (size > granule_size - pa % granule_size)
         kit_panic("an access crosses a granule boundary");
     return gpc_allows(pas, pa) ? port.physical(pa, size) : NULL;
+}
+
+void *kit_access(enum kit_pas pas, uint64_t pa, size_t size)
+{
+    if (pas == KIT_PAS_NS)
+        race_point();
+    void *bytes = gpc_access(pas, pa, size);
+    if (bytes)
+        footprint_map(pa);
+    return bytes;
 }

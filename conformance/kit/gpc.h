@@ -38,4 +38,7 @@ static inline enum gpi gpc_select(uint64_t gpis, unsigned granule)
 bool gpc_walk_allows(enum kit_pas pas, uint64_t pa);
 bool gpc_allows(enum kit_pas pas, uint64_t pa);
 
+/* `kit_access` for the hardware itself, which keeps no pointer and is no point of a race. */
+void *gpc_access(enum kit_pas pas, uint64_t pa, size_t size);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "gpc.h"
 #include "log.h"
+#include "race.h"
 #include "supervisor.h"
 
 enum {
@@ -152,6 +153,7 @@ void kit_gpt_lock(volatile uint8_t *lock, uint8_t mask)
 {
     bool logged = begin_step();
     kit_lock(lock, mask);
+    race_exclude(); /* An `el3_call` is one step, and so must never find the lock held. */
     if (logged) {
         log_cpu_event("gpt_lock", kit_cpu());
         log_end();
@@ -164,6 +166,7 @@ void kit_gpt_unlock(volatile uint8_t *lock, uint8_t mask)
         log_cpu_event("gpt_unlock", kit_cpu());
         log_end();
     }
+    race_admit();
     kit_unlock(lock, mask);
 }
 

@@ -1,9 +1,12 @@
 #include "host.h"
 
+#include "footprint.h"
 #include "gpc.h"
 #include "gpt_watch.h"
+#include "locks.h"
 #include "log.h"
 #include "port.h"
+#include "race.h"
 
 enum { RESULT_REGISTERS = 5 };
 
@@ -19,7 +22,7 @@ void host_access_memory(const struct stimulus *stimulus)
         else
             log_flag("fault", true);
     } else {
-        uint64_t *word = kit_access(KIT_PAS_NS, stimulus->address, sizeof *word);
+        uint64_t *word = gpc_access(KIT_PAS_NS, stimulus->address, sizeof *word);
         if (!word)
             log_flag("fault", true);
         else if (stimulus->kind == STIMULUS_WRITE)
@@ -35,7 +38,10 @@ void host_issue_call(struct stimulus *stimulus)
     stimulus_echo(stimulus);
     log_end();
     if (stimulus->kind == STIMULUS_CALL) {
+        race_point();
+        footprint_unmap_all();
         port.rmm->host_call(stimulus->x);
+        locks_require_none("returned to the Host with a lock held");
         log_cpu_event("return", stimulus->cpu);
         log_registers(stimulus->x, RESULT_REGISTERS);
     } else {

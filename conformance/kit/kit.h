@@ -11,13 +11,20 @@ enum { KIT_CPUS = 8, KIT_REGISTERS = 31 };
 /* Physical address spaces, numbered as the architecture's {NSE, NS} bits. */
 enum kit_pas { KIT_PAS_SECURE, KIT_PAS_NS, KIT_PAS_ROOT, KIT_PAS_REALM };
 
-/* CPUs and locks. Each CPU is a thread, and one of them runs at a time. */
+/* CPUs and locks. Each CPU is a coroutine, and one of them runs at a time. */
 
 unsigned kit_cpu(void);
 
-/* A lock is the bits `mask` of a byte. Waiting for one ends the trace with `hang`. */
+/*
+ * A lock is the bits `mask` of a byte. In a race, CPUs switch before one is taken and after one is
+ * released. A wait that cannot end is a `hang`. It is a `crash` to release a lock that the CPU does
+ * not hold, or to hold one on returning to the Host or entering a Realm.
+ */
 void kit_lock(volatile uint8_t *lock, uint8_t mask);
 void kit_unlock(volatile uint8_t *lock, uint8_t mask);
+
+/* Optional: precedes an atomic access. CPUs switch here, unless this one holds a lock in the word. */
+void kit_share(const volatile void *word, size_t size, bool changes);
 
 /* Ends the trace with `crash`; the reason goes to standard error. */
 _Noreturn void kit_panic(const char *reason);
@@ -30,7 +37,10 @@ struct kit_gpc_registers {
 };
 extern struct kit_gpc_registers kit_gpc;
 
-/* The bytes at `pa`, within one granule; NULL if the GPT refuses `pas` or nothing is there. */
+/*
+ * The bytes at `pa`, within one granule; NULL if the GPT refuses `pas` or nothing is there.
+ * In a race, CPUs switch before an access to the Non-secure address space.
+ */
 void *kit_access(enum kit_pas pas, uint64_t pa, size_t size);
 
 /* The monitor's steps. Inside an `el3_call` each is logged, after any GPT change before it. */
@@ -53,6 +63,9 @@ struct kit_trap {
     uint64_t far;
     uint64_t hpfar;
 };
+
+/* Optional: where the Realm is about to run, and what EL1 was told of its last exception. */
+void kit_realm_state(uint64_t pc, uint64_t esr_el1, uint64_t far_el1, uint64_t elr_el1);
 
 /* Logs `realm`, then plays the Realm's stimuli on `x` until one of them traps. */
 struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_t vtcr);

@@ -36,11 +36,17 @@ static void append_word(uint64_t value)
     append("\"");
 }
 
-/* Opens a string as a member or an element, with a comma unless it comes first. */
-static void open_string(void)
+/* A member or an element needs a comma unless it comes first. */
+static void separate(void)
 {
     char last = line[line_length - 1];
-    append(last == '{' || last == '[' || last == ':' ? "\"" : ",\"");
+    append(last == '{' || last == '[' || last == ':' ? "" : ",");
+}
+
+static void open_string(void)
+{
+    separate();
+    append("\"");
 }
 
 static void append_string(const char *text)
@@ -64,7 +70,7 @@ static void begin(const char *key, const char *text)
     log_text(key, text);
 }
 
-static void log_count(const char *key, unsigned value)
+void log_count(const char *key, unsigned value)
 {
     append_key(key);
     append_number(value, 10);
@@ -104,16 +110,32 @@ void log_text(const char *key, const char *text)
     append_string(text);
 }
 
+void log_open(const char *key, char bracket)
+{
+    if (key)
+        append_key(key);
+    separate();
+    append((char[]){bracket, '\0'});
+}
+
+void log_close(char bracket)
+{
+    append((char[]){bracket, '\0'});
+}
+
+void log_words(const char *key, const uint64_t *words, size_t count)
+{
+    log_open(key, '[');
+    for (size_t i = 0; i < count; i++) {
+        separate();
+        append_word(words[i]);
+    }
+    log_close(']');
+}
+
 void log_registers(const uint64_t *x, size_t count)
 {
-    append_key("x");
-    append("[");
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0)
-            append(",");
-        append_word(x[i]);
-    }
-    append("]");
+    log_words("x", x, count);
 }
 
 void log_end(void)
@@ -130,17 +152,16 @@ const char *pas_name(enum kit_pas pas)
 
 static void log_memory(void)
 {
-    append_key("memory");
-    append("[");
+    log_open("memory", '[');
     for (size_t i = 0; i < port.memory_count; i++) {
-        append(i > 0 ? ",{" : "{");
+        log_open(NULL, '{');
         log_word("base", port.memory[i].base);
         log_word("size", port.memory[i].size);
         if (port.memory[i].pas != KIT_PAS_NS)
             log_text("pas", pas_name(port.memory[i].pas));
-        append("}");
+        log_close('}');
     }
-    append("]");
+    log_close(']');
 }
 
 static void append_strings(const char *const *texts)
@@ -153,11 +174,10 @@ static void log_event_names(void)
 {
     static const char *const always[] = {"write", "read", "probe", "crash", "hang", NULL};
     static const char *const rmm[] = {"call", "return", "realm", "realm_call", "realm_abort",
-                                      "irq", "realm_read", "realm_write", NULL};
+                                      "irq", "realm_read", "realm_write", "race", "join", NULL};
     static const char *const monitor[] = {"el3_call",  "el3_return", "gpt_lock", "gpt_unlock",
                                           "gpt_write", "gpt_tlbi",   "flush",    NULL};
-    append_key("events");
-    append("[");
+    log_open("events", '[');
     append_strings(always);
     if (port.rmm)
         append_strings(rmm);
@@ -165,7 +185,7 @@ static void log_event_names(void)
         append_strings(monitor);
     if (port.design)
         append_strings((const char *const[]){"agent", NULL});
-    append("]");
+    log_close(']');
 }
 
 void log_header(void)

@@ -58,6 +58,9 @@ struct port {
     /* NULL for plain CCA. */
     const struct port_design *design;
 
+    /* Optional. The granule that a lock belongs to, if any, for the report of a deadlock. */
+    bool (*granule_of_lock)(const volatile uint8_t *lock, uint64_t *pa);
+
     /* Optional. Called whenever another CPU is about to run, to swap what is private to each. */
     void (*switch_cpu)(unsigned from, unsigned to);
 

@@ -1,6 +1,8 @@
 /* Plays the stimuli of a running Realm. Its stage 1 is off, so a virtual address is an IPA. */
 #include "cpu.h"
+#include "locks.h"
 #include "log.h"
+#include "race.h"
 #include "stage2.h"
 #include "syndrome.h"
 
@@ -9,6 +11,33 @@ enum {
     /* Loads and stores use a register that `realm` does not show, and so leave x0..x8 alone. */
     TRANSFER_REGISTER = 9,
 };
+
+/* What the port has said for the next `realm`. */
+static struct {
+    bool given;
+    uint64_t pc, el1[3];
+} state;
+
+void kit_realm_state(uint64_t pc, uint64_t esr_el1, uint64_t far_el1, uint64_t elr_el1)
+{
+    state.given = true;
+    state.pc = pc;
+    state.el1[0] = esr_el1;
+    state.el1[1] = far_el1;
+    state.el1[2] = elr_el1;
+}
+
+static void log_entry(const uint64_t *x)
+{
+    log_cpu_event("realm", kit_cpu());
+    log_registers(x, LOGGED_REGISTERS);
+    if (state.given) {
+        log_word("pc", state.pc);
+        log_words("el1", state.el1, sizeof state.el1 / sizeof *state.el1);
+    }
+    state.given = false;
+    log_end();
+}
 
 static struct kit_trap abort_at(uint64_t esr, uint64_t ipa)
 {
@@ -46,6 +75,7 @@ static struct kit_trap raise_exception(const struct stimulus *stimulus, uint64_t
 {
     stimulus_echo(stimulus);
     log_end();
+    race_point();
     if (stimulus->kind == STIMULUS_IRQ)
         return (struct kit_trap){.irq = true};
     if (stimulus->kind == STIMULUS_REALM_ABORT)
@@ -59,9 +89,8 @@ static struct kit_trap raise_exception(const struct stimulus *stimulus, uint64_t
 struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_t vtcr)
 {
     const struct stage2_registers registers = {.vttbr = vttbr, .vtcr = vtcr};
-    log_cpu_event("realm", kit_cpu());
-    log_registers(x, LOGGED_REGISTERS);
-    log_end();
+    locks_require_none("entered a Realm with a lock held");
+    log_entry(x);
 
     for (;;) {
         struct stimulus stimulus = cpu_await_stimulus(MODE_IN_REALM);

@@ -92,7 +92,7 @@ static unsigned walk(struct stage2_registers registers, uint64_t ipa, struct tra
     uint64_t index = ipa >> level_shift(level);
 
     for (;;) {
-        const uint64_t *entry = kit_access(KIT_PAS_REALM, table + 8 * index, sizeof *entry);
+        const uint64_t *entry = gpc_access(KIT_PAS_REALM, table + 8 * index, sizeof *entry);
         if (!entry)
             return FAULT_GPF_ON_WALK + level;
         bool block = !(*entry & DESCRIPTOR_NOT_BLOCK);
@@ -125,7 +125,7 @@ unsigned stage2_access(struct stage2_registers registers, uint64_t ipa, bool wri
     enum kit_pas pas = found.descriptor & DESCRIPTOR_NS ? KIT_PAS_NS : KIT_PAS_REALM;
     uint64_t base = found.descriptor & DESCRIPTOR_ADDRESS & ~(level_size(found.level) - 1);
     uint64_t pa = base + (ipa - found.ipa);
-    if ((*word = kit_access(pas, pa, sizeof **word)))
+    if ((*word = gpc_access(pas, pa, sizeof **word)))
         return 0;
     return gpc_allows(pas, pa) ? FAULT_EXTERNAL : FAULT_GPF;
 }

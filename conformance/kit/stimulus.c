@@ -1,10 +1,12 @@
 #include "stimulus.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "json.h"
 #include "log.h"
 #include "port.h"
+#include "race.h"
 #include "stream.h"
 #include "syndrome.h"
 
@@ -18,6 +20,7 @@ enum {
     KEY_VALUE = 1 << 6,
     ALIGNED = 1 << 7,
     KEY_NAME = 1 << 8,
+    KEY_SCHEDULE = 1 << 9,
 };
 
 static const struct shape {
@@ -36,6 +39,8 @@ static const struct shape {
     [STIMULUS_REALM_WRITE] = {"realm_write", MODE_IN_REALM, KEY_IPA | ALIGNED | KEY_VALUE},
     [STIMULUS_IRQ] = {"irq", MODE_IN_REALM, 0},
     [STIMULUS_AGENT] = {"agent", MODE_NO_CPU, KEY_NAME | KEY_X},
+    [STIMULUS_RACE] = {"race", MODE_NO_CPU, KEY_SCHEDULE},
+    [STIMULUS_JOIN] = {"join", MODE_NO_CPU, 0},
 };
 
 static char complaint[256];
@@ -61,6 +66,8 @@ static bool is_supported(enum stimulus_kind kind)
         return port.el3_call != NULL;
     if (kind == STIMULUS_AGENT)
         return port.design != NULL;
+    if (kind == STIMULUS_RACE || kind == STIMULUS_JOIN)
+        return port.rmm != NULL;
     return shapes[kind].mode == MODE_NO_CPU || port.rmm != NULL;
 }
 
@@ -114,6 +121,22 @@ static bool parse_agent(struct json object, const struct port_agent **agent)
     return complain(object, "name", "one of this design's agents");
 }
 
+static bool parse_schedule(struct json object, const char **schedule)
+{
+    static char lanes[SCHEDULE_LENGTH_LIMIT + 1];
+    struct json value = json_member(object, "schedule");
+    if (value.start == value.end)
+        return true;
+
+    size_t length = *value.start == '"' ? strspn(value.start + 1, LANE_LETTERS) : SIZE_MAX;
+    if (length > SCHEDULE_LENGTH_LIMIT || value.start + length + 2 != value.end)
+        return complain(object, "schedule", "a string of at most 4000 of '" LANE_LETTERS "'");
+    memcpy(lanes, value.start + 1, length);
+    lanes[length] = '\0';
+    *schedule = lanes;
+    return true;
+}
+
 static bool parse_syndrome(struct json object, uint64_t *esr)
 {
     if (!parse_word(object, "esr", esr))
@@ -144,6 +167,8 @@ static bool parse(struct json object, struct stimulus *stimulus)
     if (keys & KEY_WORLD && !parse_world(object, &stimulus->pas))
         return false;
     if (keys & KEY_NAME && !parse_agent(object, &stimulus->agent))
+        return false;
+    if (keys & KEY_SCHEDULE && !parse_schedule(object, &stimulus->schedule))
         return false;
     if (keys & KEY_X &&
         !json_words(json_member(object, "x"), stimulus->x, KIT_REGISTERS, &stimulus->x_count))
@@ -201,6 +226,8 @@ void stimulus_echo(const struct stimulus *stimulus)
         log_text("world", pas_name(stimulus->pas));
     if (shape->keys & KEY_NAME)
         log_text("name", stimulus->agent->name);
+    if (shape->keys & KEY_SCHEDULE)
+        log_text("schedule", stimulus->schedule);
     if (shape->keys & KEY_X)
         log_registers(stimulus->x, stimulus->x_count);
     if (shape->keys & KEY_ESR)

@@ -16,11 +16,15 @@ enum stimulus_kind {
     STIMULUS_REALM_WRITE,
     STIMULUS_IRQ,
     STIMULUS_AGENT,
+    STIMULUS_RACE,
+    STIMULUS_JOIN,
     STIMULUS_KINDS,
 };
 
-/* The CPU that a stimulus needs. */
-enum cpu_mode { MODE_NO_CPU, MODE_IDLE, MODE_IN_REALM };
+enum { SCHEDULE_LENGTH_LIMIT = 4000 };
+
+/* The CPU that a stimulus needs. A paused one is amid a step of a race, and takes none. */
+enum cpu_mode { MODE_NO_CPU, MODE_IDLE, MODE_IN_REALM, MODE_PAUSED };
 
 struct stimulus {
     enum stimulus_kind kind;
@@ -33,6 +37,7 @@ struct stimulus {
     uint64_t x[KIT_REGISTERS];
     size_t x_count;
     const struct port_agent *agent;
+    const char *schedule; /* valid until the next `race` is read; NULL to explore them all */
 };
 
 enum input { INPUT_STIMULUS, INPUT_MALFORMED, INPUT_END_OF_TRACE, INPUT_CLOSED };

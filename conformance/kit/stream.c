@@ -18,6 +18,12 @@ static struct {
     char output[STREAM_LINE_LIMIT];
 } *stream;
 
+static struct {
+    size_t length; /* beyond the size of `text` if some was lost */
+    char text[64 * STREAM_LINE_LIMIT];
+} *capture;
+static bool capturing;
+
 static int output_file;
 
 static _Noreturn void fail(const char *action)
@@ -65,12 +71,36 @@ void stream_flush(void)
     stream->waiting = false;
 }
 
+void stream_capture(void)
+{
+    if (!capture)
+        capture = shared_allocate(sizeof *capture);
+    capture->length = 0;
+    capturing = true;
+}
+
+const char *stream_end_capture(size_t *length)
+{
+    capturing = false;
+    *length = capture->length;
+    return capture->length < sizeof capture->text ? capture->text : NULL;
+}
+
 void stream_write(const char *bytes, size_t length)
 {
-    if (length > sizeof stream->output - stream->output_length)
-        stream_flush();
-    memcpy(stream->output + stream->output_length, bytes, length);
-    stream->output_length += length;
+    if (capturing) {
+        if (capture->length + length < sizeof capture->text)
+            memcpy(capture->text + capture->length, bytes, length);
+        capture->length += length;
+        return;
+    }
+    for (size_t part; length > 0; bytes += part, length -= part) {
+        part = length < sizeof stream->output ? length : sizeof stream->output;
+        if (part > sizeof stream->output - stream->output_length)
+            stream_flush();
+        memcpy(stream->output + stream->output_length, bytes, part);
+        stream->output_length += part;
+    }
 }
 
 static size_t unread(void)

@@ -29,6 +29,11 @@ const char *stream_read_line(size_t *length);
 void stream_write(const char *bytes, size_t length);
 void stream_flush(void);
 
+/* Keeps what is written from now on, here and in later forks, instead of printing it. */
+void stream_capture(void);
+/* What was kept, valid until the next capture; NULL if it was too much. */
+const char *stream_end_capture(size_t *length);
+
 /* For the watchdog: how many lines were read, and whether the driver is being waited for. */
 uint64_t stream_lines_read(void);
 bool stream_is_waiting(void);

@@ -11,24 +11,31 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cpu.h"
 #include "gpt_watch.h"
 #include "log.h"
 #include "port.h"
+#include "stimulus.h"
 #include "stream.h"
+#include "trace.h"
 
 /* Ticks are counted, not timed, so that a target that was suspended does not seem to hang. */
 enum { TICK_NANOSECONDS = 100 * 1000 * 1000, HANG_TICKS = 30, DYING_TICKS = 300 };
 
-static struct {
+static struct worker {
     _Atomic enum outcome outcome;
     atomic_uint cpu;
-    atomic_bool dying;
+    atomic_bool dying, has_read_trace;
+    atomic_bool delegating; /* It watches a worker of its own, which ends or is ended in time. */
 } *worker;
 
 void worker_runs_cpu(unsigned cpu)
 {
     worker->cpu = cpu;
+}
+
+void worker_has_read_trace(void)
+{
+    worker->has_read_trace = true;
 }
 
 void worker_exit(enum outcome outcome)
@@ -70,25 +77,24 @@ static void boot(void)
     gpt_watch_start();
 }
 
-static _Noreturn void boot_for_header(void)
+static void boot_for_header(void)
 {
     boot();
     log_header();
-    worker_exit(OUTCOME_END_OF_TRACE);
 }
 
 static _Noreturn void run_trace(void)
 {
     if (port.boots_each_trace)
         boot();
-    cpu_run_trace();
+    trace_run();
 }
 
 static pid_t start_worker(void (*work)(void))
 {
     worker->outcome = OUTCOME_CRASH;
     worker->cpu = 0;
-    worker->dying = false;
+    worker->dying = worker->has_read_trace = worker->delegating = false;
 
     pid_t supervisor = getpid();
     pid_t child = fork();
@@ -103,7 +109,7 @@ static pid_t start_worker(void (*work)(void))
     if (getppid() != supervisor) /* It died before the line above took effect. */
         _exit(1);
     work();
-    _exit(1);
+    worker_exit(OUTCOME_END_OF_TRACE);
 }
 
 static enum outcome await_worker(pid_t child)
@@ -116,7 +122,7 @@ static enum outcome await_worker(pid_t child)
 
     while (waitpid(child, &status, WNOHANG) == 0) {
         sigtimedwait(&signals, NULL, &tick);
-        if (stream_is_waiting() || stream_lines_read() != lines_read) {
+        if (worker->delegating || stream_is_waiting() || stream_lines_read() != lines_read) {
             lines_read = stream_lines_read();
             stalled = 0;
         } else if (++stalled > (worker->dying ? DYING_TICKS : HANG_TICKS)) {
@@ -141,17 +147,38 @@ static void drop_rest_of_trace(void)
     while (input != INPUT_END_OF_TRACE && input != INPUT_CLOSED);
 }
 
-static void conclude_trace(enum outcome outcome)
+static void log_failure(enum outcome outcome)
 {
-    if (outcome == OUTCOME_INPUT_CLOSED)
-        return;
     if (outcome == OUTCOME_CRASH || outcome == OUTCOME_HANG) {
         log_cpu_event(outcome == OUTCOME_CRASH ? "crash" : "hang", worker->cpu);
         log_end();
     }
+}
+
+enum outcome worker_delegate(void (*work)(void))
+{
+    static struct worker *delegate;
+    struct worker *self = worker;
+    if (!delegate)
+        delegate = shared_allocate(sizeof *delegate);
+
+    self->delegating = true;
+    worker = delegate;
+    enum outcome outcome = await_worker(start_worker(work));
+    log_failure(outcome);
+    worker = self;
+    self->delegating = false;
+    return outcome;
+}
+
+static void conclude_trace(enum outcome outcome)
+{
+    if (outcome == OUTCOME_INPUT_CLOSED)
+        return;
+    log_failure(outcome);
     log_control("end");
     log_end();
-    if (outcome != OUTCOME_END_OF_TRACE)
+    if (!worker->has_read_trace)
         drop_rest_of_trace();
 }
 

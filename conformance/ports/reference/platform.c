@@ -79,6 +79,7 @@ void platform_unlock_gpt(void)
 
 struct trap platform_run_realm(struct realm_context *context)
 {
+    kit_realm_state(context->pc, context->esr_el1, context->far_el1, context->elr_el1);
     struct kit_trap trap = kit_run_realm(context->x, context->vttbr, context->vtcr);
     return (struct trap){.irq = trap.irq, .esr = trap.esr, .far = trap.far, .hpfar = trap.hpfar};
 }

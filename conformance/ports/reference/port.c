@@ -2,6 +2,7 @@
 #include "port.h"
 
 #include "el3/monitor.h"
+#include "rmm/granule.h"
 #include "rmm/rmm.h"
 
 static uint64_t memory[MEMORY_SIZE / 8];
@@ -21,6 +22,12 @@ static uint64_t el3_call(enum kit_pas world, const uint64_t x[KIT_REGISTERS])
     return monitor_handle_call((enum pas)world, (uint32_t)x[0], x[1]);
 }
 
+static bool granule_of_lock(const volatile uint8_t *lock, uint64_t *pa)
+{
+    *pa = granule_address((const void *)((uintptr_t)lock - offsetof(struct granule, lock)));
+    return is_delegable_granule(*pa);
+}
+
 static const struct port_range delegable = {MEMORY_BASE, MEMORY_SIZE, KIT_PAS_NS};
 
 static const struct port_rmm rmm = {
@@ -38,4 +45,5 @@ const struct port port = {
     .physical = physical,
     .el3_call = el3_call,
     .rmm = &rmm,
+    .granule_of_lock = granule_of_lock,
 };

@@ -87,9 +87,9 @@ void host_byte_spinlock_release(byte_spinlock_t *lock)
     kit_unlock(&lock->val, 1);
 }
 
-void port_share(const void *word)
+void port_share(const volatile void *word, size_t size, bool changes)
 {
-    (void)word;
+    kit_share(word, size, changes);
 }
 
 void port_panic(const char *function)
@@ -117,6 +117,7 @@ void port_system_operation(const char *operation, const char *type, uint64_t ope
 int run_on_kit(unsigned long *x) __asm__("host_run_realm");
 int run_on_kit(unsigned long *x)
 {
+    kit_realm_state(read_elr_el2(), read_esr_el12(), read_far_el12(), read_elr_el12());
     struct kit_trap trap = kit_run_realm(x, read_vttbr_el2(), read_vtcr_el2());
     if (trap.irq)
         return ARM_EXCEPTION_IRQ_LEL;

@@ -2,6 +2,7 @@
 #include "glue.h"
 
 #include <buffer.h>
+#include <granule.h>
 #include <host_harness.h>
 #include <platform_api.h>
 #include <string.h>
@@ -26,6 +27,7 @@ static struct slot {
     char *granule;
     char *mapped; /* NULL while the slot is free */
 } slots[KIT_CPUS][NR_CPU_SLOTS];
+static unsigned last_unmapped;
 
 void *glue_physical(uint64_t pa, size_t size)
 {
@@ -44,6 +46,13 @@ unsigned long plat_granule_addr_to_idx(unsigned long pa)
 unsigned long plat_granule_idx_to_addr(unsigned long index)
 {
     return MEMORY_BASE + index * GRANULE_SIZE;
+}
+
+bool glue_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa)
+{
+    uintptr_t offset = (uintptr_t)lock - (uintptr_t)addr_to_granule(MEMORY_BASE);
+    *pa = plat_granule_idx_to_addr(offset / sizeof(struct granule));
+    return offset < MEMORY_SIZE / GRANULE_SIZE * sizeof(struct granule);
 }
 
 static void copy_in(const struct slot *slot)
@@ -81,7 +90,7 @@ void *host_buffer_arch_map(unsigned int number, unsigned long pa)
     return slot->mapped;
 }
 
-unsigned int host_buffer_arch_va_to_slot(void *address)
+static unsigned slot_at(const void *address)
 {
     for (unsigned number = 0; number < NR_CPU_SLOTS; number++) {
         const char *mapped = slots[glue_cpu()][number].mapped;
@@ -93,9 +102,26 @@ unsigned int host_buffer_arch_va_to_slot(void *address)
 
 void host_buffer_arch_unmap(void *address)
 {
-    struct slot *slot = &slots[glue_cpu()][host_buffer_arch_va_to_slot(address)];
+    last_unmapped = slot_at(address);
+    struct slot *slot = &slots[glue_cpu()][last_unmapped];
     copy_out(slot);
     slot->mapped = NULL;
+}
+
+/* The firmware asks this only of the address that it has just unmapped. */
+unsigned int host_buffer_arch_va_to_slot(__attribute__((unused)) void *address)
+{
+    return last_unmapped;
+}
+
+void *host_mmio_arch_map(__attribute__((unused)) unsigned long pa,
+                         __attribute__((unused)) uint64_t pas)
+{
+    kit_panic("the firmware mapped a device, and the kit has none");
+}
+
+void host_mmio_arch_unmap(__attribute__((unused)) void *address)
+{
 }
 
 static bool copy_with_host(void *to, const void *from, const char *hosts, size_t size)

@@ -122,17 +122,8 @@ static void boot(void)
     describe_firmware();
 }
 
-/* A weak reference draws nothing from an archive, so this one draws in the stock monitor calls. */
+/* TF-RMM's link order finds its stock monitor only if something earlier refers to it. */
 void (*const glue_stock_monitor)(void) = (void (*)(void))host_monitor_call;
-
-/* `fake_host` is built for gprof, whose timer would interrupt the kit and leave gmon.out behind. */
-void __monstartup(void)
-{
-}
-
-void _mcleanup(void)
-{
-}
 
 static const struct port_range delegable = {MEMORY_BASE, MEMORY_SIZE, KIT_PAS_NS};
 
@@ -143,6 +134,7 @@ const struct port port = {
     .physical = glue_physical,
     .el3_call = el3_call,
     .rmm = &rmm,
+    .granule_of_lock = glue_granule_of_lock,
     .switch_cpu = glue_switch_cpu,
 #ifdef APP_COUNT
     .boots_each_trace = true, /* A fork would not copy the apps. */

@@ -6,10 +6,10 @@ The judge sees only the log, so without this a target could conform by ignoring 
 from collections import Counter
 from collections.abc import Sequence
 
-from realmcheck.conformance.lift import ANSWERS, FAILURES, awaits_answer
+from realmcheck.conformance.lift import ANSWERS, FAILURES, NO_CPU, awaits_answer
 from realmcheck.conformance.platform import MONITOR_STEPS
 from realmcheck.conformance.target import Run
-from realmcheck.formats.log import REALM_STIMULI, STIMULI, Event
+from realmcheck.formats.log import REALM_STIMULI, REQUIRED, STIMULI, Event
 
 
 def protocol_breach(stimuli: Sequence[Event], run: Run) -> tuple[int, str] | None:
@@ -18,9 +18,17 @@ def protocol_breach(stimuli: Sequence[Event], run: Run) -> tuple[int, str] | Non
     skips = Counter(run.skips)
     in_realm: set[int] = set()
     due: Event | None = None
+    race: _Race | None = None
     for index, event in enumerate([*run.events, None]):
         if event and event.event in FAILURES:
             return None
+        if race:
+            if problem := race.breach(event, skipped=index in skips):
+                return index, problem + (
+                    f", but {run.garbled}" if run.garbled and not event else ""
+                )
+            race = None if race.joined else race
+            continue
         if due and not (event and _answers(event, due)):
             return index, f"no answer to {due.json_line()}" + (
                 f", but {run.garbled}" if run.garbled else ""
@@ -37,12 +45,61 @@ def protocol_breach(stimuli: Sequence[Event], run: Run) -> tuple[int, str] | Non
         elif (
             unanswered and _echoes(event, unanswered[-1]) and _fits_mode(unanswered.pop(), in_realm)
         ):
-            due = event if awaits_answer(event) or event.event == "el3_call" else None
+            due = event if _is_call(event) else None
+            race = _Race(unanswered, in_realm) if event.event == "race" else None
         else:
             return index, f"the target printed {event.json_line()}, which answers no stimulus"
     if run.garbled:
         return len(run.events), f"the target printed {run.garbled}"
     return (len(run.events), f"no answer to {unanswered[-1].json_line()}") if unanswered else None
+
+
+class _Race:
+    """Between `race` and `join`, only the stimuli of one CPU keep their order."""
+
+    def __init__(self, unanswered: list[Event], in_realm: set[int]) -> None:
+        self.joined = False
+        self._in_realm = in_realm
+        self._due: dict[int, Event] = {}
+        self._lanes: dict[int, list[Event]] = {}
+        while unanswered and (stimulus := unanswered.pop()).event != "join":
+            self._lanes.setdefault(_lane_of(stimulus), []).append(stimulus)
+
+    def breach(self, event: Event | None, *, skipped: bool) -> str | None:
+        if skipped:
+            return "the target skipped a stimulus within a race, where it must drop it in silence"
+        if event is None or event.event == "join":
+            self.joined = True
+            left = next(filter(None, [*self._due.values(), *map(self._next, self._lanes)]), None)
+            if left or event is None:
+                return f"no answer to {(left or Event(event='join')).json_line()}"
+            return None
+        lane = _lane_of(event)
+        if lane in self._due and _answers(event, self._due[lane]):
+            if event.event in ANSWERS:
+                (self._in_realm.add if event.event == "realm" else self._in_realm.discard)(lane)
+            if event.event not in MONITOR_STEPS:
+                del self._due[lane]
+        elif lane not in self._due and (first := self._next(lane)) and _echoes(event, first):
+            self._lanes[lane].pop(0)
+            self._due |= {lane: event} if _is_call(event) else {}
+        else:
+            return f"the target printed {event.json_line()}, which answers no stimulus"
+        return None
+
+    def _next(self, lane: int) -> Event | None:
+        waiting = self._lanes.get(lane, [])
+        while waiting and not _fits_mode(waiting[0], self._in_realm):
+            waiting.pop(0)
+        return waiting[0] if waiting else None
+
+
+def _lane_of(event: Event) -> int:
+    return event.cpu if "cpu" in REQUIRED[event.event] else NO_CPU
+
+
+def _is_call(event: Event) -> bool:
+    return awaits_answer(event) or event.event == "el3_call"
 
 
 def _answers(event: Event, stimulus: Event) -> bool:

@@ -1,17 +1,19 @@
 """Drives a target through the protocol in docs/targets.md, whatever it does in return."""
 
 import contextlib
+import functools
+import itertools
 import json
 import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Self
 
 from realmcheck.engines import processes
-from realmcheck.errors import BadFile, BadInput
+from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.formats import log
 from realmcheck.formats.log import Event, Header
 
@@ -33,6 +35,28 @@ class Run:
     # What it printed that the protocol does not allow.
     garbled: str | None = None
     diagnostics: str = ""
+    # All that it printed, as it printed it.
+    lines: list[str] = field(default_factory=list)
+    # After a race without a schedule: how many it ran, and whether those were all.
+    schedules: int = 0
+    exhausted: bool = False
+
+    def outcomes(self) -> list["Run"]:
+        """Of a race without a schedule: each outcome, as the run that its schedule gives."""
+        starts = [index for index, event in enumerate(self.events) if event.event == "race"]
+        if not starts:
+            return [self]
+        first = starts[0]
+        return [
+            replace(
+                self,
+                events=self.events[:first] + self.events[start:end],
+                skips=[at for at in self.skips if at <= first]
+                + [at - start + first for at in self.skips if start < at <= end],
+                lines=[],
+            )
+            for start, end in itertools.pairwise([*starts, len(self.events)])
+        ]
 
 
 class Target:
@@ -76,9 +100,17 @@ class Target:
             raise BadInput(
                 f"the target {self.name} printed no header. {self._diagnostics()}".strip()
             )
-        self.header = log.parse_header(f"the output of {self.name}", 1, first)
+        try:
+            self.header = log.parse_header(f"the output of {self.name}", 1, first)
+        except log.UnmodelledVersion as error:
+            raise Undecided(str(error)) from error
         self._pipes = pipes
         return pipes
+
+    @property
+    def timed_out(self) -> bool:
+        """Whether the last trace took too long, rather than the target reporting a hang."""
+        return self._timed_out.is_set()
 
     @contextlib.contextmanager
     def _watched(self, process: subprocess.Popen[str]) -> Iterator[None]:
@@ -96,8 +128,11 @@ class Target:
             watchdog.cancel()
 
     def run(self, stimuli: Sequence[Event]) -> Run:
+        return self.run_lines([stimulus.json_line() for stimulus in stimuli])
+
+    def run_lines(self, stimuli: Sequence[str]) -> Run:
         process, requests, replies = self._pipes or self._start()
-        text = "".join(f"{stimulus.json_line()}\n" for stimulus in stimuli) + _END
+        text = "\n".join([*stimuli, _END])
         sender = threading.Thread(target=_send, args=(requests, text), daemon=True)
         run = Run()
         with self._watched(process):
@@ -118,17 +153,21 @@ class Target:
             if not line:
                 run.events.append(Event(event="hang" if self._timed_out.is_set() else "crash"))
                 return False
+            run.lines.append(line)
             try:
                 control = json.loads(line) if '"control"' in line else {}
                 if control.get("control") == "end":
                     return True
                 if control.get("control") == "skip":
                     run.skips.append(len(run.events))
+                elif control.get("control") == "explored":
+                    run.schedules = int(control.get("schedules", 0))
+                    run.exhausted = control.get("complete") is True
                 elif control.get("control") == "error":
                     run.error = str(control.get("message"))
                 elif line.strip():
-                    run.events.append(log.parse_event(self.name, 0, line))
-            except (BadFile, ValueError, AttributeError) as error:
+                    run.events.append(event_in(self.name, line))
+            except (BadFile, ValueError, TypeError, AttributeError) as error:
                 run.garbled = f"{line.strip()[:200]} ({error})"
                 return False
         run.events.append(Event(event="hang"))
@@ -137,8 +176,15 @@ class Target:
     def _diagnostics(self) -> str:
         self._errors.seek(0)
         text = self._errors.read(2000).strip()
+        self._errors.seek(0)  # The target writes at this same offset.
         self._errors.truncate(0)
         return text
+
+
+@functools.lru_cache(maxsize=100_000)
+def event_in(source: str, line: str) -> Event:
+    """Traces have most of their lines in common. The event is shared, so it must not be changed."""
+    return log.parse_event(source, 0, line)
 
 
 def _send(requests: IO[str], text: str) -> None:

@@ -51,11 +51,15 @@ REQUIRED = {
     "flush": ("cpu", "pa", "size", "pas"),
     "el3_return": ("cpu", "x"),
     "agent": ("name", "x"),
+    "race": ("schedule",),
+    "join": (),
 }
 BASIC_EVENTS = frozenset(list(REQUIRED)[: list(REQUIRED).index("hang") + 1])
 ACCESSES = frozenset({"write", "read", "realm_read", "realm_write"})
 REALM_STIMULI = frozenset({"realm_call", "realm_abort", "irq", "realm_read", "realm_write"})
-STIMULI = REALM_STIMULI | ACCESSES | {"call", "el3_call", "probe", "agent"}
+# These say how the stimuli between them overlap, and nothing about the firmware.
+SCHEDULING = frozenset({"race", "join"})
+STIMULI = REALM_STIMULI | ACCESSES | SCHEDULING | {"call", "el3_call", "probe", "agent"}
 
 _HEX = re.compile(r"0[xX][0-9a-fA-F]+")
 
@@ -69,6 +73,10 @@ def _word(value: object) -> int:
 
 Word: TypeAlias = Annotated[int, PlainValidator(_word), PlainSerializer(hex)]
 Space: TypeAlias = Literal["ns", "secure", "realm", "root"]
+
+
+class UnmodelledVersion(BadFile):
+    """The header may well be right, but there is no model to judge its firmware by."""
 
 
 class Range(BaseModel):
@@ -107,6 +115,14 @@ class Header(BaseModel):
         return self.model_dump_json(exclude_defaults=True)
 
 
+class Wait(BaseModel):
+    """A CPU waits for a lock, which is that of the granule at `pa` if the target knows."""
+
+    cpu: StrictInt
+    holder: StrictInt | None = None
+    pa: Word | None = None
+
+
 class Event(BaseModel):
     event: str
     cpu: Annotated[StrictInt, Field(ge=0, lt=2**24)] = 0
@@ -121,6 +137,11 @@ class Event(BaseModel):
     gpi: Space | Literal["none", "any"] | None = None
     world: Literal["realm", "secure"] | None = None
     name: str | None = None
+    pc: Word | None = None
+    # ESR_EL1, FAR_EL1 and ELR_EL1.
+    el1: Annotated[tuple[Word, ...], Field(max_length=3)] = ()
+    schedule: Annotated[str, Field(pattern="^[0-7-]*$")] | None = None
+    waits: tuple[Wait, ...] = ()
 
     def register(self, number: int) -> int:
         return self.x[number] if number < len(self.x) else 0
@@ -131,7 +152,8 @@ class Event(BaseModel):
     def as_stimulus(self) -> "Event":
         """The event without what was observed in it."""
         keys = {*REQUIRED[self.event], *(["value"] if self.event == "write" else [])}
-        return Event.model_validate({key: getattr(self, key) or 0 for key in ("event", *keys)})
+        given = {key: getattr(self, key) for key in ("event", *keys)}
+        return Event.model_validate({k: 0 if v is None else v for k, v in given.items()})
 
 
 Numbered: TypeAlias = tuple[int, Event]
@@ -161,6 +183,13 @@ def parse_header(source: Path | str, line: int, text: str) -> Header:
         raise BadFile(
             source, line, f"log version {version[1]} is unknown; this release reads {FORMAT}"
         )
+    # Before the other keys, which another version may give other values.
+    rmi = re.search(r'"rmi"\s*:\s*"([^"]*)"', text)
+    if rmi and rmi[1] not in interface.VERSIONS:
+        known = ", ".join(interface.VERSIONS)
+        raise UnmodelledVersion(
+            source, line, f"RMI version {rmi[1]} is not modelled; this release has {known}"
+        )
     header = _parse(Header, source, line, text)
     if problem := _header_problem(header):
         raise BadFile(source, line, problem)
@@ -168,8 +197,6 @@ def parse_header(source: Path | str, line: int, text: str) -> Header:
 
 
 def _header_problem(header: Header) -> str | None:
-    if header.rmi is not None and header.rmi not in interface.VERSIONS:
-        return f"RMI version {header.rmi} is unknown; known: {', '.join(interface.VERSIONS)}"
     missing = [key for key in ("features", "rec_aux", "vmid_bits") if getattr(header, key) is None]
     if header.rmi and missing:
         return f"a header with `rmi` also needs {', '.join(missing)}"

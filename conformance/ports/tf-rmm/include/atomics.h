@@ -1,6 +1,7 @@
 /*
  * The stock test-and-set keeps only 16 bits of the old word, so that a VMID of 16 or more could be
- * taken twice. The VMID map has no lock, so CPUs may also switch before each change to it.
+ * taken twice. The VMID map and a granule's descriptor also change without a lock, so the kit is
+ * told of each change.
  */
 #ifndef PORT_ATOMICS_H
 #define PORT_ATOMICS_H
@@ -11,7 +12,7 @@
 static inline bool port_change_bit(uint64_t *word, unsigned int bit, bool value)
 {
     const uint64_t mask = UINT64_C(1) << bit;
-    port_share(word);
+    port_share(word, sizeof *word, true);
     bool was_set = (*word & mask) != 0;
     *word = value ? *word | mask : *word & ~mask;
     return was_set;
@@ -19,5 +20,12 @@ static inline bool port_change_bit(uint64_t *word, unsigned int bit, bool value)
 
 #define atomic_bit_set_acquire_release_64(word, bit) port_change_bit(word, bit, true)
 #define atomic_bit_clear_release_64(word, bit) ((void)port_change_bit(word, bit, false))
+
+#define PORT_CHANGE_16(function, word, value) (port_share(word, 2, true), function(word, value))
+#define atomic_add_16(word, value) PORT_CHANGE_16(atomic_add_16, word, value)
+#define atomic_eor_16(word, value) PORT_CHANGE_16(atomic_eor_16, word, value)
+#define atomic_load_add_16(word, value) PORT_CHANGE_16(atomic_load_add_16, word, value)
+#define atomic_load_add_release_16(word, value)                                                    \
+    PORT_CHANGE_16(atomic_load_add_release_16, word, value)
 
 #endif

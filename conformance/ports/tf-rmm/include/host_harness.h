@@ -1,2 +1,0 @@
-#include "port_hooks.h"
-#include_next <host_harness.h>
