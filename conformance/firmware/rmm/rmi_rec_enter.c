@@ -1,5 +1,6 @@
 /* The command that runs a REC. */
 #include "rmm/abort.h"
+#include "rmm/design.h"
 #include "rmm/gic.h"
 #include "rmm/realm.h"
 #include "rmm/rmi.h"
@@ -31,7 +32,7 @@ static enum destination handle_trap(struct rec *rec, struct trap trap, uint64_t 
     }
     switch (esr_class(trap.esr)) {
     case ESR_CLASS_SMC:
-        return rsi_handle_call(rec, exit);
+        return design_handle_call(rec, exit);
     case ESR_CLASS_INSTRUCTION_ABORT:
     case ESR_CLASS_DATA_ABORT:
         return abort_handle(rec, trap, exit);
@@ -46,6 +47,7 @@ static uint64_t run(struct rec *rec, const uint64_t *entry, uint64_t run_pa)
     abort_complete(rec, entry);
     rsi_complete_call(rec, entry);
     gic_enter(&rec->context, entry);
+    design_enter(rec);
 
     /* Every field that the exit does not define reads as zero. */
     uint64_t exit[EXIT_WORDS] = {0};
@@ -55,14 +57,13 @@ static uint64_t run(struct rec *rec, const uint64_t *entry, uint64_t run_pa)
     gic_exit(&rec->context, exit);
 
     /* The run page may have left the Non-secure address space meanwhile. */
-    uint64_t exit_pa = run_pa + ENTRY_WORDS * sizeof *entry;
-    return platform_write(PAS_NS, exit_pa, exit, sizeof exit) ? RMI_SUCCESS : RMI_ERROR_INPUT;
+    return design_write_exit(run_pa, exit) ? RMI_SUCCESS : RMI_ERROR_INPUT;
 }
 
 uint64_t rmi_rec_enter(uint64_t rec_pa, uint64_t run_pa)
 {
     uint64_t entry[ENTRY_WORDS];
-    if (!read_host_buffer(run_pa, entry, sizeof entry))
+    if (!design_read_entry(run_pa, entry))
         return RMI_ERROR_INPUT;
     struct granule *granule = granule_claim(rec_pa, GRANULE_REC);
     if (!granule)
