@@ -23,6 +23,7 @@ static struct mappings {
     bool overflowed;
     struct mapping {
         const char *contents;
+        bool kept;
         uint64_t digest; /* when the step began, or mapped it */
     } granules[MAPPED_LIMIT];
 } mapped[KIT_CPUS];
@@ -56,6 +57,14 @@ void footprint_note_everything(void)
     step = FOOTPRINT_OF_EVERYTHING;
 }
 
+void footprint_note_protection(uint64_t pa, uint64_t size)
+{
+    if (size == GRANULE_SIZE)
+        footprint_note(port.physical(pa, size), 1, true);
+    else
+        footprint_note_everything();
+}
+
 static uint64_t digest_of(const char *contents)
 {
     uint64_t digest = 0;
@@ -68,18 +77,23 @@ static uint64_t digest_of(const char *contents)
     return digest;
 }
 
-void footprint_map(uint64_t pa)
+void footprint_map(uint64_t pa, bool kept)
 {
     struct mappings *own = &mapped[kit_cpu()];
     const char *contents = port.physical(pa - pa % GRANULE_SIZE, GRANULE_SIZE);
-    for (size_t i = 0; i < own->count; i++)
-        if (own->granules[i].contents == contents)
+    if (!contents || !(kept || stepping))
+        return;
+    for (size_t i = 0; i < own->count; i++) {
+        if (own->granules[i].contents == contents) {
+            own->granules[i].kept |= kept;
             return;
-    if (!contents || own->count == MAPPED_LIMIT)
+        }
+    }
+    if (own->count == MAPPED_LIMIT)
         own->overflowed = true;
     else
         own->granules[own->count++] =
-            (struct mapping){contents, stepping ? digest_of(contents) : 0};
+            (struct mapping){contents, kept, stepping ? digest_of(contents) : 0};
 }
 
 void footprint_unmap_all(void)
@@ -98,10 +112,14 @@ void footprint_begin(unsigned cpu)
 
 struct footprint footprint_end(void)
 {
+    size_t kept = 0;
     for (size_t i = 0; i < stepping->count; i++) {
         const struct mapping *granule = &stepping->granules[i];
         note_address((uintptr_t)granule->contents, digest_of(granule->contents) != granule->digest);
+        if (granule->kept)
+            stepping->granules[kept++] = *granule;
     }
+    stepping->count = kept;
     if (stepping->overflowed)
         footprint_note_everything();
     stepping = NULL;

@@ -21,10 +21,12 @@ void footprint_begin(unsigned cpu);
 struct footprint footprint_end(void);
 
 void footprint_note(const volatile void *start, size_t size, bool changes);
+/* The GPT entries of a range have changed, which matters to every access to it. */
+void footprint_note_protection(uint64_t pa, uint64_t size);
 void footprint_note_everything(void);
 
-/* Firmware may keep its pointer to a granule, so each later step of the call is taken to use it. */
-void footprint_map(uint64_t pa);
+/* If firmware may keep its pointer to the granule, each later step of the call is taken to use it. */
+void footprint_map(uint64_t pa, bool kept);
 void footprint_unmap_all(void);
 
 bool footprints_commute(const struct footprint *a, const struct footprint *b);

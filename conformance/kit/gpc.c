@@ -106,8 +106,6 @@ void *kit_access(enum kit_pas pas, uint64_t pa, size_t size)
 {
     if (pas == KIT_PAS_NS)
         race_point();
-    void *bytes = gpc_access(pas, pa, size);
-    if (bytes)
-        footprint_map(pa);
-    return bytes;
+    footprint_map(pa, pas != KIT_PAS_NS); /* The Host's memory may be gone by the next step. */
+    return gpc_access(pas, pa, size);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "footprint.h"
 #include "gpc.h"
 #include "log.h"
 #include "race.h"
@@ -177,6 +178,7 @@ void kit_barrier(void)
 
 void kit_gpt_invalidate(uint64_t pa, uint64_t size)
 {
+    footprint_note_protection(pa, size);
     if (begin_step()) {
         log_range_event("gpt_tlbi", pa, size);
         log_end();

@@ -10,8 +10,16 @@
 
 enum { RESULT_REGISTERS = 5 };
 
+static bool accessing;
+
+bool kit_host_is_accessing(void)
+{
+    return accessing;
+}
+
 void host_access_memory(const struct stimulus *stimulus)
 {
+    accessing = stimulus->kind != STIMULUS_AGENT;
     stimulus_echo(stimulus);
     if (stimulus->kind == STIMULUS_PROBE) {
         log_flag("fault", !gpc_allows(stimulus->pas, stimulus->address));
@@ -30,6 +38,7 @@ void host_access_memory(const struct stimulus *stimulus)
         else
             log_word("value", *word);
     }
+    accessing = false;
     log_end();
 }
 

@@ -39,9 +39,13 @@ extern struct kit_gpc_registers kit_gpc;
 
 /*
  * The bytes at `pa`, within one granule; NULL if the GPT refuses `pas` or nothing is there.
- * In a race, CPUs switch before an access to the Non-secure address space.
+ * In a race, CPUs switch before an access to the Non-secure address space, whose pointer must
+ * be used at once.
  */
 void *kit_access(enum kit_pas pas, uint64_t pa, size_t size);
+
+/* For a design's check: whether the access is a `read`, `write` or `probe`, and so of no CPU. */
+bool kit_host_is_accessing(void);
 
 /* The monitor's steps. Inside an `el3_call` each is logged, after any GPT change before it. */
 

@@ -16,7 +16,6 @@ static unsigned exclusions;
 void race_exclude(void)
 {
     exclusions++;
-    footprint_note_everything();
 }
 
 void race_admit(void)

@@ -21,6 +21,9 @@ DEFAULT_TIMEOUT = 30.0
 
 _END = '{"control":"end"}\n'
 _MAX_EVENTS_PER_STIMULUS = 1000
+# A race without a schedule is run many times over, and so has the time of this many traces.
+_EXPLORE = Event(event="race").json_line()
+_TRACES_PER_EXPLORATION = 20
 
 
 @dataclass
@@ -107,19 +110,14 @@ class Target:
         self._pipes = pipes
         return pipes
 
-    @property
-    def timed_out(self) -> bool:
-        """Whether the last trace took too long, rather than the target reporting a hang."""
-        return self._timed_out.is_set()
-
     @contextlib.contextmanager
-    def _watched(self, process: subprocess.Popen[str]) -> Iterator[None]:
+    def _watched(self, process: subprocess.Popen[str], traces: int = 1) -> Iterator[None]:
         def give_up() -> None:
             self._timed_out.set()
             processes.kill(process)
 
         self._timed_out.clear()
-        watchdog = threading.Timer(self._timeout, give_up)
+        watchdog = threading.Timer(traces * self._timeout, give_up)
         watchdog.daemon = True
         watchdog.start()
         try:
@@ -135,7 +133,7 @@ class Target:
         text = "\n".join([*stimuli, _END])
         sender = threading.Thread(target=_send, args=(requests, text), daemon=True)
         run = Run()
-        with self._watched(process):
+        with self._watched(process, _TRACES_PER_EXPLORATION if _EXPLORE in stimuli else 1):
             sender.start()
             if not self._receive(replies, run, _MAX_EVENTS_PER_STIMULUS * (len(stimuli) + 1)):
                 processes.kill(process)

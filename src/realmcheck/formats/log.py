@@ -51,7 +51,7 @@ REQUIRED = {
     "flush": ("cpu", "pa", "size", "pas"),
     "el3_return": ("cpu", "x"),
     "agent": ("name", "x"),
-    "race": ("schedule",),
+    "race": (),
     "join": (),
 }
 BASIC_EVENTS = frozenset(list(REQUIRED)[: list(REQUIRED).index("hang") + 1])
@@ -152,8 +152,9 @@ class Event(BaseModel):
     def as_stimulus(self) -> "Event":
         """The event without what was observed in it."""
         keys = {*REQUIRED[self.event], *(["value"] if self.event == "write" else [])}
-        given = {key: getattr(self, key) for key in ("event", *keys)}
-        return Event.model_validate({k: 0 if v is None else v for k, v in given.items()})
+        given = {key: getattr(self, key) or 0 for key in ("event", *keys)}
+        scheduled = self.event == "race" and self.schedule is not None
+        return Event.model_validate(given | ({"schedule": self.schedule} if scheduled else {}))
 
 
 Numbered: TypeAlias = tuple[int, Event]
