@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 from realmcheck import paths
-from realmcheck.conformance import builds
+from realmcheck.conformance import builds, suites
 from realmcheck.conformance.judge import Tally, judge_for
 from realmcheck.conformance.target import Target
 from realmcheck.formats import log
@@ -86,6 +86,16 @@ def reference():
 def judge(reference):
     with judge_for(reference.header) as started:
         yield started
+
+
+def generated(header, folder, *names):
+    """A folder of the generated traces whose names have one of `names` in them."""
+    chosen = folder / "chosen"
+    chosen.mkdir(exist_ok=True)
+    for trace in suites.suite("rmm", header, lambda _: None):
+        if any(name in trace.name for name in names):
+            shutil.copy(trace, chosen)
+    return chosen
 
 
 def lines(*events):

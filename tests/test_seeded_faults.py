@@ -3,10 +3,10 @@
 import shutil
 
 import pytest
-from conftest import edit
+from conftest import edit, generated
 
 from realmcheck import paths
-from realmcheck.conformance import builds, suites
+from realmcheck.conformance import builds
 from realmcheck.conformance.judge import judge_for
 from realmcheck.conformance.replay import Replayer
 from realmcheck.conformance.target import Target
@@ -182,11 +182,7 @@ def faulty_reference(tmp_path, file, old, new):
 def test_a_fault_in_the_rmm_is_caught(fault, judge, reference, tmp_path):
     traces, file, old, new, mention = RMM_FAULTS[fault]
     executable = faulty_reference(tmp_path, f"rmm/{file}", old, new)
-    chosen = tmp_path / "chosen"
-    chosen.mkdir()
-    for trace in suites.suite("rmm", reference.header, print):
-        if traces in trace.name:
-            shutil.copy(trace, chosen)
+    chosen = generated(reference.header, tmp_path, traces)
     with Target("faulty", executable) as target:
         result = Replayer(target, judge, tmp_path).replay_file(chosen, print)
     assert result.verdict == "diverges"

@@ -10,11 +10,15 @@ from realmcheck.cli.output import errors_reported, finish, require_writable
 from realmcheck.conformance import campaign
 from realmcheck.conformance.target import DEFAULT_TIMEOUT
 from realmcheck.conformance.validate import validate_logs
+from realmcheck.errors import BadInput
+from realmcheck.formats.junit import write_junit
 from realmcheck.views.progress import Activity
+
+Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")]
 
 
 def generate(
-    model: Annotated[str | None, typer.Argument(help="rmm or delegation; by default both.")] = None,
+    model: Annotated[str | None, typer.Argument(help="By default, every suite's.")] = None,
     target: TargetOption = "reference",
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
@@ -38,22 +42,63 @@ def replay(
     ] = DEFAULT_TIMEOUT,
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
+    known: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Fail only on other divergences, or on lost coverage."),
+    ] = None,
+    write_known: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Accept this run's divergences and coverage."),
+    ] = None,
+    junit: Junit = None,
+    record: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR|LOG", help="Keep each trace's log; for one trace, as *.jsonl."),
+    ] = None,
+    judge_all: Annotated[
+        bool, typer.Option("--judge-all", help="Also judge the logs that have conformed before.")
+    ] = False,
 ) -> None:
     """Run traces on a firmware, and say whether the model allows what it did."""
     with errors_reported(as_json):
         require_writable(out)
+        _prepare_for(junit, write_known)
         with Activity() as activity, activity.watch(target) as progress:
-            results = campaign.replay(target, files or [], out, progress, timeout)
+            results = campaign.replay(
+                target,
+                files or [],
+                out,
+                progress,
+                timeout,
+                record=record,
+                known=known,
+                new_known=write_known,
+                remember=not judge_all,
+            )
+        if junit:
+            write_junit(junit, results)
         finish(results, as_json)
+
+
+def _prepare_for(*files: Path | None) -> None:
+    """Before a long run, rather than when its results are due."""
+    for file in filter(None, files):
+        if file.is_dir():
+            raise BadInput(f"{file} is a folder; name a file to write")
+        file.parent.mkdir(parents=True, exist_ok=True)
 
 
 def validate(
     logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="- is standard input.")],
     out: Annotated[Path, typer.Option(hidden=True)] = DEFAULT_OUT,
     as_json: Json = False,
+    junit: Junit = None,
 ) -> None:
     """Say whether the model allows what a firmware did."""
     with errors_reported(as_json):
+        _prepare_for(junit)
         with Activity() as activity, activity.watch("validate") as progress:
             results = validate_logs(logs, progress)
+        if junit:
+            write_junit(junit, results)
         finish(results, as_json)

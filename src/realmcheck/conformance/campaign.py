@@ -1,5 +1,6 @@
 """What `generate` and `replay` do for one target, from building it to the results."""
 
+import contextlib
 import shutil
 import time
 from collections.abc import Sequence
@@ -7,7 +8,9 @@ from pathlib import Path
 
 from realmcheck.conformance import suites
 from realmcheck.conformance.builds import executable_of
-from realmcheck.conformance.replay import Replayer
+from realmcheck.conformance.judge import Deferred
+from realmcheck.conformance.known import known_from, read_known, write_known
+from realmcheck.conformance.replay import Options, Replayer
 from realmcheck.conformance.target import DEFAULT_TIMEOUT, Target
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided, not_among
@@ -22,20 +25,43 @@ def replay(
     out: Path,
     progress: Progress,
     timeout: float = DEFAULT_TIMEOUT,
+    *,
+    record: Path | None = None,
+    known: Path | None = None,
+    new_known: Path | None = None,
+    remember: bool = True,
 ) -> list[Result]:
     """With no files, every generated suite that the target can take."""
+    accepted = read_known(known) if known else None
+    earlier = read_known(new_known) if new_known and new_known.exists() else accepted
+    options = Options(record, remember, accepted.fingerprints if accepted else frozenset())
     try:
-        with (
-            Target(name, executable_of(name), timeout) as target,
-            suites.judge_of(target.header) as judge,
-            Replayer(target, judge, out) as replayer,
-        ):
+        with contextlib.ExitStack() as running:
+            target = running.enter_context(Target(name, executable_of(name), timeout))
             models = _models_taken(name, target.header)
-            if files:
-                return [replayer.replay_file(file, progress) for file in files]
-            return [replayer.replay_suite(model, progress) for model in models]
+            judge = Deferred(target.header, suites.judge_of, running)
+            replayer = running.enter_context(Replayer(target, judge, out, options))
+            results = [replayer.replay_file(file, progress) for file in files] or [
+                _suite_replayed(replayer, name, model, progress) for model in models
+            ]
     except Undecided as error:
         return [Result(name=name, verdict="undecided", reason=str(error))]
+    # A run that is partly undecided shows too little to be the standard for others.
+    if new_known and not any(r.undecided or r.exit_status == 3 for r in results):
+        write_known(new_known, accepted := known_from(results, target.header, earlier))
+    if accepted:
+        accepted.apply(results, target.header, whole=not files)
+    return results
+
+
+def _suite_replayed(replayer: Replayer, name: str, model: str, progress: Progress) -> Result:
+    started = time.monotonic()
+    try:
+        result = replayer.replay_suite(model, progress)
+    except Undecided as error:
+        result = Result(name=f"{name}/{model}", model=model, verdict="undecided", reason=str(error))
+    result.seconds = round(time.monotonic() - started, 2)
+    return result
 
 
 def generate(name: str, model: str | None, out: Path, progress: Progress) -> list[Result]:

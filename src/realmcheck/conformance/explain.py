@@ -27,6 +27,68 @@ _OTHER_STIMULI = {
     "flush": "EL3 flushes {size:#x} bytes at {pa:#x} in the {pas} address space",
     "el3_return": "EL3 returns {x[0]:#x}",
 }
+_SUBJECTS = {
+    "read": "a Host read",
+    "write": "a Host write",
+    "realm_read": "a Realm read",
+    "realm_write": "a Realm write",
+    "realm_abort": "an abort",
+    "irq": "an interrupt",
+    "probe": "a probe",
+    "el3_call": "a call to EL3",
+    "crash": "the firmware",
+    "hang": "the firmware",
+}
+
+
+def subject(table: Interface, event: Event) -> str:
+    """What a stimulus is, without its arguments."""
+    if event.event not in ("call", "realm_call"):
+        return _SUBJECTS.get(event.event, event.name or event.event)
+    caller = "host" if event.event == "call" else "realm"
+    return table.command_name(caller, event.x[0]) or "an unknown call"
+
+
+def symptom(table: Interface, event: Event, conditions: tuple[str, ...], got: str) -> str:
+    where = f" with {' and '.join(conditions)}" if conditions else ""
+    return f"{subject(table, event)}{where} {got}"
+
+
+def monitor_symptom(table: Interface, call: Event, ruling: Record) -> str:
+    direction = table.monitor_direction(call.x[0])
+    if members(ruling["allowed"]):
+        return f"EL3 gives the wrong result when asked to {direction}"
+    due = [step["op"] for _, step in pairs(ruling["due"])]
+    return f"EL3 misses its {due[0] if due else 'return'} step when asked to {direction}"
+
+
+def mistake(table: Interface, exchange: Exchange, ruling: Record) -> tuple[str, bool]:
+    """What is wrong with an answer, and whether it is only in the results."""
+    seen, allowed = exchange.for_judge(), members(ruling["allowed"])
+    if not ruling["refused"]:
+        return "leaves out a result", False
+    if ruling["refused"] == "digest":
+        return "gives a wrong digest", True
+    if ruling["refused"] == "access":
+        if seen["access"] == "fault":
+            return "faults", False
+        must_fault = all(each["access"] == "fault" for each in allowed)
+        return "does not fault" if must_fault else "gives a wrong value", False
+    runs, x0 = seen["answer"] == "realm", next(iter(seen["x"]), "0x0")
+    command = table.commands.get(exchange.name)
+    for each in allowed:
+        due = dict(pairs(each["x"]))
+        answers_call = exchange.stimulus[1].event == "realm_call" or not runs
+        if each["answer"] == seen["answer"] and (due.get(0, x0) == x0 or not answers_call):
+            names = dict(enumerate(command.results if command else [], start=1))
+            wrong = [n for n, word in enumerate(seen["x"]) if due.get(n, word) != word]
+            what = names.get(wrong[0], f"x{wrong[0]}") if wrong else "PC or exception"
+            return f"gives a wrong {what}", True
+    if runs:
+        answered = exchange.stimulus[1].event == "realm_call"
+        return f"answers {x0}" if answered else "runs the Realm", False
+    exits = exchange.stimulus[1].event != "call"
+    return f"{'exits with' if exits else 'returns'} {_status(table, int(x0, 16))}", False
 
 
 def in_words(table: Interface, event: Event) -> str:

@@ -19,6 +19,7 @@ class Explanations:
         self._start = model.hold("Start")
         self._states = [self._start]
         self._answers: dict[tuple[str, int, str], Record] = {}
+        self._shortcuts: dict[tuple[int, int, int], tuple[Record, Exchange]] = {}
 
     def restart(self) -> None:
         self._states = [self._start]
@@ -27,7 +28,10 @@ class Explanations:
         """Judge.tla's ruling on the next exchange, over all the explanations."""
         if len(self._answers) >= self._remembered:
             self._answers.clear()
+            self._shortcuts.clear()
             self._model.keep_only([self._start, *self._states])
+        if exchange.phase == "whole" and len(self._states) == 1:
+            return self._follow_alone(exchange)
         question = exchange.for_judge()
         if exchange.phase in ("whole", "begin"):
             return self._rule("Judge" if exchange.phase == "whole" else "Begin", question)
@@ -40,6 +44,19 @@ class Explanations:
             self._explore("Advance", exchange.cpu)
             ruling = self._rule("Finish", question)
         self._drop_hasty()
+        return ruling
+
+    def _follow_alone(self, exchange: Exchange) -> Record:
+        """Traces share their set-up as the very same events, which then cost one look-up each."""
+        key = self._states[0], id(exchange.stimulus[1]), id(exchange.answer and exchange.answer[1])
+        if shortcut := self._shortcuts.get(key):
+            self._states = shortcut[0]["next"][:]
+            return shortcut[0]
+        ruling = self._rule("Judge", exchange.for_judge())
+        if len(self._shortcuts) >= self._remembered:
+            self._shortcuts.clear()
+        # The exchange is kept so that no other event can take the address of one of its own.
+        self._shortcuts[key] = ruling, exchange
         return ruling
 
     def _ask(self, operator: str, state: int, *arguments: Value) -> Record:

@@ -1,23 +1,26 @@
 """The one judge: asks Judge.tla about each exchange of a log, and keeps count."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from realmcheck.conformance import explain
+from realmcheck.conformance.deadlock import explain_waits
 from realmcheck.conformance.explanations import Explanations
-from realmcheck.conformance.lift import FAILURES, Lifter
+from realmcheck.conformance.lift import FAILURES, Calls, Exchange, Lifter
 from realmcheck.conformance.platform import interface_of, real_size_instance
 from realmcheck.engines import stepper
 from realmcheck.engines.stepper import Stepper
 from realmcheck.errors import Undecided
 from realmcheck.formats.interface import coverage_of
-from realmcheck.formats.log import Event, Header, Numbered
-from realmcheck.formats.values import members
+from realmcheck.formats.log import ACCESSES, Event, Header, Numbered
+from realmcheck.formats.values import Record, members
 
 CALLS = frozenset({"call", "realm_call", "el3_call"})
+FAILURE_WORDS = {"crash": "crashes", "hang": "hangs"}
 
 # How many rulings are remembered. Traces share their beginnings, but a log seldom repeats itself.
 _REMEMBERED_FOR_TRACES = 100_000
@@ -28,6 +31,13 @@ _REMEMBERED_FOR_LOGS = 5_000
 class Divergence:
     line: int
     explanation: str
+    # The symptom in a few words, without addresses.
+    cause: str = ""
+    # The failure conditions that held, and the kind of answer that came.
+    conditions: tuple[str, ...] = ()
+    got: str = ""
+    # What was wrong may be the work of an earlier call.
+    shows_state: Literal["", "results", "memory"] = ""
 
 
 @dataclass
@@ -37,6 +47,11 @@ class Tally:
     unjudged: int = 0
     # COMMAND for each that succeeded, and COMMAND.condition for each condition that held.
     hit: set[str] = field(default_factory=set)
+
+    def add(self, other: "Tally") -> None:
+        self.calls += other.calls
+        self.unjudged += other.unjudged
+        self.hit |= other.hit
 
 
 class Referee(Protocol):
@@ -49,11 +64,41 @@ class Referee(Protocol):
     ) -> Divergence | None: ...
 
 
+class Deferred:
+    """A judge that starts when it is first needed, and ends with `running`."""
+
+    def __init__(
+        self,
+        header: Header,
+        start: Callable[[Header], contextlib.AbstractContextManager[Referee]],
+        running: contextlib.ExitStack,
+    ) -> None:
+        self.header = header
+        self._start = start
+        self._running = running
+
+    @functools.cached_property
+    def _started(self) -> Referee | Undecided:
+        try:
+            return self._running.enter_context(self._start(self.header))
+        except Undecided as error:
+            return error
+
+    def first_divergence(
+        self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
+    ) -> Divergence | None:
+        if isinstance(self._started, Undecided):
+            raise Undecided(str(self._started))
+        return self._started.first_divergence(source, events, tally, complete=complete)
+
+
 class Judge:
     def __init__(self, header: Header, model: Stepper, remembered: int) -> None:
         self.header = header
         self._interface = interface_of(header)
         self._explanations = Explanations(model, remembered)
+        self._remembered = remembered
+        self._calls: Calls = {}
 
     def first_divergence(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
@@ -61,13 +106,15 @@ class Judge:
         """In a `complete` log, a stimulus without an answer or a result left out diverges."""
         self._explanations.restart()
         monitor_call: Event | None = None
-        for exchange in Lifter(source, self.header).exchanges(events):
+        for exchange in Lifter(source, self.header, self._calls).exchanges(events):
+            if len(self._calls) > self._remembered:
+                self._calls.clear()
             line, event = exchange.stimulus
             last_line, last = exchange.answer or exchange.stimulus
             tally.calls += event.event in CALLS and exchange.phase not in ("begin", "cut off")
             monitor_call = event if event.event == "el3_call" else monitor_call
             if last.event in FAILURES:
-                return Divergence(last_line, self._unanswered(event, f"a {last.event}"))
+                return self._failure(exchange, last_line, last)
             if exchange.phase == "cut off":
                 if complete:
                     return Divergence(line, self._unanswered(event, "no answer"))
@@ -78,17 +125,47 @@ class Judge:
             except Undecided as error:
                 raise Undecided(f"line {last_line} cannot be judged: {error}") from error
             if ruling["refused"] or (complete and ruling["omitted"]):
-                words = explain.refusal(self._interface, exchange, ruling, monitor_call)
-                words += "" if ruling["refused"] else " (a result is missing)"
-                return Divergence(line if ruling["refused"] == "access" else last_line, words)
+                at = line if ruling["refused"] == "access" else last_line
+                return self._refusal(exchange, at, ruling, monitor_call)
             if exchange.phase != "begin":
                 returned = monitor_call if exchange.name == "EL3_RETURN" else None
                 name = monitor_command(self.header, returned) if returned else exchange.name
                 tally.unjudged += ruling["omitted"] + ruling["open"]
-                tally.hit.update(
-                    coverage_of(name, members(ruling["failed"]), members(ruling["outranked"]))
-                )
+                if failed := members(ruling["failed"]):
+                    tally.hit.update(coverage_of(name, failed, members(ruling["outranked"])))
+                else:
+                    tally.hit.add(name)
         return None
+
+    def _refusal(
+        self, exchange: Exchange, line: int, ruling: Record, monitor_call: Event | None
+    ) -> Divergence:
+        words = explain.refusal(self._interface, exchange, ruling, monitor_call)
+        words += "" if ruling["refused"] else " (a result is missing)"
+        event = exchange.stimulus[1]
+        if exchange.name in ("EL3_STEP", "EL3_RETURN") and monitor_call:
+            return Divergence(
+                line, words, explain.monitor_symptom(self._interface, monitor_call, ruling)
+            )
+        conditions = tuple(sorted(set(members(ruling["failed"]))))
+        got, in_results = explain.mistake(self._interface, exchange, ruling)
+        cause = explain.symptom(self._interface, event, conditions, got)
+        if event.event in ACCESSES or event.event == "probe":
+            return Divergence(line, words, cause, shows_state="memory")
+        return Divergence(line, words, cause, conditions, got, "results" if in_results else "")
+
+    def _failure(self, exchange: Exchange, line: int, failure: Event) -> Divergence:
+        event, conditions = exchange.stimulus[1], set()
+        if exchange.phase == "whole" and event.event in ("call", "realm_call"):
+            with contextlib.suppress(Undecided):
+                ruling = self._explanations.follow(replace(exchange, answer=None))
+                conditions = set(members(ruling["failed"]))
+        got, held = FAILURE_WORDS[failure.event], tuple(sorted(conditions))
+        cause = explain.symptom(self._interface, event, held, got)
+        waits = f": {explain_waits(failure)}" if failure.waits else ""
+        return Divergence(
+            line, self._unanswered(event, f"a {failure.event}{waits}"), cause, held, got
+        )
 
     def _unanswered(self, stimulus: Event, got: str) -> str:
         call = "" if stimulus.event in FAILURES else explain.in_words(self._interface, stimulus)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from realmcheck.conformance.platform import MONITOR_STEPS, interface_of
 from realmcheck.errors import BadFile, Undecided
-from realmcheck.formats.log import REALM_STIMULI, REQUIRED, Event, Header, Numbered
+from realmcheck.formats.log import REALM_STIMULI, REQUIRED, SCHEDULING, Event, Header, Numbered
 from realmcheck.formats.values import Record
 
 ANSWERS = frozenset({"return", "realm"})
@@ -25,6 +25,9 @@ _ACCESS_NAMES = {
 _ABORT_CLASSES = (0x20, 0x24)
 _SVE_HINT = 1 << 16
 
+# By the identity of an event: its name and arguments, and the event itself to keep that identity.
+Calls: TypeAlias = dict[int, tuple[tuple[str, dict[str, str]], Event]]
+
 
 def awaits_answer(event: Event) -> bool:
     """Whether `return` or `realm` must follow."""
@@ -33,7 +36,7 @@ def awaits_answer(event: Event) -> bool:
     return event.event == "call" or event.event in REALM_STIMULI
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Exchange:
     name: str
     args: dict[str, str]
@@ -77,7 +80,9 @@ class Exchange:
 class Lifter:
     """Also refuses a log whose events cannot follow each other on any firmware."""
 
-    def __init__(self, source: Path | str, header: Header) -> None:
+    def __init__(self, source: Path | str, header: Header, calls: Calls | None = None) -> None:
+        """`calls` may be shared by lifters whose logs have the very same events."""
+        self._calls = calls
         self._source = source
         self._header = header
         self._interface = interface_of(header)
@@ -90,16 +95,19 @@ class Lifter:
         alone: Exchange | None = None
         for line, event in events:
             kind = event.event
+            if kind in SCHEDULING:
+                continue
             if kind in ANSWERS or kind in FAILURES:
                 call = self._answered(line, event)
-                yield replace(call, answer=(line, event), phase="whole" if alone else "end")
+                phase: Literal["whole", "end"] = "whole" if alone else "end"
+                yield Exchange(call.name, call.args, call.stimulus, (line, event), phase)
                 alone = None
                 continue
             self._require_turn(line, event)
             if alone:
                 yield replace(alone, phase="begin")
                 alone = None
-            exchange = Exchange(*self._call(line, event), (line, event))
+            exchange = Exchange(*self._remembered_call(line, event), (line, event))
             if not awaits_answer(event):
                 yield replace(exchange, phase="instant") if self._waiting else exchange
                 continue
@@ -149,6 +157,13 @@ class Lifter:
             raise BadFile(self._source, line, problem)
         if kind in ("el3_call", "el3_return"):
             self._monitor_call = (line, event) if kind == "el3_call" else None
+
+    def _remembered_call(self, line: int, event: Event) -> tuple[str, dict[str, str]]:
+        if self._calls is None:
+            return self._call(line, event)
+        if id(event) not in self._calls:
+            self._calls[id(event)] = self._call(line, event), event
+        return self._calls[id(event)][0]
 
     def _call(self, line: int, event: Event) -> tuple[str, dict[str, str]]:
         kind = event.event

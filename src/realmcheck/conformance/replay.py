@@ -1,31 +1,30 @@
 """Runs traces on a target and validates the logs. A trace supplies stimuli only."""
 
 import contextlib
-import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from realmcheck.conformance import suites
-from realmcheck.conformance.echo import protocol_breach
-from realmcheck.conformance.judge import Divergence, Referee, Tally
+from realmcheck.conformance.findings import Findings
+from realmcheck.conformance.judge import Deferred, Referee, Tally
+from realmcheck.conformance.scripts import Script, script_of, scripts_of_suite
 from realmcheck.conformance.suite import Suite
 from realmcheck.conformance.target import Run, Target
+from realmcheck.conformance.trials import judged
+from realmcheck.conformance.verdicts import Verdicts, digest_of
 from realmcheck.engines.search import Progress
-from realmcheck.errors import BadFile, Undecided
+from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.formats import itf, log
-from realmcheck.formats.log import Event
 from realmcheck.formats.results import Result
-
-_FIRST_EVENT_LINE = 2
-_KINDS_TOLD = 5
-_DIAGNOSTICS = "\nThe target said:\n"
 
 
 @dataclass(frozen=True)
 class Failure:
+    """One trace that diverges. `Result.divergences` has them by cause."""
+
     name: str
     # The stimulus, from 1, and the line of the reproducer at which the firmware goes wrong.
     step: int
@@ -34,32 +33,28 @@ class Failure:
     reproducer: Path
 
 
-def _summary(failures: list[Failure]) -> str:
-    """One defect fails many traces, so those that differ only in numbers are told once."""
-    kinds: dict[str, list[Failure]] = {}
-    for failure in failures:
-        told = failure.explanation.partition(_DIAGNOSTICS)[0]
-        kinds.setdefault(re.sub("0x[0-9a-f]+", "", told), []).append(failure)
-    parts = [
-        f"{first.name} at step {first.step}"
-        + (f", and {len(others)} more traces like it" if others else "")
-        + f"\n{first.explanation}"
-        for first, *others in list(kinds.values())[:_KINDS_TOLD]
-    ]
-    untold = len(kinds) - _KINDS_TOLD
-    more = [f"and {untold} more kinds, in {failures[0].reproducer.parent}"] if untold > 0 else []
-    return "\n".join(parts + more)
+@dataclass(frozen=True)
+class Options:
+    # A folder for the log of every trace, or a *.jsonl file for that of the only one.
+    record: Path | None = None
+    # Whether a suite's log that conformed in an earlier run is spared the judge.
+    remember: bool = False
+    # The fingerprints of known divergences.
+    accepted: frozenset[str] = frozenset()
 
 
 class Replayer:
-    def __init__(self, target: Target, judge: Referee, out: Path) -> None:
+    def __init__(
+        self, target: Target, judge: Referee, out: Path, options: Options | None = None
+    ) -> None:
         """`judge` is that of the target's header. Any that a suite brings ends with `with`."""
         self._target = target
         self._judge = judge
-        self._reproducers = out / "reproducers" / Path(target.name).name
         self._out = out
+        self._options = options or Options()
         self._running = contextlib.ExitStack()
         self._further_judges: dict[str, Referee] = {}
+        self._recorded: set[Path] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -71,27 +66,33 @@ class Replayer:
         if suite is None or suite.judge is None or suite.design:
             return self._judge
         if suite.model not in self._further_judges:
-            started = self._running.enter_context(suite.judge(self._target.header))
-            self._further_judges[suite.model] = started
+            header = self._target.header
+            self._further_judges[suite.model] = Deferred(header, suite.judge, self._running)
         return self._further_judges[suite.model]
 
     def replay_suite(self, model: str, progress: Progress) -> Result:
-        files = suites.suite(model, self._target.header, progress)
-        conditions = suites.conditions_of(model, self._target.header)
-        name, suite = f"{self._target.name}/{model}", suites.SUITES[model]
+        header, suite = self._target.header, suites.SUITES[model]
+        name = f"{self._target.name}/{model}"
         if suite.replay:
+            files = suites.suite(model, header, progress)
             result = suite.replay(self._target, self._judge_of(suite), files, self._out, progress)
             result.name = name
         else:
-            result = self._replay(name, files, conditions, progress)
+            scripts = scripts_of_suite(model, header, progress)
+            verdicts = Verdicts(
+                suites.verdicts_file(model, header) if self._options.remember else None
+            )
+            result = self._replay(name, scripts, suite.conditions(header), progress, verdicts)
         result.model = model
         return result
 
     def replay_file(self, path: Path, progress: Progress) -> Result:
         header = self._target.header
-        files = sorted(path.rglob(f"*{itf.SUFFIX}")) if path.is_dir() else [path]
+        files = [path]
+        if path.is_dir():
+            files = sorted([*path.rglob(f"*{itf.SUFFIX}"), *path.rglob("*.jsonl")])
         if not files:
-            raise BadFile(path, None, f"the folder has no *{itf.SUFFIX}")
+            raise BadFile(path, None, f"the folder has no *{itf.SUFFIX} and no *.jsonl")
         taken = suites.models_for(header)
         model = itf.read_trace(files[0]).model if files[0].suffix == ".json" else None
         suite = suites.SUITES[model if model in taken else taken[0]]
@@ -99,81 +100,88 @@ class Replayer:
             result = suite.replay(self._target, self._judge_of(suite), files, self._out, progress)
             result.name = str(path)
         else:
-            result = self._replay(str(path), files, suite.conditions(header), progress)
+            scripts = [script_of(file, header) for file in files]
+            conditions = suite.conditions(header)
+            result = self._replay(str(path), scripts, conditions, progress, Verdicts(), files)
         result.conditions_missed = None
         return result
 
     def _replay(
-        self, name: str, files: Sequence[Path], conditions: list[str], progress: Progress
+        self,
+        name: str,
+        scripts: Sequence[Script],
+        conditions: list[str],
+        progress: Progress,
+        verdicts: Verdicts,
+        inputs: Sequence[Path] = (),
     ) -> Result:
         started = time.monotonic()
-        tally = Tally()
-        failures, doubts = [], []
-        for number, file in enumerate(files, start=1):
-            progress(f"trace {number} of {len(files)}")
+        folder = self._out / "reproducers" / Path(self._target.name).name
+        findings = Findings(self._target, folder, inputs)
+        runnable = [script for script in scripts if not script.obstacle]
+        obstacles = [f"{script.name}: {script.obstacle}" for script in scripts if script.obstacle]
+        tally, doubts = Tally(), []
+        for number, script in enumerate(runnable, start=1):
+            progress(f"trace {number} of {len(runnable)}")
             try:
-                if failure := self._first_failure(file, tally):
-                    failures.append(failure)
+                self._run(script, tally, verdicts, findings, inputs)
             except Undecided as error:
-                doubts.append(f"{file.name}: {error}")
-        if not tally.calls and not doubts:
-            doubts.append("no call was made, so nothing was tested")
+                doubts.append(f"{script.name}: {error}")
+        verdicts.save()
+        entries = findings.entries(self._options.accepted, progress)
+        if not (tally.calls or doubts or entries):
+            doubts = obstacles[:1] or ["no call was made, so nothing was tested"]
         result = Result(
             name=name,
-            verdict="diverges" if failures else "undecided" if doubts else "conforms",
+            verdict="undecided" if doubts else "conforms",
             seconds=round(time.monotonic() - started, 2),
-            reason=doubts[0] if doubts else None,
-            traces=len(files),
+            reason=next(iter(doubts or [f"not run: {why}" for why in obstacles]), None),
+            traces=len(runnable),
+            not_run=len(obstacles) or None,
             calls=tally.calls,
             unjudged=tally.unjudged,
         )
         result.count_coverage(conditions, tally.hit)
-        if failures:
-            failures.sort(key=lambda failure: failure.step)
-            shortest = failures[0]
-            result.reason = _summary(failures)
-            result.steps, result.line, result.trace = (
-                shortest.step,
-                shortest.line,
-                shortest.reproducer,
-            )
+        if entries:
+            result.diverge(entries)
+            result.undecided = doubts or None
         return result
 
-    def _first_failure(self, file: Path, tally: Tally) -> Failure | None:
-        suite, stimuli = self._stimuli_in(file)
-        if unknown := {stimulus.event for stimulus in stimuli} - self._target.header.recorded:
-            raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
-        run = self._target.run(stimuli)
-        divergence = self._divergence(self._judge_of(suite), stimuli, run, tally)
-        if divergence is None:
-            return None
-        name = file.name.removesuffix(itf.SUFFIX).removesuffix(".jsonl")
-        events = run.events[: divergence.line - _FIRST_EVENT_LINE + 1]
-        saved = self._reproducers / f"{name}.jsonl"
-        if not (saved.exists() and saved.samefile(file)):
-            log.write_log(saved, self._target.header, events)
-        step = sum(event.event in log.STIMULI for event in events)
-        said = _DIAGNOSTICS + run.diagnostics if run.diagnostics else ""
-        return Failure(name, step, divergence.line, divergence.explanation + said, saved)
+    def _run(
+        self,
+        script: Script,
+        total: Tally,
+        verdicts: Verdicts,
+        findings: Findings,
+        inputs: Sequence[Path],
+    ) -> None:
+        started = time.monotonic()
+        run = self._target.run_lines(script.lines)
+        seconds = time.monotonic() - started
+        self._record(script.name, run, inputs)
+        digest = digest_of(script.lines, run)
+        if remembered := verdicts.recall(digest):
+            total.add(remembered)
+            return
+        judge, stimuli, tally = self._judge_of(script.suite), script.stimuli, Tally()
+        trial = judged(self._target, judge, stimuli, run, tally, seconds=seconds)
+        if trial.divergence:
+            tally = findings.add(script.name, judge, stimuli, trial) or tally
+        else:
+            verdicts.note(digest, tally)
+        total.add(tally)
 
-    def _divergence(
-        self, judge: Referee, stimuli: list[Event], run: Run, tally: Tally
-    ) -> Divergence | None:
-        breach = protocol_breach(stimuli, run)
-        sound = run.events[: breach[0]] if breach else run.events
-        numbered: Iterable[log.Numbered] = enumerate(sound, start=_FIRST_EVENT_LINE)
-        divergence = judge.first_divergence(self._target.name, numbered, tally, complete=not breach)
-        if divergence is None and run.error:
-            raise Undecided(f"the target could not take a stimulus: {run.error}")
-        if divergence is None and breach:
-            return Divergence(breach[0] + _FIRST_EVENT_LINE, breach[1])
-        return divergence
-
-    def _stimuli_in(self, file: Path) -> tuple[Suite | None, list[Event]]:
-        header = self._target.header
-        if file.suffix != ".json":
-            with log.opened(file) as (source, events):
-                stimuli = [event.as_stimulus() for _, event in events if event.event in log.STIMULI]
-            suites.require_same_machine(source, header)
-            return None, stimuli
-        return suites.lowered(file, header)
+    def _record(self, name: str, run: Run, inputs: Sequence[Path]) -> None:
+        place = self._options.record
+        if place is None:
+            return
+        file = place if place.suffix == ".jsonl" else place / f"{name}.jsonl"
+        if file in self._recorded:
+            raise BadInput(
+                f"a second log would go to {file}; give --record a folder, and each trace "
+                "a name of its own"
+            )
+        if file.exists() and any(file.samefile(each) for each in inputs):
+            raise BadInput(f"--record would overwrite {file}, which is being replayed")
+        self._recorded.add(file)
+        log.write_log(file, self._target.header, run.events)

@@ -10,6 +10,7 @@ from realmcheck.conformance import monitor_suite, rmm_suite
 from realmcheck.conformance.arena import require_same_machine as require_same_machine
 from realmcheck.conformance.judge import Referee, judge_for
 from realmcheck.conformance.suite import BadStep, Suite
+from realmcheck.engines import java
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf
@@ -54,14 +55,26 @@ def suite(model: str, header: Header, progress: Progress) -> list[Path]:
         for trace in chosen.generate(header, progress):
             itf.write_trace(trace, folder)
 
-    sources = [*paths.MODELS.rglob("*.tla"), *paths.BRIDGE.glob("*.java"), *chosen.sources()]
-    for package in ("conformance", "formats"):
+    key = key_of(model, header if chosen.sized_by_header else None)
+    with _generating[model]:
+        return sorted(paths.cached(f"suites/{model}-{key}", generate_into).iterdir())
+
+
+def key_of(model: str, header: Header | None, *settings: object) -> str:
+    """Changes with anything that the suite's traces, their stimuli or their verdicts rest on."""
+    sources = [*paths.MODELS.rglob("*.tla"), *paths.INVARIANTS.rglob("*.tla")]
+    sources += [*paths.BRIDGE.rglob("*.java"), *SUITES[model].sources()]
+    for package in ("conformance", "engines", "formats"):
         sources += [
             file for file in (paths.PACKAGE / package).rglob("*") if file.suffix in (".py", ".toml")
         ]
-    key = paths.digest(sources, header.json_line() if chosen.sized_by_header else "")
-    with _generating[model]:
-        return sorted(paths.cached(f"suites/{model}-{key}", generate_into).iterdir())
+    return paths.digest(sources, header.json_line() if header else "", *settings)
+
+
+def verdicts_file(model: str, header: Header) -> Path:
+    jar = java.chosen_jar()
+    key = key_of(model, header, paths.digest([jar] if jar else []))
+    return paths.home() / "verdicts" / f"{model}-{key}.json"
 
 
 def stimuli_of(file: Path, header: Header) -> list[Event]:

@@ -1,5 +1,7 @@
 """What a command found: the objects of `--json`, and the exit status."""
 
+import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -9,6 +11,31 @@ from realmcheck.formats.itf import Trace
 from realmcheck.formats.values import Record
 
 Verdict: TypeAlias = Literal["holds", "violated", "conforms", "diverges", "undecided"]
+
+_ALSO_TOLD = 4
+
+
+class Finding(BaseModel):
+    """The divergences that have one cause."""
+
+    cause: str
+    explanation: str
+    # A minimal log, the line of it that the model refuses, and its number of stimuli.
+    trace: Path
+    line: int
+    steps: int
+    # The traces that show it, and its other symptoms.
+    traces: list[str] = []
+    also: list[str] = []
+    # One for each way in which it showed. It is known only if all of them are.
+    fingerprints: list[str]
+    known: bool | None = None
+
+    def __str__(self) -> str:
+        count = f"{len(self.traces)} traces" if len(self.traces) > 1 else "1 trace"
+        lines = [self.explanation, *(f"also:    {symptom}" for symptom in self.also[:_ALSO_TOLD])]
+        lines += [f"minimal: {self.trace}, {self.steps} steps"]
+        return "\n".join([f"{self.cause} ({count})", textwrap.indent("\n".join(lines), "  ")])
 
 
 class Result(BaseModel):
@@ -42,6 +69,13 @@ class Result(BaseModel):
     # Orderings too.
     conditions_missed: list[str] | None = None
 
+    divergences: list[Finding] | None = None
+    # Beside divergences, the traces that could not be judged.
+    undecided: list[str] | None = None
+    # Against a file of known divergences.
+    coverage_lost: list[str] | None = None
+    known_not_seen: list[str] | None = None
+
     # True for work that was not run and that the command can do without. It is no pass, and
     # no failure either.
     optional: bool | None = None
@@ -60,12 +94,23 @@ class Result(BaseModel):
             self.orderings_hit, self.orderings_total = len(hit & set(orderings)), len(orderings)
         self.conditions_missed = [name for name in wanted if name not in hit]
 
+    def diverge(self, findings: list[Finding]) -> None:
+        first = findings[0]
+        self.verdict, self.divergences = "diverges", findings
+        self.reason = "\n".join(map(str, findings))
+        self.steps, self.line, self.trace = first.steps, first.line, first.trace
+
+    def lose_coverage(self, lost: Iterable[str]) -> None:
+        self.coverage_lost = [*(self.coverage_lost or []), *lost] or None
+
     @property
     def exit_status(self) -> int:
         if self.verdict == "undecided":
             return 2 if self.bad_input else 0 if self.optional else 3
         wanted = (self.expected,) if self.expected else ("holds", "conforms")
-        return 0 if self.verdict in wanted and not self.off_pin else 1
+        if self.verdict not in wanted or self.off_pin or self.coverage_lost:
+            return 1
+        return 3 if self.undecided else 0
 
 
 def exit_status(results: list[Result]) -> int:

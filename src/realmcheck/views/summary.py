@@ -42,6 +42,8 @@ def print_results(
 def _verdict(result: Result) -> str:
     if result.optional:
         return "not run"
+    if result.verdict == result.expected == "diverges":
+        return "known"
     return (
         "attack"
         if result.verdict == result.expected == "violated" and result.safeguard
@@ -55,7 +57,10 @@ def _figures(result: Result) -> str:
         parts.append(f"within its bounds, {result.distinct_states:,} states")
     if result.invariant:
         parts.append(f"{result.invariant} fails after {result.steps} steps")
-    if result.verdict == "diverges":
+    if result.divergences:
+        count, known = len(result.divergences), sum(bool(d.known) for d in result.divergences)
+        parts.append(f"{count} cause{'s' * (count > 1)}" + (f" ({known} known)" if known else ""))
+    elif result.verdict == "diverges":
         parts.append(f"at line {result.line}" + (f" of {result.trace}" if result.trace else ""))
     counts = {"traces": result.traces, "calls": result.calls, "not run": result.not_run}
     parts += [f"{count:,} {name}" for name, count in counts.items() if count]
@@ -70,6 +75,12 @@ def _figures(result: Result) -> str:
 
 def _notes(result: Result, detail: bool) -> list[str]:
     notes = [result.reason] if result.reason else []
+    if result.divergences:
+        notes = [f"known: {d.cause}" if d.known else str(d) for d in result.divergences]
+    notes += [f"undecided: {doubt}" for doubt in (result.undecided or [])[:1]]
+    notes += [f"known, but no longer seen: {cause}" for cause in result.known_not_seen or []]
+    if result.coverage_lost:
+        notes.append(textwrap.fill(f"coverage lost: {', '.join(result.coverage_lost)}", 90))
     if result.expected and result.verdict not in (result.expected, "undecided"):
         notes.append(f"the manifest expects: {result.expected}")
     if result.conditions_missed and result.verdict != "diverges":

@@ -1,0 +1,68 @@
+"""A trace or a log as the lines that a target is sent."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from realmcheck import paths
+from realmcheck.conformance import suites
+from realmcheck.conformance.arena import require_same_machine
+from realmcheck.conformance.suite import Suite
+from realmcheck.conformance.target import event_in
+from realmcheck.engines.search import Progress
+from realmcheck.errors import Undecided
+from realmcheck.formats import itf, log
+from realmcheck.formats.log import Event, Header
+
+
+@dataclass(frozen=True)
+class Script:
+    name: str
+    lines: list[str]
+    # None for a log.
+    suite: Suite | None = None
+    # Why the target cannot run it.
+    obstacle: str = ""
+
+    @property
+    def stimuli(self) -> list[Event]:
+        return [event_in("a trace", line) for line in self.lines]
+
+
+def script_of(file: Path, header: Header) -> Script:
+    name = file.name.removesuffix(itf.SUFFIX).removesuffix(".jsonl")
+    try:
+        if file.suffix == ".json":
+            return _script(name, *suites.lowered(file, header), header)
+        with log.opened(file) as (source, events):
+            stimuli = [event.as_stimulus() for _, event in events if event.event in log.STIMULI]
+        require_same_machine(source, header)
+        return _script(name, None, stimuli, header)
+    except Undecided as error:
+        return Script(name, [], obstacle=str(error))
+
+
+def _script(name: str, suite: Suite | None, stimuli: list[Event], header: Header) -> Script:
+    if unknown := {stimulus.event for stimulus in stimuli} - header.recorded:
+        raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
+    return Script(name, [stimulus.json_line() for stimulus in stimuli], suite)
+
+
+def scripts_of_suite(model: str, header: Header, progress: Progress) -> list[Script]:
+    """Lowered once for each header. The file has each distinct line once."""
+
+    def lower_into(folder: Path) -> None:
+        scripts = [script_of(file, header) for file in suites.suite(model, header, progress)]
+        numbers: dict[str, int] = {}
+        listed = [
+            [s.name, s.obstacle, [numbers.setdefault(line, len(numbers)) for line in s.lines]]
+            for s in scripts
+        ]
+        (folder / "scripts.json").write_text(json.dumps([list(numbers), listed]))
+
+    folder = paths.cached(f"scripts/{model}-{suites.key_of(model, header)}", lower_into)
+    lines, listed = json.loads((folder / "scripts.json").read_text())
+    return [
+        Script(name, [lines[n] for n in numbers], suites.SUITES[model], obstacle)
+        for name, obstacle, numbers in listed
+    ]
