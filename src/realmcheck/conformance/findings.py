@@ -13,9 +13,10 @@ from realmcheck.conformance.judge import Referee, Tally
 from realmcheck.conformance.target import Target
 from realmcheck.conformance.trials import Trial, tried
 from realmcheck.engines.search import Progress
+from realmcheck.errors import Undecided
 from realmcheck.formats import log
 from realmcheck.formats.log import Event
-from realmcheck.formats.results import Finding
+from realmcheck.formats.results import Consequence, Finding
 
 # Limits on the work for firmware that gets nearly everything wrong.
 _DIVERGENCES_PER_TRACE = 12
@@ -37,6 +38,7 @@ class Findings:
         self._looked_into: Counter[str] = Counter()
         self._resumed = 0
         self._written: set[Path] = set()
+        self.consequences: list[Consequence] = []
 
     def add(self, name: str, judge: Referee, stimuli: list[Event], trial: Trial) -> Tally | None:
         """Runs the rest of the trace without each stimulus that diverges, since more may follow.
@@ -53,11 +55,18 @@ class Findings:
             if spent or over:
                 break
             self._resumed += 1
-            stimuli, tally = stimuli[: trial.sent - 1] + stimuli[trial.sent :], Tally()
-            trial = tried(self._target, judge, stimuli, tally)
+            stimuli, further = stimuli[: trial.sent - 1] + stimuli[trial.sent :], Tally()
+            try:
+                trial, tally = tried(self._target, judge, stimuli, further), further
+            except Undecided:
+                break
             if not trial.divergence:
                 break
         return tally
+
+    def add_consequence(self, name: str, text: str, events: list[Event]) -> None:
+        file = log.write_log(self._folder / f"{name}.whole.jsonl", self._target.header, events)
+        self.consequences.append(Consequence(text=text, trace=file))
 
     def _sighting(self, name: str, trial: Trial) -> Sighting:
         assert trial.divergence

@@ -13,7 +13,7 @@ from realmcheck.conformance.judge import Deferred, Referee, Tally
 from realmcheck.conformance.scripts import Script, script_of, scripts_of_suite
 from realmcheck.conformance.suite import Suite
 from realmcheck.conformance.target import Run, Target
-from realmcheck.conformance.trials import judged
+from realmcheck.conformance.trials import FIRST_EVENT_LINE, judged
 from realmcheck.conformance.verdicts import Verdicts, digest_of
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, BadInput, Undecided
@@ -145,6 +145,7 @@ class Replayer:
         if entries:
             result.diverge(entries)
             result.undecided = doubts or None
+            result.consequences = findings.consequences or None
         return result
 
     def _run(
@@ -167,6 +168,9 @@ class Replayer:
         trial = judged(self._target, judge, stimuli, run, tally, seconds=seconds)
         if trial.divergence:
             tally = findings.add(script.name, judge, stimuli, trial) or tally
+            numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
+            if script.suite and (text := script.suite.consequence(numbered)):
+                findings.add_consequence(script.name, text, run.events)
         else:
             verdicts.note(digest, tally)
         total.add(tally)

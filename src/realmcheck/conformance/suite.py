@@ -1,6 +1,6 @@
 """What a suite is. Each is listed in suites.py, and `generate` and `replay` do the rest."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from realmcheck.conformance.judge import Referee
 from realmcheck.conformance.target import Target
 from realmcheck.engines.search import Progress
 from realmcheck.formats.itf import Trace
-from realmcheck.formats.log import Event, Header
+from realmcheck.formats.log import Event, Header, Numbered
 from realmcheck.formats.results import Result
 
 
@@ -48,6 +48,8 @@ class Suite:
     conditions: Callable[[Header], list[str]]
     # By default Judge.tla. The judge of a design also validates that design's logs.
     judge: StartJudge | None = None
+    # What came of a divergence, such as a secret read, told from the trace's whole log.
+    consequence: Callable[[Sequence[Numbered]], str | None] = lambda _: None
     # Adds to `generate`'s result what the traces cover.
     describe: Callable[[list[Trace], Header, Result], None] = lambda *_: None
     # In place of running each trace once: takes the target, its judge, the traces, and `--out`.

@@ -38,6 +38,13 @@ class Finding(BaseModel):
         return "\n".join([f"{self.cause} ({count})", textwrap.indent("\n".join(lines), "  ")])
 
 
+class Consequence(BaseModel):
+    """What came of a divergence later in the trace, whose whole log is `trace`."""
+
+    text: str
+    trace: Path
+
+
 class Result(BaseModel):
     name: str
     verdict: Verdict
@@ -70,6 +77,7 @@ class Result(BaseModel):
     conditions_missed: list[str] | None = None
 
     divergences: list[Finding] | None = None
+    consequences: list[Consequence] | None = None
     # Beside divergences, the traces that could not be judged.
     undecided: list[str] | None = None
     # Against a file of known divergences.

@@ -77,6 +77,8 @@ def _notes(result: Result, detail: bool) -> list[str]:
     notes = [result.reason] if result.reason else []
     if result.divergences:
         notes = [f"known: {d.cause}" if d.known else str(d) for d in result.divergences]
+    consequences = (result.consequences or [])[:_LONGEST_LIST_SHOWN]
+    notes += [f"{each.text} (in {each.trace})" for each in consequences]
     notes += [f"undecided: {doubt}" for doubt in (result.undecided or [])[:1]]
     notes += [f"known, but no longer seen: {cause}" for cause in result.known_not_seen or []]
     if result.coverage_lost:
