@@ -1,8 +1,10 @@
-"""Says which tools are there, and what to install for the others. It fetches and builds nothing."""
+"""Says which tools are missing and what to install, or which hook of a port is wrong."""
 
+import dataclasses
 import os
 import shutil
 from collections.abc import Callable
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -10,6 +12,7 @@ from realmcheck import paths
 from realmcheck.cli.options import Json
 from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.conformance import builds
+from realmcheck.conformance.port_checks import examine_port
 from realmcheck.engines import apalache, java
 from realmcheck.engines.processes import require, run
 from realmcheck.errors import Undecided
@@ -48,6 +51,7 @@ _TOOLS: list[tuple[str, bool, Callable[[], str]]] = [
 
 
 def examine() -> list[Record]:
+    """It fetches and builds nothing."""
     tools = []
     for name, required, find in _TOOLS:
         try:
@@ -58,9 +62,30 @@ def examine() -> list[Record]:
     return tools
 
 
-def doctor(as_json: Json = False) -> None:
+def _finish_port(target: str, as_json: bool) -> NoReturn:
+    hooks = list(examine_port(target, builds.executable_of(target)))
+    status = int(any(hook.state == "faulty" for hook in hooks))
+    if as_json:
+        finish_json(status, hooks=[dataclasses.asdict(hook) for hook in hooks])
+    for hook in hooks:
+        console().print(f"{hook.state:10}{hook.name:20}{hook.detail}".rstrip())
+        if hook.cure:
+            console().print(f"{'':30}{hook.cure}.")
+    if status:
+        console().print("If the port already does that, the fault is the firmware's: try `replay`.")
+    raise typer.Exit(status)
+
+
+def doctor(
+    as_json: Json = False,
+    target: Annotated[
+        str | None, typer.Option(metavar="NAME|PATH", help="Test this port, hook by hook, instead.")
+    ] = None,
+) -> None:
     """Say what is installed and what is missing."""
     with errors_reported(as_json):
+        if target is not None:
+            _finish_port(target, as_json)
         tools = examine()
         status = (
             Undecided.exit_status if any(t["required"] and not t["found"] for t in tools) else 0

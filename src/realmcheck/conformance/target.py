@@ -1,4 +1,4 @@
-"""Drives a target through the protocol in docs/targets.md, whatever it does in return."""
+"""Drives a target through the protocol in docs/porting.md, whatever it does in return."""
 
 import contextlib
 import functools
