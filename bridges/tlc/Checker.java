@@ -20,10 +20,20 @@ public final class Checker {
 
     public static void main(String[] arguments) {
         Parent.exitWhenGone();
+        // TLC's own threads would keep the process alive, with nothing more to say.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, error) -> {
+            error.printStackTrace();
+            System.exit(1);
+        });
         List<TLCState> printed = new ArrayList<>();
         Dialect.listen(objects -> {
             if (objects.length > 0 && objects[0] instanceof TLCStateInfo) {
-                printed.add(((TLCStateInfo) objects[0]).state);
+                // A temporal counterexample ends by stuttering, or by naming an earlier state again.
+                TLCState state = ((TLCStateInfo) objects[0]).state;
+                int number = objects.length > 1 && objects[1] instanceof Integer ? (Integer) objects[1] : 0;
+                if (state != null && (number <= 0 || number > printed.size())) {
+                    printed.add(state);
+                }
             }
         });
         TLC tlc = new TLC();

@@ -64,9 +64,16 @@ class Row:
         declared = self.model.manifest.invariants
         if self.check.invariants:
             return self.check.invariants
-        if self.check.base:
-            return [name for name, invariant in declared.items() if not invariant.bookkeeping]
-        return list(declared)
+        return [
+            name
+            for name, invariant in declared.items()
+            if not invariant.temporal and not (self.check.base and invariant.bookkeeping)
+        ]
+
+    @property
+    def temporal(self) -> str | None:
+        declared = self.model.manifest.invariants
+        return next((name for name in self.invariants if declared[name].temporal), None)
 
     @property
     def is_attack(self) -> bool:
@@ -107,8 +114,12 @@ class Row:
             if value == []:
                 types[constant] = "Set(Str)"
         directives = [f"INIT {manifest.init}", f"NEXT {manifest.next}"]
-        directives += [f"INVARIANT {name}" for name in self.invariants]
-        directives += [f"VIEW {manifest.view}"] if manifest.view and symmetric else []
+        directives += [f"INVARIANT {name}" for name in self.invariants if name != self.temporal]
+        if self.temporal:
+            # Merging states is unsound for it.
+            directives += [f"PROPERTY {self.temporal}"]
+        elif manifest.view and symmetric:
+            directives += [f"VIEW {manifest.view}"]
         directives += [f"CHECK_DEADLOCK {as_tla(manifest.deadlock)}"]
         return Instance(
             manifest.module,

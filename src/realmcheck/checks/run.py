@@ -50,6 +50,8 @@ def _search(row: Row, settings: Settings, progress: Progress) -> Search:
     declared = row.model.manifest.invariants
     evidence = [operator for name in row.invariants if (operator := declared[name].evidence)]
     if settings.engine == "apalache":
+        if row.temporal:
+            raise Undecided(f"{row.temporal} is a temporal property, which only TLC checks")
         instance = row.instance(symmetric=False)
         return apalache.search(
             instance, length=settings.length, invariants=row.invariants, evidence=evidence
@@ -115,6 +117,8 @@ def _counterexample(row: Row, search: Search) -> Trace:
         "without": row.check.without,
         "bounds": row.bounds,
     }
+    if search.loop is not None:
+        about["loop"] = search.loop
     about["left_out"] = [manifest.safeguards[name] for name in row.check.without]
     if invariant := manifest.invariants.get(search.violated or ""):
         about["statement"] = invariant.statement

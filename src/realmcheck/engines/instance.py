@@ -32,6 +32,11 @@ class Instance:
         shipped = sorted(folder for folder in paths.MODELS.iterdir() if folder.is_dir())
         return [self.folder, *shipped, paths.INVARIANTS]
 
+    @property
+    def temporal(self) -> str | None:
+        words = (directive.split() for directive in self.directives)
+        return next((rest[0] for keyword, *rest in words if keyword == "PROPERTY"), None)
+
     def source_of(self, module: str) -> Path | None:
         candidates = (folder / f"{module}.tla" for folder in self.library)
         return next((file for file in candidates if file.is_file()), None)

@@ -18,6 +18,8 @@ class Search:
     # The invariant that failed, or DEADLOCK.
     violated: str | None = None
     counterexample: list[Step] = field(default_factory=list)
+    # For a temporal property: the state to which the last one returns, for ever.
+    loop: int | None = field(default=None, kw_only=True)
     # For each evidence operator, its members in the counterexample's last state.
     evidence: dict[str, list[Record]] = field(default_factory=dict)
     distinct_states: int | None = None

@@ -17,6 +17,8 @@ from realmcheck.formats.values import Record, members
 # TLC's message codes, from tlc2.output.EC.
 INVARIANT_VIOLATED = {2107, 2110}
 DEADLOCK_REACHED = 2114
+TEMPORAL_VIOLATED = 2116
+BACK_TO_STATE = 2122
 FINISHED_WITHOUT_ERROR = 2193
 FINAL_STATISTICS = 2199
 INITIAL_STATES = (2190, 2191)
@@ -39,6 +41,8 @@ def search(
     instance: Instance, *, workers: int, brief: bool, evidence: Iterable[str], progress: Progress
 ) -> Search:
     """With one worker, a counterexample is a shortest one. `brief` favours start-up over speed."""
+    # With several workers, the default TLC can miss a temporal violation (tlaplus issue 971).
+    workers = 1 if instance.temporal else workers
     options = [
         f"-Xmx{os.environ.get('REALMCHECK_HEAP', '1g')}",
         "-XX:MaxDirectMemorySize=256m",
@@ -69,7 +73,7 @@ def interpret(instance: Instance, output: str) -> Search:
     errors = {c: text for c, level, text in found if level in ERROR_SEVERITIES}
     if errors.keys() & OUT_OF_RESOURCES or "OutOfMemoryError" in output:
         raise Undecided("TLC ran out of memory or stack; try REALMCHECK_HEAP=4g, or smaller bounds")
-    violated = _violated(errors)
+    violated = instance.temporal if TEMPORAL_VIOLATED in errors else _violated(errors)
     others = errors.keys() - INVARIANT_VIOLATED - {DEADLOCK_REACHED} - TRACE_FOLLOWS
     if others and not violated:
         raise evaluation_problem(instance, [errors[code] for code in errors if code in others])
@@ -86,16 +90,24 @@ def interpret(instance: Instance, output: str) -> Search:
         r"(\d+)(?: of them)? distinct", "".join(messages.get(c, "") for c in INITIAL_STATES)
     )
     version = re.search(r"Version (\S+)", messages.get(VERSION, ""))
+    steps = [Step(step["step"], step["state"]) for step in report.get("trace", [])]
     return Search(
         engine=f"TLC {version[1]}" if version else "TLC",
         violated=violated,
-        counterexample=[Step(step["step"], step["state"]) for step in report.get("trace", [])],
+        counterexample=steps,
+        loop=_loop(messages, steps) if TEMPORAL_VIOLATED in errors else None,
         evidence={name: members(value) for name, value in report.get("evidence", {}).items()},
         distinct_states=int(counted[1].replace(",", "")) if counted and not violated else None,
         initial_states=int(initial[0]) if initial else 0,
         reached=frozenset(report["reached"]),
         doubt=None if java.is_current_tlc() else _doubt(instance, report.get("unsound", [])),
     )
+
+
+def _loop(messages: dict[int, str], steps: list[Step]) -> int:
+    """If TLC names no state to go back to, the last one stutters."""
+    back = re.search(r"\d+", messages.get(BACK_TO_STATE, ""))
+    return int(back[0]) - 1 if back else len(steps) - 1
 
 
 def _violated(errors: dict[int, str]) -> str | None:

@@ -31,6 +31,8 @@ class Invariant(Table):
     evidence: Identifier | None = None
     # Nobody can observe that it fails, so its failure alone is no attack.
     bookkeeping: bool = False
+    # A temporal formula, with its own fairness. Only a check that names it checks it.
+    temporal: bool = False
 
 
 class Names(Table):
@@ -57,6 +59,20 @@ class Check(Table):
     steps: int | None = None
 
 
+class Finding(Table):
+    """A question about a design. Its verdict is that of its checks."""
+
+    name: Name
+    question: str
+    # What the design's source says: something unsafe, nothing, or enough when read charitably.
+    source: Literal["unsafe", "silent", "suffices"] | None = None
+    # With none, the model cannot express the question, and the note says why.
+    checks: list[Name] = []
+    # For checks that hold: the safeguards that the reading grants.
+    rests_on: list[Name] = []
+    note: str = ""
+
+
 class Manifest(Table):
     version: Literal[1] = 1
     name: Name
@@ -78,6 +94,7 @@ class Manifest(Table):
     invariants: Annotated[dict[Identifier, Invariant], Field(min_length=1)]
     safeguards: dict[Name, str] = {}
     checks: Annotated[list[Check], Field(min_length=1)]
+    findings: list[Finding] = []
 
     def actions_under(self, bounds: dict[str, Bound]) -> list[str]:
         issued = bounds.get(self.issued or "")
@@ -125,6 +142,21 @@ def _inconsistencies(manifest: Manifest) -> Iterator[tuple[Place, str]]:
     for index, check in enumerate(manifest.checks):
         for key, cause in _check_problems(manifest, check, manifest.checks[:index]):
             yield ("checks", index, key), f"check {check.name}: {cause}"
+    for index, finding in enumerate(manifest.findings):
+        for key, cause in _finding_problems(manifest, finding):
+            yield ("findings", index, key), f"finding {finding.name}: {cause}"
+
+
+def _finding_problems(manifest: Manifest, finding: Finding) -> Iterator[tuple[str, str]]:
+    checks = [check.name for check in manifest.checks]
+    for name in finding.checks:
+        if name not in checks:
+            yield "checks", not_among("check", name, checks)
+    for name in finding.rests_on:
+        if name not in manifest.safeguards:
+            yield "rests_on", not_among("safeguard", name, manifest.safeguards)
+    if not finding.checks and not finding.note:
+        yield "name", "with no checks it needs a `note` that says why the model cannot express it"
 
 
 def _check_problems(
@@ -149,6 +181,9 @@ def _check_problems(
             yield "bounds", problem
     if check.invariants == []:
         yield "invariants", "with no invariants it could not fail"
+    named = [manifest.invariants.get(name) for name in check.invariants or []]
+    if sum(invariant.temporal for invariant in named if invariant) > 1:
+        yield "invariants", "TLC does not say which temporal property fails, so name one at most"
     if check.base and check.bounds:
         yield "bounds", "it has the bounds of its base, and none of its own"
     if check.without and check.expected == "violated" and not check.base:
