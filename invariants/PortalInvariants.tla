@@ -77,6 +77,7 @@ GptsAgree ==
 -------------------------------------------------------------------------------
 (* Under a fair Host and a cooperating owner, a request completes. *)
 
+\* The holder lets go when it is asked, and the System Realm takes its next step.
 \* @type: Str => Set($request);
 NextInTransfer(d) ==
     IF d \in DOMAIN soc.handovers
@@ -84,24 +85,14 @@ NextInTransfer(d) ==
          {OnDevice(step, IF step \in HandoverSteps THEN Nobody ELSE soc.system, d)}
     ELSE {OnDevice("RSI_DEV_MNG_DETACH", r, d) : r \in {r \in DOMAIN soc.realms : d \in DevicesWanted(soc, r)}}
 
+\* Whichever of them has to act is let run.
 \* @type: Str => Set($request);
 EntryForTransfer(d) ==
     {Of(IF CoreOf(soc, r).world = "secure" THEN "SECURE_RETURN" ELSE "REC_ENTER", r) :
         r \in {IF c.realm = Nobody THEN soc.system ELSE c.realm : c \in NextInTransfer(d)}}
 
-\* @type: Set($request) => Set($request);
-Effective(requests) == {c \in requests : Possible(soc, c) /\ Answer(soc, c).failed = {}}
-
-\* @type: Set($request) => Bool;
-Made(requests) == \E c \in Effective(requests) : soc' = Answer(soc, c).next
-
-\* Strong fairness, spelt out because the default TLC is not to be trusted with ENABLED.
-Fairness ==
-    \A d \in Devices :
-        /\ <>[](Effective(NextInTransfer(d)) = {}) \/ []<><<Made(NextInTransfer(d))>>_soc
-        /\ <>[](Effective(EntryForTransfer(d)) = {}) \/ []<><<Made(EntryForTransfer(d))>>_soc
-
-RequestsComplete == Fairness => \A t \in [realm : Realms, device : Devices] : []<>(t \notin soc.waiting)
+\* MCPortal is fair to those two sets of steps.
+EveryRequestEnds == \A t \in [realm : Realms, device : Devices] : []<>(t \notin soc.waiting)
 
 Waiting == {[action |-> "WAIT", args |-> Given(OnDevice("", t.realm, t.device), NoRequest)] : t \in soc.waiting}
 =============================================================================

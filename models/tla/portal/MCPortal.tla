@@ -36,7 +36,8 @@ RealmRequests(name, realms) ==
             {OnPage(name, r, page) : r \in realms, page \in Targets}
       [] name \in {"RSI_SET_PORTAL", "RSI_MAP_REQUEST"} ->
             {[OnPage(name, r, page) EXCEPT !.device = d] : r \in realms, page \in Targets, d \in Devices}
-      [] name = "RSI_ATTACH_DEV" -> {OnDevice(name, r, d) : r \in realms, d \in (Devices \union {"smmu"}) \intersect Targets}
+      [] name = "RSI_ATTACH_DEV" ->
+            {OnDevice(name, r, d) : r \in realms, d \in (Devices \union {"smmu"}) \intersect Targets}
       [] name \in {"RSI_DEV_MNG_ATTACH", "RSI_DEV_MNG_DETACH"} -> {OnDevice(name, r, d) : r \in realms, d \in Devices}
       [] name = "RSI_DEV_MNG_DONE" -> {OnDevice(name, r, d) : r \in realms \union {System}, d \in Devices}
 
@@ -51,7 +52,8 @@ Requests(name) ==
       [] OTHER -> RealmRequests(name, Actors)
 
 \* The repaired design always refuses these two, so each is tried along with its nearest call.
-Tried == Issued \union When("HOST_MAP" \in Issued, "HOST_BYPASS") \union When("RSI_MAP_REQUEST" \in Issued, "QUEUE_WRITE")
+Tried == Issued \union When("HOST_MAP" \in Issued, "HOST_BYPASS")
+                \union When("RSI_MAP_REQUEST" \in Issued, "QUEUE_WRITE")
 Calls == UNION {Requests(name) : name \in Tried \ {"WRITE", "SUBMIT"}}
 
 \* An access that faults changes nothing, and one that does not has the same effect by any way of its actor.
@@ -59,7 +61,8 @@ Calls == UNION {Requests(name) : name \in Tried \ {"WRITE", "SUBMIT"}}
 DistinctWays(page) ==
     LET ways == WaysTo(soc, page)
         outside == {way \in ways : ~Runs(soc, way.agent)}
-    IN  (ways \ outside) \union (IF outside = {} THEN {} ELSE {CHOOSE way \in outside : \A o \in outside : o.agent = HostCore => way.agent = HostCore})
+        first == CHOOSE way \in outside : \A other \in outside : way.agent <= other.agent
+    IN  IF outside = {} THEN ways ELSE (ways \ outside) \union {first}
 
 Accesses ==
     (IF "WRITE" \notin Issued THEN {}
@@ -79,8 +82,10 @@ SetUp ==
     /\ UNCHANGED depth
     /\ Happens(Head(script), Answer(soc, Head(script)), TRUE)
 
+Searching == script = <<>> /\ (Depth = 0 \/ depth < Depth)
+
 Search ==
-    /\ script = <<>> /\ (Depth = 0 \/ depth < Depth)
+    /\ Searching
     /\ UNCHANGED script
     /\ \E c \in Calls \union Accesses :
           /\ Possible(soc, c)
@@ -89,4 +94,21 @@ Search ==
                 /\ Happens(c, answer, FALSE)
 
 Next == SetUp \/ Search
+
+(* Fairness to a step that the bounds leave out would rule out every behaviour that *)
+(* needs it, and so pass. Leaving one out makes RequestsComplete fail instead.      *)
+\* @type: Set($request) => Set($request);
+Effective(requests) == {c \in requests \intersect Calls : Searching /\ Possible(soc, c) /\ Answer(soc, c).failed = {}}
+
+\* @type: Set($request) => Bool;
+Made(requests) == \E c \in Effective(requests) : soc' = Answer(soc, c).next
+
+\* Strong fairness, spelt out because the default TLC is not to be trusted with ENABLED.
+Fairness ==
+    /\ <>[](script = <<>>)
+    /\ \A d \in Devices :
+          /\ <>[](Effective(NextInTransfer(d)) = {}) \/ []<><<Made(NextInTransfer(d))>>_soc
+          /\ <>[](Effective(EntryForTransfer(d)) = {}) \/ []<><<Made(EntryForTransfer(d))>>_soc
+
+RequestsComplete == Fairness => EveryRequestEnds
 =============================================================================

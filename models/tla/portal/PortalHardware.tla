@@ -159,14 +159,14 @@ AsRegion(m, page, vmid) ==
     [WithGpis(m, page, IF On("root_in_normal_gpt") THEN "root" ELSE "ns", "ns") EXCEPT
         !.granules = Put(@, page, [vmid |-> vmid, region |-> TRUE])]
 
-\* A switch writes the core's GPT base, and no table.
+\* A switch writes only the core's GPT base. It is taken to count as a modification (6.2).
 \* @type: ($soc, Int, $core) => $soc;
 Switched(m, core, to) ==
     LET from == CoreOf(m, core).table
         differing == {page \in Locations : GpiIn(m, from, page) # GpiIn(m, to.table, page)}
     IN  [m EXCEPT
             !.cores = PutUnless(@, core, to, InHost),
-            !.staleGpis = IF Repair("invalidate_on_switch") THEN @
+            !.staleGpis = IF On("invalidate_on_switch") THEN @
                           ELSE @ \union {[key |-> [unit |-> core, page |-> page], value |-> GpiIn(m, from, page)] :
                                             page \in differing}]
 

@@ -39,14 +39,14 @@ CreateQueue(m, c) ==
 \* @type: ($soc, Int, Str) => $soc;
 Entered(m, realm, run) == Switched(m, realm, [world |-> "realm", table |-> "portal", run |-> run])
 
-\* @type: ($soc, Int, Str, Str) => Bool;
-RunPageUsable(m, realm, run, check) ==
-    PassesGpc(m, realm, run, "ns") /\ ~(Repair(check) /\ IsRegion(m, run))
+\* @type: ($soc, Int, Str, Bool) => Bool;
+RunPageUsable(m, realm, run, checked) ==
+    PassesGpc(m, realm, run, "ns") /\ ~(checked /\ IsRegion(m, run))
 
 \* @type: ($soc, Int, Str) => Set(Str);
 EntryFailures(m, realm, run) ==
     When(\/ run \notin Pages \union {"", "tables"}
-         \/ ~RunPageUsable(Entered(m, realm, run), realm, run, "check_run_page_on_entry"), "run_page")
+         \/ ~RunPageUsable(Entered(m, realm, run), realm, run, Repair("check_run_page_on_entry")), "run_page")
 
 \* A request for a device lapses if the Host enters without having served it.
 \* @type: ($soc, $request) => $answer;
@@ -57,7 +57,7 @@ EnterRealm(m, c) ==
 \* @type: ($soc, Int) => $soc;
 Exited(m, realm) ==
     LET run == CoreOf(m, realm).run
-        written == IF run # "" /\ RunPageUsable(m, realm, run, "check_run_page_on_exit")
+        written == IF run # "" /\ RunPageUsable(m, realm, run, Repair("check_run_page_on_exit"))
                    THEN Stored(m, run, Foreign) ELSE m
     IN  Switched(written, realm, [InHost EXCEPT !.table = IF On("normal_gpt_on_exit") THEN "normal" ELSE "portal"])
 

@@ -58,7 +58,7 @@ Unmap(m, c) ==
     LET entries == {e \in m.dma : e.page = c.page}
         removed == [m EXCEPT !.dma = @ \ entries]
     IN  Unless(m, When(entries = {}, "unmapped"),
-               IF Repair("invalidate_on_unmap") THEN LandedOn(removed, c.page)
+               IF Repair("invalidate_dma_on_unmap") THEN LandedOn(removed, c.page)
                ELSE [removed EXCEPT !.staleDma = @ \union entries])
 
 \* The Host asks for a stream without stage 2, as its own driver would set one up.

@@ -11,6 +11,7 @@ from realmcheck.checks.run import Engine, Settings
 from realmcheck.checks.schedule import run_rows
 from realmcheck.cli.bench import bench
 from realmcheck.cli.doctor import doctor
+from realmcheck.cli.findings import findings
 from realmcheck.cli.firmware import generate, replay, validate
 from realmcheck.cli.fuzz import fuzz
 from realmcheck.cli.options import DEFAULT_OUT, Json, Models, Out, TierOption, Without
@@ -97,7 +98,7 @@ def attack(
         finish(results, as_json, every_story=True)
 
 
-for command in (generate, replay, fuzz, validate, bench, doctor):
+for command in (findings, generate, replay, fuzz, validate, bench, doctor):
     app.command()(command)
 
 

@@ -3,8 +3,8 @@
 from realmcheck.formats.values import Record, members, pairs
 from realmcheck.views.narration import NOBODY, Narrator, changed_entries, granule_name
 
-_SPACES = {"ns": "Non-secure", "secure": "Secure", "realm": "Realm", "none": "no access"}
-_WORLDS = {"realm": "the RMM", "secure": "the Secure world"}
+SPACES = {"ns": "Non-secure", "secure": "Secure", "realm": "Realm", "none": "no access"}
+WORLDS = {"realm": "the RMM", "secure": "the Secure world"}
 _STEPS = {
     "EL3_CALL": "On {cpu}, {world} asks EL3 to {direction} {granule}",
     "GPT_LOCK": "On {cpu}, EL3 takes its lock",
@@ -22,10 +22,21 @@ _STEPS = {
 }
 
 
-def _word(word: Record) -> str:
+def word_name(word: Record) -> str:
     if word["owner"] != NOBODY:
         return "the Realm's secret"
     return "zero" if word["value"] == "0x0" else "the attacker's word"
+
+
+def location_changes(memory: str, old: Record, new: Record) -> list[str]:
+    found = []
+    if old["memory"] != new["memory"]:
+        found.append(f"{memory} now holds {word_name(new['memory'])}")
+    for space, _, line in changed_entries(old["lines"], new["lines"]):
+        if line:
+            state = "dirty" if line["dirty"] else "clean"
+            found.append(f"a {state} {SPACES[space]} line holds {word_name(line['word'])}")
+    return found
 
 
 def _actor(access: Record) -> str:
@@ -42,12 +53,12 @@ class DelegationNarrator(Narrator):
             return self._access(args, "writes", before)
         if action not in _STEPS:
             return super().step(label, before)
-        words = {"world": _WORLDS.get(args.get("world")), "space": _SPACES.get(args.get("space"))}
+        words = {"world": WORLDS.get(args.get("world")), "space": SPACES.get(args.get("space"))}
         text = _STEPS[action].format(**args | words | {"granule": granule_name(args["granule"])})
         if "ok" in result:
             text += " with success" if result["ok"] else " with a refusal"
         if "found" in result and result["found"] != args["space"]:
-            text += f", finds it {_SPACES[result['found']]}, and gives up"
+            text += f", finds it {SPACES[result['found']]}, and gives up"
         return text
 
     def _access(self, access: Record, verb: str, state: Record) -> str:
@@ -62,12 +73,7 @@ class DelegationNarrator(Narrator):
             for granule, _, state in changed_entries(before["states"], after["states"])
         ]
         for granule, old, new in changed_entries(before["locations"], after["locations"]):
-            if old["memory"] != new["memory"]:
-                found.append(f"memory at {granule_name(granule)} now holds {_word(new['memory'])}")
-            for space, _, line in changed_entries(old["lines"], new["lines"]):
-                if line:
-                    state = "dirty" if line["dirty"] else "clean"
-                    found.append(f"a {state} {_SPACES[space]} line holds {_word(line['word'])}")
+            found += location_changes(f"memory at {granule_name(granule)}", old, new)
         stale = members(after["stale"])
         if stale and len(stale) < len(members(before["stale"])):
             agents = sorted({entry["key"]["agent"] for entry in stale})
@@ -78,14 +84,14 @@ class DelegationNarrator(Narrator):
         access = evidence["args"]
         if evidence["action"] == "WRONG_RETURN":
             wrong, right = ("success", "a refusal") if access["ok"] else ("a refusal", "success")
-            returning = f"On {access['cpu']}, EL3 returns to {_WORLDS[access['world']]}"
+            returning = f"On {access['cpu']}, EL3 returns to {WORLDS[access['world']]}"
             return f"{returning} with {wrong}, where the one-step transition gives {right}"
         if evidence["action"] == "FAULT":
             return (
                 f"{_actor(access)} accesses its own {granule_name(access['granule'])}, "
                 "and faults on a stale GPT entry"
             )
-        text = f"{self._access(access, 'reads', state)}, and sees {_word(evidence['word'])}"
+        text = f"{self._access(access, 'reads', state)}, and sees {word_name(evidence['word'])}"
         return text + (
-            "" if evidence["realm"] == NOBODY else f" in place of {_word(evidence['promised'])}"
+            "" if evidence["realm"] == NOBODY else f" in place of {word_name(evidence['promised'])}"
         )

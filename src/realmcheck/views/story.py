@@ -6,21 +6,25 @@ import textwrap
 from realmcheck.formats.itf import Trace
 from realmcheck.views.delegation_narrator import DelegationNarrator
 from realmcheck.views.narration import Narrator
+from realmcheck.views.portal_monitor_narrator import PortalMonitorNarrator
+from realmcheck.views.portal_narrator import PortalNarrator
 from realmcheck.views.rmm_narrator import RmmNarrator
 
 WIDTH = 100
+
+# Each by a variable of its model.
+_NARRATORS = {
+    "machine": RmmNarrator(),
+    "gpt": DelegationNarrator(),
+    "soc": PortalNarrator(),
+    "gpis": PortalMonitorNarrator(),
+}
 
 
 def tell(trace: Trace) -> str:
     """The narrator goes by the variables, so that a user's copy of a model gets it too."""
     variables = trace.steps[0].state
-    narrator = (
-        RmmNarrator()
-        if "machine" in variables
-        else DelegationNarrator()
-        if "gpt" in variables
-        else Narrator()
-    )
+    narrator = next((n for name, n in _NARRATORS.items() if name in variables), Narrator())
     try:
         return _told(trace, narrator)
     except (KeyError, TypeError, AttributeError):
@@ -39,6 +43,12 @@ def _told(trace: Trace, narrator: Narrator) -> str:
         changes = "; ".join(narrator.changes(before.state, after.state))
         events.append(
             f"{narrator.step(after.label, before.state)}." + (f" So {changes}." if changes else "")
+        )
+    if (loop := trace.about.get("loop")) is not None:
+        events.append(
+            f"One more step leads back to before step {loop - set_up + 1}, and so on for ever."
+            if loop < len(trace.steps) - 1
+            else "Nothing further has to happen."
         )
     evidence = trace.about.get("evidence", [])
     # Every CPU of a deadlock is part of it, but one forbidden observation is enough.
