@@ -77,7 +77,7 @@ Init == soc = Boot /\ depth = 0 /\ \E name \in From : script = Script(name)
 SetUp ==
     /\ script # <<>>
     /\ Assert(Possible(soc, Head(script)) /\ Answer(soc, Head(script)).failed = {},
-              <<"honest use is refused", Head(script)>>)
+              "a request of honest use is refused")
     /\ script' = Tail(script)
     /\ UNCHANGED depth
     /\ Happens(Head(script), Answer(soc, Head(script)), TRUE)
