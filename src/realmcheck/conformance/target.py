@@ -20,9 +20,10 @@ from realmcheck.formats.log import Event, Header
 DEFAULT_TIMEOUT = 30.0
 
 _END = '{"control":"end"}\n'
+_SKIP = '{"control":"skip"}\n'
 _MAX_EVENTS_PER_STIMULUS = 1000
 # A race without a schedule is run many times over, and so has the time of this many traces.
-_EXPLORE = Event(event="race").json_line()
+EXPLORE = Event(event="race").json_line()
 _TRACES_PER_EXPLORATION = 20
 
 
@@ -49,17 +50,19 @@ class Run:
         starts = [index for index, event in enumerate(self.events) if event.event == "race"]
         if not starts:
             return [self]
-        first = starts[0]
         return [
-            replace(
-                self,
-                events=self.events[:first] + self.events[start:end],
-                skips=[at for at in self.skips if at <= first]
-                + [at - start + first for at in self.skips if start < at <= end],
-                lines=[],
-            )
+            self._outcome(starts[0], start, end)
             for start, end in itertools.pairwise([*starts, len(self.events)])
         ]
+
+    def _outcome(self, shared: int, start: int, end: int) -> "Run":
+        events = self.events[:shared] + self.events[start:end]
+        skips = [at for at in self.skips if at <= shared]
+        skips += [at - start + shared for at in self.skips if start < at <= end]
+        lines = [event.json_line() + "\n" for event in events]
+        for at in reversed(skips):
+            lines.insert(at, _SKIP)
+        return replace(self, events=events, skips=skips, lines=lines)
 
 
 class Target:
@@ -133,7 +136,7 @@ class Target:
         text = "\n".join([*stimuli, _END])
         sender = threading.Thread(target=_send, args=(requests, text), daemon=True)
         run = Run()
-        with self._watched(process, _TRACES_PER_EXPLORATION if _EXPLORE in stimuli else 1):
+        with self._watched(process, _TRACES_PER_EXPLORATION if EXPLORE in stimuli else 1):
             sender.start()
             if not self._receive(replies, run, _MAX_EVENTS_PER_STIMULUS * (len(stimuli) + 1)):
                 processes.kill(process)
