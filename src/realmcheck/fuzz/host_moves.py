@@ -131,6 +131,8 @@ def share(script: Script) -> None:
     if rec := running(script, realm):
         script.store(rec, ipa + PAGE - 8)
         script.read(script.shared + PAGE - 8)
+    if script.dice.one_in(6):
+        building.add_page(script, realm, ipa)
     if script.dice.one_in(3):
         remove_table(script)
 
