@@ -1,12 +1,14 @@
 """The command that tries random calls on a firmware."""
 
 import secrets
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from realmcheck.cli.options import DEFAULT_OUT, Json, Out, TargetOption
 from realmcheck.cli.output import console, errors_reported, finish, require_writable
+from realmcheck.conformance.known import read_known
 from realmcheck.conformance.target import DEFAULT_TIMEOUT
 from realmcheck.fuzz import campaign
 from realmcheck.fuzz.campaign import Plan
@@ -30,12 +32,15 @@ def fuzz(
     moves: Annotated[
         int, typer.Option(min=1, max=MAX_MOVES, help="Moves in an example, each of a few calls.")
     ] = Plan.moves,
-    findings: Annotated[
+    causes: Annotated[
         int, typer.Option(min=1, help="Stop after divergences with this many new causes.")
-    ] = Plan.findings,
-    shrink_seconds: Annotated[
-        float, typer.Option(min=0, help="The time allowed for shrinking each of those.")
-    ] = Plan.shrink_seconds,
+    ] = Plan.causes,
+    known: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Fail only on other divergences.")
+    ] = None,
+    add_known: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add the new causes to such a file.")
+    ] = None,
     timeout: Annotated[
         float, typer.Option(min=0.1, help="Seconds after which an example counts as a hang.")
     ] = DEFAULT_TIMEOUT,
@@ -50,11 +55,13 @@ def fuzz(
             examples=examples or (Plan.examples if seconds is None else None),
             seconds=seconds,
             moves=moves,
-            findings=findings,
-            shrink_seconds=shrink_seconds,
+            causes=causes,
+            known=read_known(known) if known else None,
         )
         with Activity() as activity, activity.watch(target) as progress:
-            result = campaign.fuzz(target, plan, out, progress, timeout)
+            result = campaign.fuzz(
+                target, plan, out, progress, timeout=timeout, add_known=add_known
+            )
         if not as_json:
             print_reach(console(), result)
         finish([result], as_json)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from realmcheck.conformance.addresses import PAGE
 from realmcheck.conformance.platform import real_size_instance
 from realmcheck.engines import stepper
+from realmcheck.engines.instance import Instance
 from realmcheck.engines.stepper import Stepper, held
 from realmcheck.formats.log import Header
 from realmcheck.formats.values import Record, Value, compact, map_of, members, pairs
@@ -106,7 +107,11 @@ class Guide:
         return self._answers[key]
 
 
+def steering_instance(header: Header) -> Instance:
+    return replace(real_size_instance(header), module="Steering")
+
+
 @contextlib.contextmanager
 def guide_for(header: Header) -> Iterator[Guide]:
-    with stepper.started(replace(real_size_instance(header), module="Steering")) as model:
+    with stepper.started(steering_instance(header)) as model:
         yield Guide(model)

@@ -11,12 +11,10 @@ def print_reach(console: Console, result: FuzzResult) -> None:
         return
     options = f"--seed {result.seed} --examples {result.traces} --moves {result.moves}"
     console.print(f"To repeat this run: {options}")
-    reached = {DEEP_STATES[state]: count for state, count in (result.deep_states or {}).items()}
-    for title, counts in (("reached", reached), ("went past", result.passed_known)):
-        if counts:
-            console.print(f"Examples that {title}:")
-            for what, count in counts.items():
-                console.print(f"{count:8,}  {what}")
+    if result.deep_states:
+        console.print("Examples that reached:")
+        for state, count in result.deep_states.items():
+            console.print(f"{count:8,}  {DEEP_STATES[state]}")
     if result.stimuli_dropped:
         console.print(f"{result.stimuli_dropped:,} stimuli after divergences were not judged.")
     console.print()
