@@ -10,7 +10,7 @@ from pathlib import Path
 from realmcheck.conformance import monitor_suite
 from realmcheck.conformance.arena import arena_of
 from realmcheck.conformance.builds import executable_of
-from realmcheck.conformance.causes import can_be_retried
+from realmcheck.conformance.investigation import can_be_retried
 from realmcheck.conformance.judge import Referee, Tally, judge_for
 from realmcheck.conformance.known import Known, read_known, write_known
 from realmcheck.conformance.platform import interface_of

@@ -40,9 +40,9 @@ def access_memory(script: Script) -> None:
 def _syndrome(dice: Dice) -> int:
     """One that hardware could report."""
     status, store = dice.pick(_FAULT_STATUSES), dice.below(2)
-    if dice.one_in(6):
+    if dice.one_in(8):
         return _FETCH_ABORT | status
-    if status == 0x10 or dice.one_in(4):
+    if status == 0x10 or dice.one_in(5):
         return _DATA_ABORT | store << 6 | status
     size, register = dice.below(4), dice.pick([*range(9), 30, 31])
     signed = not store and size < 3 and dice.one_in(2)
@@ -53,8 +53,9 @@ def _syndrome(dice: Dice) -> int:
 
 def take_abort(script: Script) -> None:
     (realm, rec), dice = some_running(script), script.dice
-    for _ in range(3):
-        args = {"ipa": _anywhere(script, realm) + 8 * dice.below(512), "esr": _syndrome(dice)}
+    for _ in range(6):
+        page = _anywhere(script, realm) if dice.one_in(2) else realm.half
+        args = {"ipa": page + 8 * dice.below(512), "esr": _syndrome(dice)}
         script.from_realm(rec, "REALM_ABORT", args, event="realm_abort", **args)
         enter(script, rec)
 
@@ -167,7 +168,8 @@ def ask_services(script: Script) -> None:
 
 def start_cpu(script: Script) -> None:
     (realm, rec), dice = some_running(script), script.dice
-    target = dice.pick(script.recs(realm))
+    recs = script.recs(realm)
+    target = dice.pick([each for each in recs if each.granule != rec or dice.one_in(4)] or recs)
     args = {"mpidr": building.mpidr_of(target.index), "entry_point": PAGE, "context": dice.bits(64)}
     _call(script, rec, dice.pick(["CPU_ON", "CPU_ON", "AFFINITY_INFO"]), **args)
     if dice.one_in(3) and (caller := script.rec_at(rec)):

@@ -9,6 +9,8 @@ from realmcheck.fuzz.script import Call, Script
 
 _GRANULES = {"rd", "rec", "target", "granule", "buffer", "rtt_base", "aux"}
 _IPAS = {"ipa", "top"}
+# These answer a request, and so get few chances.
+_SELDOM_DUE = ("RTT_SET_RIPAS", "PSCI_COMPLETE")
 _NUMBERS = (0, 1, 2, 3, 4, 5, -1, -3, -8, 64, 65, 255, 256, PAGE - 8, PAGE, 0xFFFF, 0x10000)
 _SPANS = (PAGE, 2 * PAGE, 3 * PAGE, entry_size(2), entry_size(2) + PAGE, entry_size(1))
 
@@ -37,7 +39,7 @@ def region(script: Script, realm: Realm) -> dict[str, int]:
 
 def attempt(script: Script, call: Call) -> bool:
     """Makes the call after a few wrong ones, which must leave no trace if they are refused."""
-    for _ in range(script.dice.pick([0, 0, 1, 2, 4])):
+    for _ in range(script.dice.pick([0, 0, 1, 2, 4]) * (3 if call.name in _SELDOM_DUE else 1)):
         wrong = twisted(script, call)
         if script.dice.one_in(4):
             wrong = twisted(script, wrong)
@@ -102,7 +104,8 @@ def _other_ipa(script: Script, call: Call, ipa: int) -> int:
     dice = script.dice
     rec = script.rec_at(call.caller) if call.caller else None
     realm = script.realm_at(rec.rd if rec else call.args.get("rd", 0))
-    options = [ipa ^ 1 << dice.below(12), ipa + dice.pick([-PAGE, *_SPANS])]
+    misaligned = ipa ^ 1 << dice.below(12)
+    options = [misaligned, misaligned, ipa + dice.pick([-PAGE, *_SPANS])]
     options.append(dice.pick([ipa ^ 1 << dice.below(64), call.args.get("base", 0), -PAGE]))
     if realm:
         edge = dice.pick([realm.half, 2 * realm.half]) + dice.pick([0, PAGE, -PAGE])

@@ -1,0 +1,185 @@
+"""The fuzzer: how deep it gets, that a seed repeats, and what it makes of faulty targets."""
+
+import json
+import shutil
+import sys
+
+import pytest
+from conftest import edit
+from test_seeded_faults import RMM_FAULTS, faulty_reference
+
+from realmcheck import paths
+from realmcheck.conformance import builds
+from realmcheck.conformance.judge import Tally
+from realmcheck.conformance.known import Entry, Known, read_known, write_known
+from realmcheck.conformance.replay import Replayer
+from realmcheck.conformance.target import Target
+from realmcheck.formats import log
+from realmcheck.fuzz import campaign
+from realmcheck.fuzz.campaign import Fuzzer, Plan
+from realmcheck.fuzz.depth import DEEP_STATES
+from realmcheck.fuzz.guide import guide_for
+
+SEED = 1
+REGRESSIONS = paths.PROJECT / "traces" / "regressions"
+DELEGATE, REALM_CREATE = "0xc4000151", "0xc4000158"
+
+# Passes stimuli on to the reference firmware, until one has `word` in it.
+GO_BETWEEN = """#!{python}
+import subprocess, sys, time
+firmware = subprocess.Popen([{firmware!r}], stdin=subprocess.PIPE, text=True, bufsize=1)
+for line in sys.stdin:
+    if {word!r} in line:
+        firmware.stdin.close()
+        firmware.wait()
+        {then}
+    firmware.stdin.write(line)
+"""
+
+
+@pytest.fixture(scope="module")
+def guide(reference):
+    with guide_for(reference.header) as started:
+        yield started
+
+
+@pytest.fixture
+def fuzzed(judge, guide, tmp_path):
+    def run(executable, timeout=30, **plan):
+        with Target("target", executable, timeout) as target:
+            fuzzer = Fuzzer(target, judge, Plan(**{"seed": SEED} | plan), tmp_path, print)
+            return fuzzer.run(guide), Known(known="realmcheck/1", divergences=fuzzer.triage.entries)
+
+    return run
+
+
+def replayed(executable, judge, path, out):
+    with Target("again", executable) as target:
+        return Replayer(target, judge, out).replay_file(path, print)
+
+
+def faulty(tmp_path, fault):
+    _, file, old, new, *_ = RMM_FAULTS[fault]
+    return faulty_reference(tmp_path, f"rmm/{file}", old, new)
+
+
+def script(path, text):
+    path.write_text(text)
+    path.chmod(0o755)
+    return path
+
+
+def test_a_short_run_reaches_every_deep_state(fuzzed):
+    result, _ = fuzzed(builds.build_reference(), examples=10)
+    assert (result.verdict, result.traces, result.stimuli_dropped) == ("conforms", 10, 0)
+    assert [state for state in DEEP_STATES if not result.deep_states[state]] == []
+    assert result.conditions_hit > 0.7 * result.conditions_total
+
+
+def test_a_seed_gives_the_same_run_in_another_process(fuzzed, cli, tmp_path):
+    options = ["--seed", SEED, "--examples", 2, "--json"]
+    outcome = cli("fuzz", *options, env={"PYTHONHASHSEED": "7"})
+    assert outcome.status == 0
+    assert [file.name for file in tmp_path.iterdir()] == ["realmcheck-out"]
+    here, _ = fuzzed(builds.build_reference(), examples=2)
+    for key in ("stimuli_digest", "calls", "deep_states", "conditions_missed"):
+        assert outcome.result[key] == getattr(here, key)
+    other, _ = fuzzed(builds.build_reference(), examples=2, seed=SEED + 1)
+    assert other.stimuli_digest != here.stimuli_digest
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause", "longest"),
+    [
+        ("refused destroy frees the VMID", "after a refused REALM_DESTROY", 60),
+        ("an unmapped page stays in the TLB", "a Realm read does not fault", 70),
+        ("an alias is locked twice", "hangs", 20),
+    ],
+)
+def test_a_seeded_fault_is_found_and_shrunk(fault, cause, longest, fuzzed, judge, tmp_path):
+    executable = faulty(tmp_path, fault)
+    result, _ = fuzzed(executable, causes=1)
+    [finding] = result.divergences
+    assert result.exit_status == 1 and cause in finding.cause and finding.steps <= longest
+
+    again = replayed(executable, judge, finding.trace, tmp_path)
+    assert (again.verdict, again.steps) == ("diverges", finding.steps)
+    assert replayed(builds.build_reference(), judge, finding.trace, tmp_path).verdict == "conforms"
+
+
+def test_a_run_goes_past_known_divergences_but_not_past_others(fuzzed, tmp_path):
+    crashing = faulty(tmp_path / "crashing", "a null pointer is followed")
+    first, known = fuzzed(crashing, causes=1)
+    assert first.exit_status == 1 and first.stimuli_dropped
+    result, _ = fuzzed(crashing, examples=first.traces, known=known)
+    assert (result.exit_status, result.stimuli_dropped) == (0, 0)
+    [finding] = result.divergences
+    assert finding.known and finding.cause == "DATA_CREATE_UNKNOWN crashes"
+    assert result.calls > first.calls
+
+    other = faulty(tmp_path / "other", "an alias is locked twice")
+    assert fuzzed(other, causes=1, known=known)[0].exit_status == 1
+
+
+@pytest.mark.parametrize(("then", "cause"), [("sys.exit(1)", "crash"), ("time.sleep(60)", "hang")])
+def test_a_target_may_die_or_get_stuck_before_its_echo(then, cause, fuzzed, judge, tmp_path):
+    firmware = str(builds.build_reference())
+    text = GO_BETWEEN.format(python=sys.executable, firmware=firmware, word=DELEGATE, then=then)
+    executable = script(tmp_path / "target", text)
+    result, _ = fuzzed(executable, timeout=3, causes=1)
+    assert result.exit_status == 1 and cause in result.divergences[0].cause
+    assert DELEGATE in result.trace.read_text()
+
+
+def test_a_run_in_which_no_realm_is_created_is_no_pass(fuzzed, tmp_path):
+    firmware = str(builds.build_reference())
+    text = GO_BETWEEN.format(
+        python=sys.executable, firmware=firmware, word=REALM_CREATE, then="sys.exit(1)"
+    )
+    crash = Entry(cause="the firmware crashes", fingerprints=[])
+    known = Known(known="realmcheck/1", divergences=[crash])
+    result, _ = fuzzed(script(tmp_path / "target", text), examples=1, moves=3, known=known)
+    assert result.exit_status == 3 and "nothing was tested" in result.undecided[0]
+
+
+def test_a_monitor_alone_is_fuzzed_and_its_causes_are_added_to_a_file(tmp_path):
+    tree = tmp_path / "tf-a"
+    shutil.copytree(builds.tf_a_tree(), tree)
+    edit(tree / builds.TF_A_FILES[0], "GPT_GPI_NO_ACCESS);", "GPT_GPI_ANY);")
+    file = tmp_path / "known.json"
+    earlier = Entry(cause="another", note="kept", fingerprints=[])
+    write_known(file, Known(known="realmcheck/1", divergences=[earlier]))
+    plan = Plan(seed=SEED, causes=1)
+    result = campaign.fuzz(str(builds.build_tf_a(tree)), plan, tmp_path, print, add_known=file)
+    assert (result.exit_status, result.steps, result.deep_states) == (1, 2, None)
+    kept, added = read_known(file).divergences
+    assert kept == earlier and added.cause == result.divergences[0].cause
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "said"),
+    [
+        ({"memory": [{"base": 0, "size": 4096}]}, 3, "512 Non-secure granules"),
+        ({"rmi": None, "events": ["read"]}, 2, "neither"),
+    ],
+)
+def test_a_target_that_cannot_be_fuzzed_is_told_why(
+    changes, status, said, cli, reference, tmp_path
+):
+    header = json.dumps(json.loads(reference.header.json_line()) | changes)
+    target = script(tmp_path / "target", f"#!/bin/sh\necho '{header}'\n")
+    outcome = cli("fuzz", "--target", target)
+    assert outcome.status == status and said in outcome.stdout + outcome.stderr
+
+
+def test_the_regression_traces_conform_on_the_reference_firmware(judge, tmp_path):
+    result = replayed(builds.build_reference(), judge, REGRESSIONS, tmp_path)
+    assert (result.verdict, result.not_run) == ("conforms", None)
+    assert result.traces == len(list(REGRESSIONS.iterdir()))
+
+
+def test_each_regression_trace_still_shows_its_divergence(judge):
+    for file in sorted(REGRESSIONS.iterdir()):
+        with log.opened(file) as (_, events):
+            divergence = judge.first_divergence(file, events, Tally(), complete=False)
+        assert divergence, file.name
