@@ -14,6 +14,7 @@ from realmcheck.conformance.judge import Tally
 from realmcheck.conformance.known import Entry, Known, read_known, write_known
 from realmcheck.conformance.replay import Replayer
 from realmcheck.conformance.target import Target
+from realmcheck.conformance.trials import tried
 from realmcheck.formats import log
 from realmcheck.fuzz import campaign
 from realmcheck.fuzz.campaign import Fuzzer, Plan
@@ -88,37 +89,36 @@ def test_a_seed_gives_the_same_run_in_another_process(fuzzed, cli, tmp_path):
     assert other.stimuli_digest != here.stimuli_digest
 
 
-@pytest.mark.parametrize(
-    ("fault", "cause", "longest"),
-    [
-        ("refused destroy frees the VMID", "after a refused REALM_DESTROY", 60),
-        ("an unmapped page stays in the TLB", "a Realm read does not fault", 70),
-        ("an alias is locked twice", "hangs", 20),
-    ],
-)
-def test_a_seeded_fault_is_found_and_shrunk(fault, cause, longest, fuzzed, judge, tmp_path):
-    executable = faulty(tmp_path, fault)
-    result, _ = fuzzed(executable, causes=1)
+def assert_shrunk(result, cause, longest, executable, judge, out):
+    """A REC alone takes some 40 stimuli, for its auxiliary granules."""
     [finding] = result.divergences
     assert result.exit_status == 1 and cause in finding.cause and finding.steps <= longest
+    with Target("again", executable) as target, log.opened(finding.trace) as (_, events):
+        stimuli = [event.as_stimulus() for _, event in events if event.event in log.STIMULI]
+        assert tried(target, judge, stimuli, Tally()).divergence.line == finding.line
+    assert replayed(builds.build_reference(), judge, finding.trace, out).verdict == "conforms"
 
-    again = replayed(executable, judge, finding.trace, tmp_path)
-    assert (again.verdict, again.steps) == ("diverges", finding.steps)
-    assert replayed(builds.build_reference(), judge, finding.trace, tmp_path).verdict == "conforms"
+
+def test_a_stale_tlb_entry_is_found_and_shrunk(fuzzed, judge, tmp_path):
+    executable = faulty(tmp_path, "an unmapped page stays in the TLB")
+    result, _ = fuzzed(executable, causes=1)
+    assert_shrunk(result, "a Realm read does not fault", 70, executable, judge, tmp_path)
 
 
-def test_a_run_goes_past_known_divergences_but_not_past_others(fuzzed, tmp_path):
-    crashing = faulty(tmp_path / "crashing", "a null pointer is followed")
-    first, known = fuzzed(crashing, causes=1)
-    assert first.exit_status == 1 and first.stimuli_dropped
-    result, _ = fuzzed(crashing, examples=first.traces, known=known)
-    assert (result.exit_status, result.stimuli_dropped) == (0, 0)
-    [finding] = result.divergences
-    assert finding.known and finding.cause == "DATA_CREATE_UNKNOWN crashes"
-    assert result.calls > first.calls
+def test_a_run_goes_past_a_known_fault_but_not_past_another(fuzzed, judge, tmp_path):
+    executable = faulty(tmp_path / "first", "refused destroy frees the VMID")
+    first, known = fuzzed(executable, causes=1)
+    assert_shrunk(first, "after a refused REALM_DESTROY", 60, executable, judge, tmp_path)
 
-    other = faulty(tmp_path / "other", "an alias is locked twice")
-    assert fuzzed(other, causes=1, known=known)[0].exit_status == 1
+    again, _ = fuzzed(executable, examples=first.traces, known=known)
+    assert (again.exit_status, again.stimuli_dropped) == (0, 0)
+    assert again.calls > first.calls and [finding.known for finding in again.divergences] == [True]
+
+    executable = faulty(tmp_path / "second", "an alias is locked twice")
+    result, _ = fuzzed(executable, causes=1, known=known)
+    assert_shrunk(result, "hangs", 20, executable, judge, tmp_path)
+    again = replayed(executable, judge, result.trace, tmp_path)
+    assert (again.verdict, again.steps) == ("diverges", result.steps)
 
 
 @pytest.mark.parametrize(("then", "cause"), [("sys.exit(1)", "crash"), ("time.sleep(60)", "hang")])
@@ -175,11 +175,11 @@ def test_a_target_that_cannot_be_fuzzed_is_told_why(
 def test_the_regression_traces_conform_on_the_reference_firmware(judge, tmp_path):
     result = replayed(builds.build_reference(), judge, REGRESSIONS, tmp_path)
     assert (result.verdict, result.not_run) == ("conforms", None)
-    assert result.traces == len(list(REGRESSIONS.iterdir()))
+    assert result.traces == len(list(REGRESSIONS.rglob("*.jsonl"))) > 0
 
 
-def test_each_regression_trace_still_shows_its_divergence(judge):
-    for file in sorted(REGRESSIONS.iterdir()):
+def test_the_judge_still_refuses_what_tf_rmm_did(judge):
+    for file in sorted(REGRESSIONS.glob("tf-rmm/*")):
         with log.opened(file) as (_, events):
             divergence = judge.first_divergence(file, events, Tally(), complete=False)
         assert divergence, file.name

@@ -52,7 +52,7 @@ class Fuzzer:
         self._judge = judge
         self._plan = plan
         self._folder = out / "regressions" / Path(target.name).name / f"seed-{plan.seed}"
-        self._progress = lambda doing: progress(f"seed {plan.seed}, {doing}")
+        self._progress: Progress = lambda doing: progress(f"seed {plan.seed}, {doing}")
         self.triage = Triage(target, judge, plan.known, self._folder, self._progress)
         self._started = time.monotonic()
         self._examples = self._hangs = self._dropped = 0
