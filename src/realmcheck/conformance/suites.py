@@ -9,6 +9,7 @@ from realmcheck import paths
 from realmcheck.conformance import monitor_suite, rmm_suite
 from realmcheck.conformance.arena import require_same_machine as require_same_machine
 from realmcheck.conformance.judge import Referee, judge_for
+from realmcheck.conformance.portal.suite import SUITE as PORTAL_SUITE
 from realmcheck.conformance.suite import BadStep, Suite
 from realmcheck.engines import java
 from realmcheck.engines.search import Progress
@@ -21,6 +22,7 @@ SUITES: dict[str, Suite] = {
     for each in (
         rmm_suite.SUITE,
         monitor_suite.SUITE,
+        PORTAL_SUITE,
     )
 }
 MODELS = tuple(SUITES)
