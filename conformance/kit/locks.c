@@ -1,7 +1,5 @@
 #include "locks.h"
 
-#include <stdio.h>
-
 #include "footprint.h"
 #include "log.h"
 #include "port.h"
@@ -64,7 +62,6 @@ void locks_report_deadlock(void)
     unsigned first = 0;
     while (first < KIT_CPUS - 1 && !locks_block(first))
         first++;
-    fprintf(stderr, "target: CPU %u waits for a lock that cannot be released\n", first);
     log_cpu_event("hang", first);
     log_open("waits", '[');
     for (unsigned cpu = first; cpu < KIT_CPUS; cpu++)

@@ -7,7 +7,7 @@ import typer
 
 from realmcheck.cli.options import DEFAULT_OUT, Json, Out, TargetOption
 from realmcheck.cli.output import errors_reported, finish, require_writable
-from realmcheck.conformance import campaign
+from realmcheck.conformance import campaign, race_suite
 from realmcheck.conformance.target import DEFAULT_TIMEOUT
 from realmcheck.conformance.validate import validate_logs
 from realmcheck.errors import BadInput
@@ -58,11 +58,20 @@ def replay(
     judge_all: Annotated[
         bool, typer.Option("--judge-all", help="Also judge the logs that have conformed before.")
     ] = False,
+    races: Annotated[
+        bool,
+        typer.Option("--races", help="Also race a pair of calls from each family of conflicts."),
+    ] = False,
+    all_races: Annotated[
+        bool, typer.Option("--all-races", help="Also race a pair of each kind; it takes minutes.")
+    ] = False,
 ) -> None:
     """Run traces on a firmware, and say whether the model allows what it did."""
     with errors_reported(as_json):
         require_writable(out)
         _prepare_for(junit, write_known)
+        if files and (races or all_races):
+            raise BadInput("--races and --all-races add to the generated suite, so name no traces")
         with Activity() as activity, activity.watch(target) as progress:
             results = campaign.replay(
                 target,
@@ -74,6 +83,7 @@ def replay(
                 known=known,
                 new_known=write_known,
                 remember=not judge_all,
+                further=race_suite.BY_TIER["deep" if all_races else "ci" if races else "quick"],
             )
         if junit:
             write_junit(junit, results)

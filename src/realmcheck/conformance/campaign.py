@@ -30,15 +30,16 @@ def replay(
     known: Path | None = None,
     new_known: Path | None = None,
     remember: bool = True,
+    further: Sequence[str] = (),
 ) -> list[Result]:
-    """With no files, every generated suite that the target can take."""
+    """With no files, every generated suite that the target can take, and the `further` ones."""
     accepted = read_known(known) if known else None
     earlier = read_known(new_known) if new_known and new_known.exists() else accepted
     options = Options(record, remember, accepted.fingerprints if accepted else frozenset())
     try:
         with contextlib.ExitStack() as running:
             target = running.enter_context(Target(name, executable_of(name), timeout))
-            models = _models_taken(name, target.header)
+            models = _models_to_replay(name, target.header, further)
             judge = Deferred(target.header, suites.judge_of, running)
             replayer = running.enter_context(Replayer(target, judge, out, options))
             results = [replayer.replay_file(file, progress) for file in files] or [
@@ -52,6 +53,17 @@ def replay(
     if accepted:
         accepted.apply(results, target.header, whole=not files)
     return results
+
+
+def _usual(models: list[str]) -> list[str]:
+    return [model for model in models if not suites.SUITES[model].on_request]
+
+
+def _models_to_replay(name: str, header: Header, further: Sequence[str]) -> list[str]:
+    taken = _models_taken(name, header)
+    if untaken := [model for model in further if model not in taken]:
+        raise Undecided(f"the target's header does not offer what {untaken[0]} needs")
+    return [*_usual(taken), *further]
 
 
 def _suite_replayed(replayer: Replayer, name: str, model: str, progress: Progress) -> Result:
@@ -72,7 +84,10 @@ def generate(name: str, model: str | None, out: Path, progress: Progress) -> lis
     taken = _models_taken(name, header)
     if model and model not in taken:
         raise BadInput(f"the target {name} does not take the calls of {model}")
-    return [_saved(m, header, out / "traces" / m, progress) for m in ([model] if model else taken)]
+    return [
+        _saved(m, header, out / "traces" / m, progress)
+        for m in ([model] if model else _usual(taken))
+    ]
 
 
 def _models_taken(name: str, header: Header) -> list[str]:

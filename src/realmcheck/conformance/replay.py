@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from realmcheck.conformance import suites
+from realmcheck.conformance import schedules, suites
 from realmcheck.conformance.findings import Findings
 from realmcheck.conformance.judge import Deferred, Referee, Tally
 from realmcheck.conformance.scripts import Script, script_of, scripts_of_suite
@@ -55,6 +55,7 @@ class Replayer:
         self._running = contextlib.ExitStack()
         self._further_judges: dict[str, Referee] = {}
         self._recorded: set[Path] = set()
+        self._schedules = self._outcomes = 0
 
     def __enter__(self) -> Self:
         return self
@@ -121,6 +122,7 @@ class Replayer:
         runnable = [script for script in scripts if not script.obstacle]
         obstacles = [f"{script.name}: {script.obstacle}" for script in scripts if script.obstacle]
         tally, doubts = Tally(), []
+        self._schedules = self._outcomes = 0
         for number, script in enumerate(runnable, start=1):
             progress(f"trace {number} of {len(runnable)}")
             try:
@@ -139,6 +141,8 @@ class Replayer:
             traces=len(runnable),
             not_run=len(obstacles) or None,
             calls=tally.calls,
+            schedules=self._schedules or None,
+            outcomes=self._outcomes or None,
             unjudged=tally.unjudged,
         )
         result.count_coverage(conditions, tally.hit)
@@ -159,7 +163,23 @@ class Replayer:
         started = time.monotonic()
         run = self._target.run_lines(script.lines)
         seconds = time.monotonic() - started
-        self._record(script.name, run, inputs)
+        self._schedules += run.schedules
+        for number, (each, outcome) in enumerate(schedules.outcomes(script, run), start=1):
+            self._outcomes += bool(run.schedules)
+            self._record(f"{each.name}-{number}" if run.schedules else each.name, outcome, inputs)
+            self._judge_run(
+                each, outcome, 0 if run.exhausted else seconds, total, verdicts, findings
+            )
+
+    def _judge_run(
+        self,
+        script: Script,
+        run: Run,
+        seconds: float,
+        total: Tally,
+        verdicts: Verdicts,
+        findings: Findings,
+    ) -> None:
         digest = digest_of(script.lines, run)
         if remembered := verdicts.recall(digest):
             total.add(remembered)
@@ -167,6 +187,7 @@ class Replayer:
         judge, stimuli, tally = self._judge_of(script.suite), script.stimuli, Tally()
         trial = judged(self._target, judge, stimuli, run, tally, seconds=seconds)
         if trial.divergence:
+            stimuli, trial = schedules.plainest(self._target, judge, stimuli, trial)
             tally = findings.add(script.name, judge, stimuli, trial) or tally
             numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
             if script.suite and (text := script.suite.consequence(numbered)):

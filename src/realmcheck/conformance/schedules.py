@@ -4,13 +4,16 @@ import dataclasses
 import itertools
 from collections.abc import Iterator
 
+from realmcheck.conformance import explain
 from realmcheck.conformance.causes import symptom_of
-from realmcheck.conformance.judge import Referee, Tally
+from realmcheck.conformance.judge import Divergence, Referee, Tally
+from realmcheck.conformance.platform import interface_of
 from realmcheck.conformance.scripts import Script
 from realmcheck.conformance.target import EXPLORE, Run, Target
 from realmcheck.conformance.trials import Trial, tried
 from realmcheck.errors import Undecided
-from realmcheck.formats.log import Event
+from realmcheck.formats.interface import Interface
+from realmcheck.formats.log import REQUIRED, Event
 
 _ORDERS_TRIED = 6
 
@@ -32,14 +35,34 @@ def outcomes(script: Script, run: Run) -> Iterator[tuple[Script, Run]]:
 def plainest(
     target: Target, judge: Referee, stimuli: list[Event], trial: Trial
 ) -> tuple[list[Event], Trial]:
-    """The same divergence with the calls one after another, if it needs no race."""
-    kinds = [stimulus.event for stimulus in stimuli]
-    if not trial.divergence or kinds.count("race") != 1 or "join" not in kinds:
+    """The same divergence without the race, if it needs none; or else, told with the racers."""
+    kinds = [stimulus.event for stimulus in (*stimuli, Event(event="join"))]
+    raced = any(event.event == "race" for event in trial.events)
+    if not (trial.divergence and raced and kinds.count("race") == 1):
         return stimuli, trial
-    start, end = kinds.index("race"), kinds.index("join")
-    for order in itertools.islice(itertools.permutations(stimuli[start + 1 : end]), _ORDERS_TRIED):
+    start = kinds.index("race")
+    end = kinds.index("join", start)
+    racers = stimuli[start + 1 : end]
+    for order in itertools.islice(itertools.permutations(racers), _ORDERS_TRIED):
         serial = [*stimuli[:start], *order, *stimuli[end + 1 :]]
         again = tried(target, judge, serial, Tally())
         if again.divergence and symptom_of(again.divergence) == symptom_of(trial.divergence):
             return serial, again
-    return stimuli, trial
+    told = _with_racers(trial.divergence, interface_of(target.header), racers, trial.events[-1])
+    return stimuli, dataclasses.replace(trial, divergence=told)
+
+
+def _with_racers(
+    divergence: Divergence, table: Interface, racers: list[Event], last: Event
+) -> Divergence:
+    lines = [
+        f"{'racing:':9}{explain.in_words(table, racer)}"
+        + (f" on CPU {racer.cpu}" if "cpu" in REQUIRED[racer.event] else "")
+        for racer in racers
+    ]
+    names = " and ".join(sorted(explain.subject(table, racer) for racer in racers))
+    told = dataclasses.replace(divergence, explanation="\n".join([*lines, divergence.explanation]))
+    if len(last.waits) > 1:
+        # One wrong order of locks stops many pairs. The condition makes them one entry.
+        return dataclasses.replace(told, cause=f"{names} deadlock", conditions=("order",))
+    return dataclasses.replace(told, cause=f"{symptom_of(divergence)}, when {names} race")

@@ -35,6 +35,8 @@ class Suite:
     model: str
     # It is offered only to targets whose header has this `design`.
     design: str | None = None
+    # It is left out of `replay` and `generate` unless it is asked for.
+    on_request: bool = False
     takes: Callable[[Header], bool]
     # Its traces are named MODEL-NUMBER..., and are kept in the cache.
     generate: Callable[[Header, Progress], Iterable[Trace]]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from realmcheck import paths
-from realmcheck.conformance import monitor_suite, rmm_suite
+from realmcheck.conformance import monitor_suite, race_suite, rmm_suite
 from realmcheck.conformance.arena import require_same_machine as require_same_machine
 from realmcheck.conformance.judge import Referee, judge_for
 from realmcheck.conformance.portal.suite import SUITE as PORTAL_SUITE
@@ -23,6 +23,8 @@ SUITES: dict[str, Suite] = {
         rmm_suite.SUITE,
         monitor_suite.SUITE,
         PORTAL_SUITE,
+        race_suite.SUITE,
+        race_suite.DEEP_SUITE,
     )
 }
 MODELS = tuple(SUITES)

@@ -66,6 +66,9 @@ class Result(BaseModel):
     line: int | None = None
     traces: int | None = None
     calls: int | None = None
+    # Of races: how many schedules were run, and how many distinct logs they gave.
+    schedules: int | None = None
+    outcomes: int | None = None
     # Traces or vectors that could not be run.
     not_run: int | None = None
     unjudged: int | None = None

@@ -62,7 +62,8 @@ def _figures(result: Result) -> str:
         parts.append(f"{count} cause{'s' * (count > 1)}" + (f" ({known} known)" if known else ""))
     elif result.verdict == "diverges":
         parts.append(f"at line {result.line}" + (f" of {result.trace}" if result.trace else ""))
-    counts = {"traces": result.traces, "calls": result.calls, "not run": result.not_run}
+    counts = {"traces": result.traces, "schedules": result.schedules, "outcomes": result.outcomes}
+    counts |= {"calls": result.calls, "not run": result.not_run}
     parts += [f"{count:,} {name}" for name, count in counts.items() if count]
     if result.conditions_total:
         parts.append(f"{result.conditions_hit} of {result.conditions_total} failure conditions")
