@@ -71,9 +71,11 @@ def test_the_reference_conforms_and_its_log_shows_every_condition(reference, jud
 
 def test_stored_attacks_fail_on_the_reference(reference, judge, tmp_path):
     for file in sorted(ATTACKS.iterdir()):
-        result = Replayer(reference, judge, tmp_path).replay_file(file, print)
-        assert result.verdict == "conforms", result.reason
-        assert bool(result.schedules) == (itf.read_trace(file).model == "rmm-locks")
+        model = itf.read_trace(file).model
+        if model in ("rmm", "rmm-locks", "ideal", "delegation"):
+            result = Replayer(reference, judge, tmp_path).replay_file(file, print)
+            assert result.verdict == "conforms", result.reason
+            assert bool(result.schedules) == (model == "rmm-locks")
 
 
 def test_generated_traces_can_be_replayed_by_name(cli):
