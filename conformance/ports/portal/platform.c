@@ -9,6 +9,7 @@
 
 #include "hardware.h"
 #include "portal/monitor/portal_monitor.h"
+#include "portal/rmm/portal_rmm.h"
 #include "portal/system_realm/system_realm.h"
 #include "rmm/design.h"
 #include "stage2.h"
@@ -165,12 +166,14 @@ struct rsi_reply realm_call(uint32_t function, uint64_t x1, uint64_t x2)
     return reply;
 }
 
+/* A Realm that got the SMMU with another image does not run the vendor's code. */
 static bool runs_system_realm(void)
 {
-    if (core_is_outside_realms(borrowed))
+    if (core_is_outside_realms(borrowed) || !system_realm ||
+        cores[borrowed].realm->vttbr != rtt_vttbr(&system_realm->tree))
         return false;
     const uint64_t *image = realm_memory(SYSTEM_IMAGE_IPA);
-    return image && *image == SYSTEM_IMAGE_WORD && system_mailbox();
+    return image && *image == SYSTEM_IMAGE_WORD;
 }
 
 bool in_system_realm(bool (*step)(const uint64_t *x), const uint64_t *x)

@@ -44,8 +44,8 @@ class Design:
     def build(self, flags: Sequence[str], without: Sequence[str] = ()) -> Path:
         """All builds with the same flags share everything but one small file."""
         if unknown := [name for name in without if name not in self.safeguards]:
-            kind = f"safeguard that {self.name}'s firmware can leave out"
-            raise BadInput(not_among(kind, unknown[0], self.safeguards))
+            problem = not_among("safeguard", unknown[0], self.safeguards)
+            raise BadInput(f"{self.name}'s firmware cannot be built without that: {problem}")
         compiler = require(os.environ.get("CC", "cc"), "gcc libc6-dev")
         includes = [paths.CONFORMANCE / "kit", _FIRMWARE]
         command = [compiler, *flags, "-O1", "-pthread", *(f"-I{folder}" for folder in includes)]
