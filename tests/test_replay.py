@@ -3,14 +3,18 @@ import sys
 from collections import Counter
 
 import pytest
+from conftest import generated
 
 from realmcheck import paths
 from realmcheck.conformance import builds, suites
+from realmcheck.conformance.fit import Fitter
 from realmcheck.conformance.replay import Replayer
 from realmcheck.conformance.rmm_suite import coverage_in
+from realmcheck.conformance.scripts import script_of
 from realmcheck.conformance.target import Target
 from realmcheck.formats import itf
 from realmcheck.formats.interface import interface
+from realmcheck.formats.log import Range
 from realmcheck.formats.values import members
 
 ATTACKS = paths.PROJECT / "traces" / "attacks"
@@ -148,3 +152,33 @@ def test_a_target_with_only_the_basic_events_gets_a_suite_that_it_can_take(
     result = cli("replay", "--target", script, "--json").result
     assert result["verdict"] == "conforms"
     assert result["conditions_missed"] == ["GRANULE_DELEGATE.gran_gpt"]
+
+
+def test_a_trace_is_fitted_to_other_memory_and_fewer_auxiliary_granules(reference, tmp_path):
+    [file] = generated(reference.header, tmp_path, "lifecycle-end").iterdir()
+    trace = itf.read_trace(file)
+    elsewhere = reference.header.model_copy(update={"memory": [Range(base=2**33, size=2**22)]})
+    there = Fitter(reference.header, elsewhere)
+    steps = [itf.Step(next(there.labels(label)), {}) for label in trace.labels]
+    about = {"header": elsewhere.model_dump(exclude_defaults=True)}
+    moved = itf.write_trace(itf.Trace("rmm", "moved", [itf.Step({}, {}), *steps], about), tmp_path)
+    stimuli = suites.stimuli_of(file, reference.header)
+    assert (
+        suites.stimuli_of(moved, elsewhere) != stimuli == suites.stimuli_of(moved, reference.header)
+    )
+
+    fewer = suites.stimuli_of(file, reference.header.model_copy(update={"rec_aux": 2}))
+    assert len(fewer) < len(stimuli)
+    for lacking in (
+        {"memory": [Range(base=0, size=2**16)]},
+        {"features": reference.header.features - 10},
+    ):
+        assert script_of(file, reference.header.model_copy(update=lacking)).obstacle
+
+
+def test_what_a_target_cannot_run_is_counted(cli, tmp_path):
+    (tmp_path / "both").mkdir()
+    for name in (ATTACK.name, "no_access_first.itf.json"):
+        shutil.copy(ATTACKS / name, tmp_path / "both")
+    result = cli("replay", "both", "--target", "tf-a", "--json").result
+    assert (result["verdict"], result["traces"], result["not_run"]) == ("conforms", 1, 1)

@@ -8,8 +8,11 @@ from conftest import edit, generated
 from realmcheck import paths
 from realmcheck.conformance import builds
 from realmcheck.conformance.judge import judge_for
-from realmcheck.conformance.replay import Replayer
+from realmcheck.conformance.replay import Options, Replayer
 from realmcheck.conformance.target import Target
+
+# test_findings.py tests what is made of a divergence.
+QUICK = Options(investigate=False)
 
 # Part of the names of the traces to run (the whole suite for each would be slow); the file, the
 # text to replace and what replaces it; and what the divergence must mention.
@@ -168,7 +171,7 @@ MONITOR_FAULTS = {
 
 def monitor_replayed(executable, judge, out):
     with Target("faulty", executable) as target:
-        return Replayer(target, judge, out).replay_suite("delegation", lambda _: None)
+        return Replayer(target, judge, out, QUICK).replay_suite("delegation", lambda _: None)
 
 
 def faulty_reference(tmp_path, file, old, new):
@@ -184,15 +187,16 @@ def test_a_fault_in_the_rmm_is_caught(fault, judge, reference, tmp_path):
     executable = faulty_reference(tmp_path, f"rmm/{file}", old, new)
     chosen = generated(reference.header, tmp_path, traces)
     with Target("faulty", executable) as target:
-        result = Replayer(target, judge, tmp_path).replay_file(chosen, print)
+        result = Replayer(target, judge, tmp_path, QUICK).replay_file(chosen, print)
     assert result.verdict == "diverges"
     assert mention in result.reason
 
     with Target("again", executable) as target:
-        again = Replayer(target, judge, tmp_path).replay_file(result.trace, print)
+        again = Replayer(target, judge, tmp_path, QUICK).replay_file(result.trace, print)
     assert (again.verdict, again.line) == ("diverges", result.line)
     assert (
-        Replayer(reference, judge, tmp_path).replay_file(result.trace, print).verdict == "conforms"
+        Replayer(reference, judge, tmp_path, QUICK).replay_file(result.trace, print).verdict
+        == "conforms"
     )
 
 
@@ -221,5 +225,5 @@ def test_a_stored_attack_works_on_firmware_that_lacks_the_safeguard(judge, tmp_p
     attack = paths.PROJECT / "traces/attacks/keep_vmid_when_refused.itf.json"
     _, file, old, new, _ = RMM_FAULTS["refused destroy frees the VMID"]
     with Target("faulty", faulty_reference(tmp_path, f"rmm/{file}", old, new)) as target:
-        result = Replayer(target, judge, tmp_path).replay_file(attack, print)
+        result = Replayer(target, judge, tmp_path, QUICK).replay_file(attack, print)
     assert result.verdict == "diverges" and "vmid_valid" in result.reason

@@ -13,7 +13,8 @@ import util.UniqueString;
 
 /**
  * Reads the stepper's requests: compact JSON as Itf writes it, with {"#handle":n} for a value that
- * the stepper holds. TLC's jar has no JSON library.
+ * the stepper holds, and {"#like":n,...} for such a record with fields changed. TLC's jar has
+ * no JSON library.
  */
 final class ItfReader {
     private final String json;
@@ -59,6 +60,13 @@ final class ItfReader {
         switch (names.isEmpty() ? "" : names.get(0).toString()) {
             case "#handle":
                 return handles.apply(((IntValue) values.get(0)).val);
+            case "#like":
+                RecordValue base = (RecordValue) handles.apply(((IntValue) values.get(0)).val);
+                Value[] fields = base.values.clone();
+                for (int i = 1; i < names.size(); i++) {
+                    fields[List.of(base.names).indexOf(names.get(i))] = values.get(i);
+                }
+                return new RecordValue(base.names.clone(), fields, false).normalize();
             case "#set":
                 return new SetEnumValue(((TupleValue) values.get(0)).elems, false);
             case "#map":

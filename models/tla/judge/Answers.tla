@@ -39,6 +39,9 @@ LoadedRegister(esr, word) ==
 
 AccessNames == {"HOST_READ", "HOST_WRITE", "REALM_READ", "REALM_WRITE"}
 
+\* @type: $results => Str;
+AccessShown(results) == IF results.fault THEN "fault" ELSE IF results.word = NoWord THEN "done" ELSE results.word.value
+
 (* `access` is the word read, "fault", or "done" for a write; `answer` is        *)
 (* "return", "realm", or "" if nothing follows. Registers in `optional` may be   *)
 (* left out even in a replay. x1 to x8 are the digest of `history`, if `hash`    *)
@@ -50,9 +53,7 @@ AccessNames == {"HOST_READ", "HOST_WRITE", "REALM_READ", "REALM_WRITE"}
 \* @type: ($machine, $call, $outcome) => Set($allowed);
 Observable(m, call, outcome) ==
     LET results == outcome.results
-        access == IF call.name \notin AccessNames THEN ""
-                  ELSE IF results.fault THEN "fault"
-                  ELSE IF results.word = NoWord THEN "done" ELSE results.word.value
+        access == IF call.name \in AccessNames THEN AccessShown(results) ELSE ""
         plain == [access |-> access, answer |-> IF results.runs THEN "realm" ELSE "return", x |-> Empty,
                   optional |-> FALSE, history |-> "", hash |-> Blank]
         \* @type: (Str, Str, Int) => $allowed;
@@ -101,9 +102,10 @@ AccessSyndromes(call, kind) ==
         shown == And(esr, IF kind = "emulatable" THEN ShownForEmulation ELSE AlwaysShown)
     IN  OneOf({Hex(Bits(shown, 12, 20), 12, 0, Bits(shown, 0, 12) + status) : status \in 0..63})
 
-(* An external abort has no address. TF-RMM shows more of an unprotected abort    *)
-(* without a valid syndrome than the compliance suite asks, but the suite does    *)
-(* not try the fields that differ.                                                *)
+\* Of an unprotected access that it may not emulate, it may also see IL.
+ShownWithLength == "0xfe001e3f"
+
+\* An external abort has no address.
 \* @type: ($call, $results, Str) => (Int -> Str);
 AbortFields(call, results, kind) ==
     LET always == And(call.esr, AlwaysShown)
@@ -113,10 +115,9 @@ AbortFields(call, results, kind) ==
         @@ (At("esr") :> IF call.esr = "" THEN AccessSyndromes(call, kind)
                          ELSE IF results.base = NoIpa THEN always
                          ELSE IF kind = "emulatable" THEN more
-                         ELSE IF kind = "unprotected" THEN Either(always, more) ELSE always)
-        @@ (At("far") :> IF results.base = NoIpa THEN Zero.value
-                         ELSE IF kind = "emulatable" THEN offset
-                         ELSE IF kind = "unprotected" THEN Either(Zero.value, offset) ELSE Zero.value)
+                         ELSE IF kind = "unprotected" THEN Either(always, And(call.esr, ShownWithLength))
+                         ELSE always)
+        @@ (At("far") :> IF results.base # NoIpa /\ kind = "emulatable" THEN offset ELSE Zero.value)
         @@ (At("exit_gprs") :> Get(results.shown, 0, Zero).value)
 
 \* @type: ($call, Str -> Str, $results, Str) => (Int -> Str);

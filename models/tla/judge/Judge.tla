@@ -7,19 +7,21 @@ EXTENDS Tasks
 (* A stimulus, and what was observed of it. `answer` is "return", "realm", or *)
 (* "" if nothing followed; `access` is the word read, "fault", "done" for a   *)
 (* write, or "" if it was not recorded. A Realm's call has `set` its registers.*)
+(* `pc` and `el1` are those with which a Realm runs, if the log has them.     *)
 (* @typeAlias: exchange = { name: Str, cpu: Int, args: Str -> Str, access: Str, answer: Str,
-                            x: Seq(Str), set: Seq(Str) };
+                            x: Seq(Str), set: Seq(Str), pc: Str, el1: Seq(Str) };
 *)
-(* `refused` is "" or the part that the model refuses: "access", "answer" or  *)
-(* "digest". `omitted` counts defined results that the log leaves out, and    *)
-(* `open` what it shows but the model does not define.                        *)
+(* `refused` is "" or the part that the model refuses: "access", "answer",    *)
+(* "digest" or "place". `omitted` counts defined results that the log leaves  *)
+(* out, and `open` what it shows but the model does not define.               *)
 (* @typeAlias: ruling = { refused: Str, allowed: Set($allowed), failed: Set(Str), outranked: Set(Str),
-                          omitted: Int, open: Int, due: Seq($instruction), next: Set($judged) };
+                          omitted: Int, open: Int, due: Seq($instruction), places: Set($place),
+                          next: Set($judged) };
 *)
 \* @type: Set($judged) => $ruling;
 Accepted(next) ==
     [refused |-> "", allowed |-> {}, failed |-> {}, outranked |-> {}, omitted |-> 0, open |-> 0, due |-> <<>>,
-     next |-> next]
+     places |-> {}, next |-> next]
 
 \* What lies outside the declared memory is the platform's business.
 \* @type: $judged => $ruling;
@@ -38,7 +40,7 @@ MaxDigests == 256
 \* @type: $exchange => (Int -> Str);
 DigestIn(e) == TLCEval([i \in {n \in DigestWords : n < Len(e.x)} |-> e.x[i + 1]])
 
-\* Nothing measured reads as zero, and SHA-256 fills four words.
+\* Nothing measured reads as zero, and SHA-256 fills four words where SHA-512 fills eight.
 \* @type: ($judged, $exchange, $allowed) => Bool;
 DigestFits(j, e, allowed) ==
     LET shown == DigestIn(e)
@@ -49,6 +51,7 @@ DigestFits(j, e, allowed) ==
         \/ allowed.history = "" /\ zero
         \/ /\ allowed.history # "" /\ ~zero
            /\ allowed.hash = 0 => \A i \in DOMAIN shown \ 1..4 : shown[i] = Zero.value
+           /\ allowed.hash = 1 /\ 8 \in DOMAIN shown => shown[8] # Zero.value
            /\ \A history \in DOMAIN j.digests : Agrees(j.digests[history]) <=> history = allowed.history
 
 \* To keep memory flat, a full table keeps only the histories that a Realm has now.
@@ -85,7 +88,10 @@ Ended(j, task, e) ==
 Verdict(endings, e) ==
     LET \* @type: { next: $judged, task: $task } => Set($allowed);
         Fitting(ending) == {a \in ending.task.allowed : RegistersFit(e, a) /\ DigestFits(ending.next, e, a)}
-        fitting == {ending \in endings : Fitting(ending) # {}}
+        \* @type: { next: $judged, task: $task } => $place;
+        PlaceIn(ending) == Get(ending.next.places, ending.task.call.rec.granule, StartingAt({}))
+        answered == {ending \in endings : Fitting(ending) # {}}
+        fitting == IF e.pc = "" THEN answered ELSE {ending \in answered : ResumesAt(PlaceIn(ending), e.pc, e.el1)}
         allowed == UNION {ending.task.allowed : ending \in endings}
         \* Coverage counts only what holds under every reading.
         Common(sets) == {name \in UNION sets : \A set \in sets : name \in set}
@@ -93,7 +99,9 @@ Verdict(endings, e) ==
         due == DOMAIN fit.x \union IF fit.hash = Blank THEN {} ELSE DigestWords
     IN  IF fitting = {}
         THEN [Accepted({}) EXCEPT
-                 !.refused = IF \E a \in allowed : RegistersFit(e, a) THEN "digest"
+                 !.places = {PlaceIn(ending) : ending \in answered},
+                 !.refused = IF answered # {} THEN "place"
+                             ELSE IF \E a \in allowed : RegistersFit(e, a) THEN "digest"
                              ELSE IF \E a \in allowed : AccessFits(e, a) THEN "answer" ELSE "access",
                  !.allowed = allowed, !.failed = UNION {ending.task.failed : ending \in endings}]
         ELSE [Accepted({Ended(Learnt(ending.next, e, fit), ending.task, e) : ending \in fitting})
@@ -108,6 +116,16 @@ Verdict(endings, e) ==
 JudgeCall(j, e) ==
     Verdict(UNION {{Committed(j, e.cpu, task, call) : call \in WithBuffer(j.machine, task.call)} :
                       task \in NewTasks(j, e.cpu, e.name, e.args, e.set)}, e)
+
+\* Most exchanges are the Host's accesses, and one that is just as the model has it needs no task.
+\* @type: ($judged, $exchange) => $ruling;
+JudgeHostAccess(j, e) ==
+    LET pa == AsPa(e.args["granule"])
+        outcome == IF e.name = "HOST_READ" THEN HostRead(j.machine, [NoCall EXCEPT !.granule = pa])
+                   ELSE HostWrite(j.machine, [NoCall EXCEPT !.granule = pa, !.word = Public(e.args["word"])])
+    IN  IF ~IsMemory(pa) THEN Open(j)
+        ELSE IF e.access = AccessShown(outcome.results) THEN Accepted({[j EXCEPT !.machine = outcome.next]})
+        ELSE JudgeCall(j, e)
 
 \* A call that others overlap begins,
 \* @type: ($judged, $exchange) => $ruling;
@@ -175,5 +193,6 @@ Judge(j, e) ==
       [] e.name = "EL3_STEP" -> JudgeEl3Step(j, e)
       [] e.name = "EL3_RETURN" -> JudgeEl3Return(j, e)
       [] e.name = "PROBE" -> JudgeProbe(j, e)
-      [] OTHER -> IF IsBeyondMemory(e) THEN Open(j) ELSE JudgeCall(j, e)
+      [] e.name \in {"HOST_READ", "HOST_WRITE"} -> JudgeHostAccess(j, e)
+      [] OTHER -> JudgeCall(j, e)
 =============================================================================

@@ -57,16 +57,30 @@ RecParamsIn(m, call) ==
           measured |-> Digest([flags |-> Word("rec_flags"), pc |-> Word("pc"), registers |-> registers])] :
             count \in {Signed(Word("num_aux")), Unsigned(Word("num_aux"), 32)}}
 
-(* The Host may set only bits 7:1 and 14 of the GIC control word, and may not  *)
-(* link a list register to a hardware interrupt. What else makes a list        *)
-(* register valid depends on the GIC, so any other use of one may be refused.  *)
+\* The interrupt in a list register, and whether it is one on every GIC, or on none.
+\* @type: Str => Int;
+Interrupt(list) == Unsigned(list, 32)
+AlwaysInterrupt(id) == id <= 1019 \/ id \in 8192..(2 ^ 16 - 1)
+NeverInterrupt(id) == id \in 1020..1055 \/ id \in 1120..4095 \/ id \in 5120..8191 \/ id >= 2 ^ 24
+
+(* The Host may set only bits 7:1 and 14 of the GIC control word. A list       *)
+(* register in use may not be linked to a hardware interrupt, or repeat that   *)
+(* of another. One with only a state, a group, a 4-bit priority, the EOI bit   *)
+(* and an interrupt is valid; whether any other is depends on the GIC.         *)
 \* @type: ($machine, $call) => Set(Bool);
 GicValidity(m, call) ==
     LET control == Item(m, call, "gicv3_hcr", 0)
-        lists == {Item(m, call, "gicv3_lrs", i) : i \in 0..(Interface.listRegisters - 1)}
-    IN  IF And(control, "0x40fe") # control \/ \E list \in lists : Flag(list, 61) /\ Bits(list, 62, 2) # 0
+        first == Interface.offsets["gicv3_lrs"]
+        set == {at \in DOMAIN Contents(m, call.buffer.granule) : (at - first) \in 0..(8 * Interface.listRegisters - 1)}
+        List(at) == Load(m, call.buffer.granule, at).value
+        used == {at \in set : Bits(List(at), 62, 2) # 0}
+        Forbidden(list) == And(list, "0x20001dff00000000") # Zero.value \/ NeverInterrupt(Interrupt(list))
+        Plain(list) == And(list, "0xd0f00200ffffffff") = list /\ AlwaysInterrupt(Interrupt(list))
+    IN  IF \/ And(control, "0x40fe") # control
+           \/ \E at \in used : Forbidden(List(at))
+           \/ Cardinality({Interrupt(List(at)) : at \in used}) < Cardinality(used)
         THEN {FALSE}
-        ELSE IF lists = {Zero.value} THEN {TRUE} ELSE BOOLEAN
+        ELSE IF \A at \in set : at \in used /\ Plain(List(at)) THEN {TRUE} ELSE BOOLEAN
 
 (* The compliance suite leaves two uses of the inject flag open. With no abort *)
 (* to answer, it may be refused; with one, it may override the MMIO flag.      *)
@@ -130,6 +144,7 @@ Readings(name, args) ==
                 ripas \in {RipasIn(args["ripas"]), RipasIn(Low(args["ripas"], 32, FALSE))},
                 flags \in {Bits(args["flags"], 0, 1), IF Low(args["flags"], 32, FALSE) = "0x1" THEN 1 ELSE 0}}
       [] name = "RTT_MAP_UNPROTECTED" -> {call, [call EXCEPT !.latitude = "strict"]}
+      [] Has("faulted") -> {call, [call EXCEPT !.latitude = "external"]}
       [] name = "ATTESTATION_TOKEN_CONTINUE" -> {call, [call EXCEPT !.latitude = "last"]}
       [] name = "MEASUREMENT_EXTEND" ->
             {[call EXCEPT !.words = TLCEval([n \in {i \in 0..7 : 8 * i < call.size} |-> Public(Extension(n))])]}

@@ -1,7 +1,7 @@
 --------------------------------- MODULE Tasks ---------------------------------
 (* Calls that a log has begun and not yet answered. Each takes the steps of     *)
 (* Claims.tla, at any time between its two events.                              *)
-EXTENDS Answers, Claims, Orderings, El3Judge
+EXTENDS Answers, Claims, Orderings, Resumption, El3Judge
 
 (* `stage` is "issued", "fetched" or "done". A task that is done remembers what *)
 (* the log may show of it, and which conditions held.                           *)
@@ -10,13 +10,15 @@ EXTENDS Answers, Claims, Orderings, El3Judge
 *)
 (* `running` is the REC on each CPU that is in a Realm, and `digests` has the   *)
 (* digest that the log has shown for each history. `registers` has what each    *)
-(* REC last had, if the log's Realms change theirs only by their calls.         *)
+(* REC last had, if the log's Realms change theirs only by their calls, and     *)
+(* `places` then has where it resumes.                                          *)
 (* @typeAlias: judged = { machine: $machine, running: Int -> Int, tasks: Int -> $task, el3: $el3Call,
-                          digests: Str -> (Int -> Str), registers: Int -> (Int -> Str) };
+                          digests: Str -> (Int -> Str), registers: Int -> (Int -> Str),
+                          places: Int -> $place };
 *)
 \* @type: $judged;
 Start == [machine |-> Reset, running |-> Empty, tasks |-> Empty, el3 |-> NoEl3Call, digests |-> Empty,
-          registers |-> Empty]
+          registers |-> Empty, places |-> Empty]
 
 \* @type: ($judged, Int, Seq(Str)) => $judged;
 WithRegisters(j, rec, x) ==
@@ -56,7 +58,13 @@ Committed(before, cpu, task, call) ==
         failed == FailedNames(outcome)
         running == IF outcome.results.exit # "" THEN Drop(j.running, cpu)
                    ELSE IF outcome.results.runs THEN Put(j.running, cpu, call.rec.granule) ELSE j.running
-    IN  [next |-> [j EXCEPT !.machine = WithExitRecord(j.machine, call, task.args, outcome), !.running = running],
+        \* A buffer that was read in an earlier step may have changed since.
+        pc == When(task.stage = "issued", Item(j.machine, call, "pc", 0))
+        places == IF Interface.keepsRegisters /\ call.rec # NoPa
+                  THEN PlacesAfter(j.places, j.machine, call, pc, outcome) ELSE j.places
+        gone == call.name = "REC_DESTROY" /\ failed = {}
+    IN  [next |-> [j EXCEPT !.machine = WithExitRecord(j.machine, call, task.args, outcome), !.running = running,
+                            !.places = places, !.registers = IF gone THEN Drop(@, call.rec.granule) ELSE @],
          task |-> [task EXCEPT !.stage = "done", !.call = call, !.claims = commit.claims, !.failed = failed,
                                !.allowed = {[a EXCEPT !.x = @ @@ KeptRegisters(j, call, outcome.results)] :
                                                 a \in Observable(j.machine, call, outcome)},

@@ -53,7 +53,11 @@ RealmAccess(m, call) ==
         pa == MappedPa(CHOOSE entry \in entries : TRUE, call.ipa)
         \* What a Realm stores in the unprotected half, it means to publish.
         owner == IF IsProtected(rec.stage2, call.ipa) THEN rec.rd ELSE Nobody
-    IN  IF entries = {} THEN Abort(m, [call EXCEPT !.access = access, !.flags = 1])
+        leaf == LeafWalk(m, rec.stage2, call.ipa).entry
+        \* Where the Host has mapped no memory, the platform may report an external abort.
+        external == /\ call.latitude = "external" /\ InRange(rec.stage2, call.ipa)
+                    /\ leaf.hipas = "ASSIGNED_NS" /\ ~IsMemory(MappedPa(leaf, call.ipa))
+    IN  IF entries = {} THEN Abort(m, [call EXCEPT !.access = IF external THEN "external" ELSE access, !.flags = 1])
         ELSE IF access = "load" THEN Done([NoResults EXCEPT !.word = Load(m, pa.granule, pa.offset)], m)
         ELSE Done(NoResults, Stored(m, pa.granule, pa.offset, [call.word EXCEPT !.owner = owner]))
 =============================================================================

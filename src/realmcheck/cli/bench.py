@@ -1,22 +1,24 @@
-"""Measures `validate` as a user runs it. Every figure compares runs made within one call."""
+"""Measures `validate` and `replay` as a user runs them. A ratio compares runs of one call."""
 
 import contextlib
 import itertools
 import re
+import shutil
 import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from realmcheck import paths
 from realmcheck.cli.options import Json
 from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.conformance import builds, suites
 from realmcheck.conformance.arena import arena_of
 from realmcheck.conformance.target import Target
-from realmcheck.engines import processes
+from realmcheck.engines import java, processes
 from realmcheck.engines.search import Progress
 from realmcheck.errors import Undecided
 from realmcheck.formats import log
@@ -45,6 +47,33 @@ def measure_validation(events: int, progress: Progress) -> dict[str, float]:
         "megabytes": round(short_memory),
         "memory_ratio_10x": round(long_memory / short_memory, 2),
     }
+
+
+def measure_suite(progress: Progress) -> dict[str, float]:
+    """`replay` with no suite in the cache, then with it, then with its verdicts too."""
+    tools = java.tlc_jar().parent, java.bridge()
+    runs = {"first": [], "judging_all": ["--judge-all"], "unchanged": []}
+    figures = {}
+    with tempfile.TemporaryDirectory(prefix="realmcheck-") as folder:
+        for tool in (tool for tool in tools if tool.is_relative_to(paths.home())):
+            shutil.copytree(tool, folder / tool.relative_to(paths.home()))
+        python = ["env", f"REALMCHECK_HOME={folder}", sys.executable]
+        progress("compiling")
+        build = f"from {builds.__name__} import build_reference; build_reference()"
+        compiling = _seconds([*python, "-c", build]) - _seconds([*python, "-c", build])
+        figures["compile_seconds"] = round(compiling, 1)
+        for name, options in runs.items():
+            progress(f"the suite, {name.replace('_', ' ')}")
+            seconds = _seconds([*python, "-m", "realmcheck", "replay", "--out", folder, *options])
+            figures[f"suite_{name}_seconds"] = round(seconds, 1)
+            figures[f"suite_{name}_to_compile"] = round(seconds / compiling, 1)
+    return figures
+
+
+def _seconds(command: list[str]) -> float:
+    started = time.monotonic()
+    processes.run_or_fail(command, "run the benchmark")
+    return time.monotonic() - started
 
 
 def _stimuli(header: log.Header, count: int, progress: Progress) -> list[log.Event]:
@@ -83,12 +112,16 @@ def _seconds_and_megabytes(path: Path) -> tuple[float, float]:
 def bench(
     events: Annotated[int, typer.Option(min=100, help="The length of the shorter log.")] = 25_000,
     as_json: Json = False,
+    only: Annotated[
+        Literal["validate", "suite"] | None, typer.Option(help="By default, both.")
+    ] = None,
 ) -> None:
-    """Measure `validate` on a log of the reference firmware, and on one ten times as long."""
+    """Measure `validate` on a log and on one ten times as long, and the suite against a build."""
     with errors_reported(as_json):
         with Activity() as activity, activity.watch("bench") as progress:
-            figures = measure_validation(events, progress)
+            figures = {} if only == "suite" else measure_validation(events, progress)
+            figures |= {} if only == "validate" else measure_suite(progress)
         if as_json:
             finish_json(0, figures=figures)
         for name, figure in figures.items():
-            console().print(f"{name.replace('_', ' '):24}{figure:,}")
+            console().print(f"{name.replace('_', ' '):32}{figure:,}")

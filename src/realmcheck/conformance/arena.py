@@ -9,15 +9,21 @@ GRANULES = 512
 _ALIGNMENT = 16
 
 
-def arena_of(header: Header) -> range:
-    """The addresses of the granules of the first Non-secure range that is large enough."""
-    for bank in header.memory:
-        first = -(-bank.granules.start // _ALIGNMENT) * _ALIGNMENT
-        if bank.pas == "ns" and bank.granules.stop - first >= GRANULES:
-            return range(first * PAGE, bank.granules.stop * PAGE, PAGE)
-    raise Undecided(
-        f"traces need a range of {GRANULES} Non-secure granules, and the target has none"
-    )
+def arena_of(header: Header, least: int = GRANULES) -> range:
+    """The addresses of the granules of the first large Non-secure range, or else the largest."""
+    ranges = [
+        range(
+            -(-bank.granules.start // _ALIGNMENT) * _ALIGNMENT * PAGE, bank.base + bank.size, PAGE
+        )
+        for bank in header.memory
+        if bank.pas == "ns"
+    ]
+    best = max(ranges, key=lambda addresses: min(len(addresses), GRANULES), default=range(0))
+    if len(best) < least:
+        raise Undecided(
+            f"it needs {least} adjacent Non-secure granules, and the target has {len(best)}"
+        )
+    return best
 
 
 def outside_memory(header: Header) -> list[int]:

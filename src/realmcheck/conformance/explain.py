@@ -67,6 +67,8 @@ def mistake(table: Interface, exchange: Exchange, ruling: Record) -> tuple[str, 
     seen, allowed = exchange.for_judge(), members(ruling["allowed"])
     if not ruling["refused"]:
         return "leaves out a result", False
+    if ruling["refused"] == "place":
+        return "resumes the Realm in the wrong place or state", False
     if ruling["refused"] == "digest":
         return "gives a wrong digest", True
     if ruling["refused"] == "access":
@@ -82,8 +84,8 @@ def mistake(table: Interface, exchange: Exchange, ruling: Record) -> tuple[str, 
         if each["answer"] == seen["answer"] and (due.get(0, x0) == x0 or not answers_call):
             names = dict(enumerate(command.results if command else [], start=1))
             wrong = [n for n, word in enumerate(seen["x"]) if due.get(n, word) != word]
-            what = names.get(wrong[0], f"x{wrong[0]}") if wrong else "PC or exception"
-            return f"gives a wrong {what}", True
+            first = next(iter(wrong), 0)
+            return f"gives a wrong {names.get(first, f'x{first}')}", True
     if runs:
         answered = exchange.stimulus[1].event == "realm_call"
         return f"answers {x0}" if answered else "runs the Realm", False
@@ -153,14 +155,31 @@ def refusal(
         return report(
             in_words(table, monitor_call), allowed, "the steps of El3.tla", in_words(table, event)
         )
+    if ruling["refused"] == "place":
+        return _wrong_place(in_words(table, event), exchange, members(ruling["places"]))
     if ruling["refused"] == "digest":
         allowed = ["the digest that this history has had before, which no other has"]
-        why = "equal histories have equal digests, SHA-256 fills four words, and no history is zero"
+        why = "equal histories have equal digests, a digest fills 4 or 8 words, and none is zero"
     elif exchange.phase in ("end", "instant"):
         why = f"no order of the overlapping calls explains it; in some, {why}"
     elif exchange.name not in table.commands:
         why = "the state that the earlier calls have left"
     return report(in_words(table, event), allowed, why, observed(table, exchange))
+
+
+def _wrong_place(call: str, exchange: Exchange, places: list[Record]) -> str:
+    allowed = [
+        f"the Realm runs at {' or '.join(members(place['pcs']))}"
+        + "".join(
+            f", with an external abort taken at {pc} for {place['far']}"
+            for pc in members(place["elr"])
+        )
+        for place in places
+    ]
+    seen = exchange.for_judge()
+    el1 = zip(("ESR_EL1", "FAR_EL1", "ELR_EL1"), seen["el1"], strict=False)
+    got = ", ".join([f"the Realm runs at {seen['pc']}", *map("=".join, el1)])
+    return report(call, allowed, "its entry point, and the calls and aborts since", got)
 
 
 def report(call: str, allowed: list[str], why: str, got: str) -> str:

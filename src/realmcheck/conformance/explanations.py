@@ -9,7 +9,7 @@ from realmcheck.formats.values import Record, Value, compact, members, set_of
 MAX_STATES = 10_000
 
 _ACCESSES = ("HOST_READ", "HOST_WRITE", "REALM_READ", "REALM_WRITE")
-_REFUSALS = ("digest", "answer", "access")
+_REFUSALS = ("place", "digest", "answer", "access")
 
 
 class Explanations:

@@ -24,13 +24,17 @@ _RESUMED_IN_ALL = 300
 _LOOKED_INTO_PER_SYMPTOM = 24
 _LOOKED_INTO_IN_ALL = 150
 _SHRUNK = 25
+_SECONDS_FOR_SHRINKING = 60
 
 
 class Findings:
-    def __init__(self, target: Target, folder: Path, inputs: Sequence[Path]) -> None:
+    def __init__(
+        self, target: Target, folder: Path, inputs: Sequence[Path], *, investigate: bool = True
+    ) -> None:
         """Reproducers go into `folder`, but never over one of `inputs`."""
         self._target = target
         self._folder = folder
+        self._investigate = investigate
         self._inputs = {file.resolve() for file in inputs}
         self._sightings: list[Sighting] = []
         self._investigators: dict[str, Investigator] = {}
@@ -52,7 +56,7 @@ class Findings:
             self._sightings.append(self._sighting(name, trial))
             spent = count == _DIVERGENCES_PER_TRACE or self._resumed == _RESUMED_IN_ALL
             over = trial.sent == len(stimuli) or trial.slow or not can_be_retried(trial)
-            if spent or over:
+            if spent or over or not self._investigate:
                 break
             self._resumed += 1
             stimuli, further = stimuli[: trial.sent - 1] + stimuli[trial.sent :], Tally()
@@ -75,7 +79,7 @@ class Findings:
         if same := self._lead_ups.get(key):
             return Sighting(name, same.trial, same.divergence, same.lead_up)
         symptom = causes.symptom_of(trial.divergence)
-        closely = (
+        closely = self._investigate and (
             self._looked_into[symptom] < _LOOKED_INTO_PER_SYMPTOM
             and self._looked_into.total() < _LOOKED_INTO_IN_ALL
         )
@@ -94,8 +98,8 @@ class Findings:
         for number, (example, group) in enumerate(shown):
             progress(f"shrinking {number + 1} of {len(shown)}")
             trial = example.trial
-            if number < _SHRUNK:
-                trial = self._investigators[example.name].shrunk(trial)
+            if number < _SHRUNK and self._investigate:
+                trial = self._investigators[example.name].shrunk(trial, _SECONDS_FOR_SHRINKING)
             findings.append(self._entry(example, trial, group))
         return findings
 

@@ -1,6 +1,7 @@
 """Runs a diverging trace again with stimuli left out, to learn which of them matter."""
 
 import bisect
+import math
 import time
 
 from realmcheck.conformance import explain
@@ -21,7 +22,8 @@ _GO_BETWEENS = ("GRANULE_DELEGATE", "GRANULE_UNDELEGATE", "REC_ENTER")
 
 def can_be_retried(trial: Trial) -> bool:
     """A race's schedule fits only the very calls that it was made for."""
-    sound = trial.divergence is not None and trial.divergence.cause != BREACH
+    divergence = trial.divergence
+    sound = divergence is not None and divergence.shrinkable and divergence.cause != BREACH
     return sound and trial.steps > 0 and not any(s.event in SCHEDULING for s in trial.stimuli)
 
 
@@ -38,16 +40,17 @@ class Investigator:
         closely = closely and can_be_retried(trial) and not trial.slow
         return Sighting(name, trial, trial.divergence, self._lead_up(trial) if closely else None)
 
-    def shrunk(self, trial: Trial) -> Trial:
-        """A trial with the same symptom, from which no single stimulus can be dropped."""
+    def shrunk(self, trial: Trial, seconds: float = math.inf) -> Trial:
+        """A trial with the same symptom. Given time, no single stimulus can be dropped from it."""
         if not can_be_retried(trial):
             return trial
-        deadline = time.monotonic() + _SECONDS_FOR_SLOW_SHRINKING
+        limit = min(seconds, _SECONDS_FOR_SLOW_SHRINKING) if trial.slow else seconds
+        deadline = time.monotonic() + limit
         best = trial
 
         def retry(stimuli: list[Event]) -> list[Event] | None:
             nonlocal best
-            if trial.slow and time.monotonic() > deadline:
+            if time.monotonic() > deadline:
                 return None
             if (again := self._again(best, stimuli)) is None:
                 return None

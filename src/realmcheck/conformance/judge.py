@@ -38,6 +38,8 @@ class Divergence:
     got: str = ""
     # What was wrong may be the work of an earlier call.
     shows_state: Literal["", "results", "memory"] = ""
+    # False if its judge takes stimuli in fixed sequences, so that dropping single ones is futile.
+    shrinkable: bool = True
 
 
 @dataclass

@@ -74,6 +74,8 @@ class Exchange:
             "set": [hex(event.register(n)) for n in range(9)]
             if event.event == "realm_call"
             else [],
+            "pc": hex(last.pc) if last.event == "realm" and last.pc is not None else "",
+            "el1": [hex(word) for word in last.el1],
         }
 
 
@@ -171,6 +173,7 @@ class Lifter:
             return self._command(line, event)
         if kind in _ACCESS_NAMES:
             args = {"ipa": hex(event.ipa)} if kind in REALM_STIMULI else {"granule": hex(event.pa)}
+            args |= {"faulted": ""} if awaits_answer(event) else {}
             return _ACCESS_NAMES[kind], args | (
                 {"word": hex(event.value or 0)} if "write" in kind else {}
             )

@@ -1,9 +1,11 @@
 """From the steps of a trace to stimuli. What the steps returned in the model is not passed on."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 
 from realmcheck.conformance.addresses import PAGE, ipa_number, pa_number
+from realmcheck.conformance.buffers import Buffers
 from realmcheck.conformance.platform import interface_of, list_registers
 from realmcheck.formats.log import Event, Header
 from realmcheck.formats.values import Record, pairs
@@ -14,6 +16,10 @@ _FORBIDDEN_GIC_CONTROL = 1
 _PLAIN_LOAD = 0x93C18007
 _NO_SUCH_FUNCTION = 0x8400000B
 _MALFORMED_MPIDR = 0x10
+# What a Realm has in the registers that its call does not use, so that a leak or a loss shows.
+_PRIVATE = tuple(0x5EC2E7_0100 + n for n in range(9))
+# In a call of the model, whose integers are small, WIDE + n stands for 2^32 + n.
+WIDE = 2**30
 
 
 def monitor_call(header: Header, world: str, direction: str, address: int, cpu: int = 0) -> Event:
@@ -26,52 +32,61 @@ def monitor_call(header: Header, world: str, direction: str, address: int, cpu: 
 class Lowering:
     """Lowers real-size steps of `rmm`. The Host uses the lowest CPU that no Realm is running on."""
 
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, *, from_reset: bool = False) -> None:
+        """Given every step `from_reset`, it leaves out writes of what a buffer already holds."""
         self._header = header
         self._interface = interface_of(header)
         self._cpu_of_rec: dict[int, int] = {}
+        self._buffers = Buffers(self._interface.offsets["exit_reason"]) if from_reset else None
 
     def stimuli(self, label: Record) -> Iterator[Event]:
         action, args, result = label["action"], label["args"] or {}, label.get("result") or {}
         free_cpu = next(n for n in itertools.count() if n not in self._cpu_of_rec.values())
         rec = pa_number(args["rec"]) if "rec" in args else -1
-        command = self._interface.commands.get(action)
-        if command and command.caller == "host":
-            yield from self._parameters(action, args)
-            yield Event(event="call", cpu=free_cpu, x=self._registers(action, args))
+        command, raw = self._interface.commands.get(action), label.get("raw", {})
+        if self._buffers:
+            self._buffers.follow(action, args, result)
+        if action == "UNKNOWN_CALL" or (command and command.caller == "host"):
+            yield from self._parameters(action, args, raw)
+            yield _event(event="call", cpu=free_cpu, x=self._registers(action, args, raw))
             if result.get("runs"):
                 self._cpu_of_rec[rec] = free_cpu
         elif action == "HOST_READ":
-            yield Event(event="read", pa=pa_number(args["granule"]))
+            yield _event(event="read", pa=pa_number(args["granule"]))
         elif action == "HOST_WRITE":
-            yield Event(event="write", pa=pa_number(args["granule"]), value=args["word"]["value"])
+            yield _event(event="write", pa=pa_number(args["granule"]), value=args["word"]["value"])
         elif action in ("SECURE_DELEGATE", "SECURE_UNDELEGATE"):
             direction = action.removeprefix("SECURE_").lower()
             yield monitor_call(
                 self._header, "secure", direction, pa_number(args["granule"]), free_cpu
             )
         else:
-            yield self._from_realm(action, args, self._cpu_of_rec.get(rec, free_cpu))
+            yield self._from_realm(action, args, raw, self._cpu_of_rec.get(rec, free_cpu))
             if result.get("exit"):
                 self._cpu_of_rec.pop(rec, None)
 
-    def _from_realm(self, action: str, args: Record, cpu: int) -> Event:
+    def _from_realm(self, action: str, args: Record, raw: Record, cpu: int) -> Event:
         if action == "IRQ":
-            return Event(event="irq", cpu=cpu)
+            return _event(event="irq", cpu=cpu)
         if action == "REALM_READ":
-            return Event(event="realm_read", cpu=cpu, ipa=ipa_number(args["ipa"]))
+            return _event(event="realm_read", cpu=cpu, ipa=ipa_number(args["ipa"]))
         if action == "REALM_WRITE":
             address = ipa_number(args["ipa"])
-            return Event(event="realm_write", cpu=cpu, ipa=address, value=args["word"]["value"])
+            return _event(event="realm_write", cpu=cpu, ipa=address, value=args["word"]["value"])
         if action == "REALM_ABORT":
             syndrome = args.get("esr", _PLAIN_LOAD)
-            return Event(event="realm_abort", cpu=cpu, esr=syndrome, ipa=ipa_number(args["ipa"]))
-        return Event(event="realm_call", cpu=cpu, x=self._registers(action, args))
+            return _event(event="realm_abort", cpu=cpu, esr=syndrome, ipa=ipa_number(args["ipa"]))
+        x = self._registers(action, args, raw)
+        return _event(event="realm_call", cpu=cpu, x=x + _PRIVATE[len(x) :])
 
-    def _registers(self, action: str, args: Record) -> tuple[int, ...]:
+    def _registers(self, action: str, args: Record, raw: Record) -> tuple[int, ...]:
+        """`raw` has words that the model does not tell apart: the first registers, or a field's."""
+        given = tuple(int(word, 16) for word in raw.get("x", ()))
+        if action in ("UNKNOWN_CALL", "UNKNOWN_REALM_CALL"):
+            return given
         command = self._interface.commands[action]
         fields = map(self._interface.field_of, command.arguments)
-        return command.id, *(self._word(field, args) for field in fields)
+        return given + (command.id, *(self._word(field, args) for field in fields))[len(given) :]
 
     def _word(self, field: str, args: Record) -> int:
         if field == "mpidr":
@@ -89,9 +104,9 @@ class Lowering:
             return int(value["value"], 16)
         if isinstance(value, dict):
             return ipa_number(value) if "page" in value else pa_number(value)
-        return self._interface.codes[field][value] if isinstance(value, str) else value
+        return self._interface.codes[field][value] if isinstance(value, str) else _widened(value)
 
-    def _parameters(self, action: str, args: Record) -> Iterator[Event]:
+    def _parameters(self, action: str, args: Record, raw: Record) -> Iterator[Event]:
         """Every field that the command reads is written, since the page may hold anything."""
         fields: dict[str, list[int]]
         if action == "REALM_CREATE":
@@ -106,11 +121,22 @@ class Lowering:
         page = pa_number(args["buffer"]) // PAGE * PAGE
         if not any(page // PAGE in bank.granules for bank in self._header.memory):
             return
+        for name in fields.keys() & raw.keys():
+            fields[name][: len(raw[name])] = [int(word, 16) for word in raw[name]]
         for name, words in fields.items():
-            for n, word in enumerate(words):
-                yield Event(
-                    event="write", pa=page + self._interface.offsets[name] + 8 * n, value=word
-                )
+            for offset, word in zip(itertools.count(self._interface.offsets[name], 8), words):
+                if not self._buffers or self._buffers.changes(page, offset, word):
+                    yield _event(event="write", pa=page + offset, value=word)
+
+
+@functools.lru_cache(maxsize=50_000)
+def _event(**keys: object) -> Event:
+    """Traces have most of their stimuli in common."""
+    return Event.model_validate(keys)
+
+
+def _widened(number: int) -> int:
+    return number - WIDE + 2**32 if number >= WIDE else number
 
 
 def _mpidr(index: int) -> int:
@@ -134,7 +160,7 @@ def _realm_parameters(params: Record) -> dict[str, list[int]]:
         "rpv": [0x9E7500 + n for n in range(8)],
         "vmid": [params["vmid"]],
         "rtt_base": [pa_number(params["root"])],
-        "rtt_level_start": [params["level"]],
+        "rtt_level_start": [_widened(params["level"])],
         "rtt_num_start": [params["roots"]],
     }
 

@@ -25,6 +25,7 @@ CONDITIONS = [
 # Where the model's two granules lie, by granule number in memory: in one descriptor of the GPT,
 # in two, in two contiguous ranges of 2 MB, and at the ends of memory.
 LAYOUTS = {"adjacent": [0, 1], "descriptors": [15, 16], "ranges": [511, 512], "ends": [0, -1]}
+_LEAST_GRANULES = 32
 
 
 def generate() -> list[Trace]:
@@ -55,7 +56,7 @@ def _paths_to_returns(model: Stepper) -> Iterator[list[Step]]:
 
 def stimuli(trace: Trace, header: Header) -> Iterator[Event]:
     """One call at a time: the judge holds the order of each call's own steps against the model."""
-    arena = arena_of(header)
+    arena = arena_of(header, _LEAST_GRANULES)
     calls = [label["args"] for label in trace.labels if label["action"] == "EL3_CALL"]
     granules = sorted({call["granule"] for call in calls})
     places = trace.about.get("layout")

@@ -1,13 +1,17 @@
 """Calls that show what the Host and the Realm can observe, after the call under test."""
 
+from collections.abc import Iterable
+
 from realmcheck.conformance.addresses import PAGE, ipa_number, pa, pa_number
-from realmcheck.conformance.arena import arena_of
 from realmcheck.conformance.platform import interface_of
-from realmcheck.conformance.tours import MARKED_OFFSETS, Realm, Tour, call
+from realmcheck.conformance.tours import MARKED_OFFSETS, Realm, Tour, call, is_from_realm, undoing
 from realmcheck.conformance.variants import named_granules
 from realmcheck.conformance.walk import Walk
 from realmcheck.formats.values import Record
 
+# Where a firmware keeps its own objects is not known, but they start at the top of a granule.
+_DENSE_OFFSETS = sorted({*range(0, 0x180, 8), *range(0, PAGE, 0x48), PAGE - 8})
+_SPARSE_OFFSETS = sorted({0, 8, 16, 24, *range(0, PAGE, 0x208), PAGE - 8})
 _EXIT_FIELDS = (
     "exit_reason",
     "esr",
@@ -24,23 +28,35 @@ _EXIT_FIELDS = (
 def glance(walk: Walk, tour: Tour) -> Walk:
     """Looks at what the last call named, and changes nothing."""
     last = walk.call
-    for granule in sorted(_in_arena(tour, last)):
-        walk = walk.then(call("HOST_READ", granule=granule))
+    if walk.result.get("exit"):
+        return exit_record(walk, tour)
+    if not walk.failed or last["name"].startswith("GRANULE"):
+        for granule in sorted(_in_arena(tour, last)):
+            walk = walk.then(call("HOST_READ", granule=granule))
     if "rd" in last and "ipa" in last:
-        page = ipa_number(last["ipa"]) // PAGE * PAGE
-        walk = walk.then_if_allowed(
-            call("RTT_READ_ENTRY", rd=pa_number(last["rd"]), ipa=page, level=3)
-        )
+        edges = [ipa_number(last["ipa"])]
+        edges += [ipa_number(last["top"]) + step for step in (-1, 0)] if "top" in last else []
+        for page in sorted({max(edge, 0) // PAGE * PAGE for edge in edges}):
+            entry = call("RTT_READ_ENTRY", rd=pa_number(last["rd"]), ipa=page, level=3)
+            walk = walk.then_if_allowed(entry)
     if last["name"] == "PSCI_COMPLETE":
         entered = walk.then(call("REC_ENTER", rec=pa_number(last["rec"]), buffer=tour.run))
         walk = entered if entered.failed else walk
     return walk
 
 
-def inspect(walk: Walk, tour: Tour) -> Walk:
+def touch_pages(walk: Walk, tour: Tour) -> Walk:
+    """Running Realms read what they can, which also puts it in the TLB for later calls to miss."""
+    for realm in tour.realms if "realm_read" in tour.header.recorded else ():
+        for rec in [rec for rec in realm.recs if rec // PAGE in walk.running][:1]:
+            for page in realm.pages:
+                read = walk.then(call("REALM_READ", rec=rec, ipa=page))
+                walk = walk if read.result.get("exit") else read
+    return walk
+
+
+def inspect(walk: Walk, tour: Tour, *, thoroughly: bool = False) -> Walk:
     """Looks at everything, by running each Realm and then taking the machine apart."""
-    if walk.result.get("exit"):
-        walk = _exit_record(walk, tour)
     for realm in tour.realms:
         for page in realm.pages:
             walk = walk.then_if_allowed(call("RTT_READ_ENTRY", rd=realm.rd, ipa=page, level=3))
@@ -49,27 +65,75 @@ def inspect(walk: Walk, tour: Tour) -> Walk:
             walk = _measurements(walk, tour, rec)
         for page in realm.pages:
             walk = _realm_reads(walk, tour, realm, page)
-    return _return_to_host(_dismantle(walk, tour), tour)
+    return _return_to_host(_dismantle(walk, tour), tour, thoroughly)
+
+
+def reuse(walk: Walk, tour: Tour) -> Walk:
+    """Takes the machine apart, and looks for what is left of it in its VMIDs and granules."""
+    made = _successes(walk)
+    walk = _dismantle(walk, tour)
+    for realm in tour.realms:
+        ours = [c for c in made if c["name"].endswith("_CREATE") and pa_number(c["rd"]) == realm.rd]
+        again = [
+            next((c for c in ours if c["name"] == n), None) for n in ("REALM_CREATE", "REC_CREATE")
+        ]
+        for each in filter(None, again):
+            walk = walk.then(each)
+        walk = walk.then(call("REALM_ACTIVATE", rd=realm.rd))
+        for page in realm.pages:
+            walk = _realm_reads(walk, tour, realm, page)
+        walk = _each_if_allowed(_stopped(walk), undoing(list(filter(None, again))))
+    tables = {pa_number(c["granule"]) for c in made if c["name"] == "RTT_CREATE"}
+    for realm in tour.realms[:1]:
+        for table in sorted(tables):
+            walk = _claim_vmid(walk, tour, realm, table)
+    return _return_to_host(walk, tour, False)
+
+
+def follow(walk: Walk, made: Record, tour: Tour) -> Walk:
+    """The next call of a script, unless it is that of a Realm which is not running."""
+    if is_from_realm(made) and made["rec"]["granule"] not in walk.running:
+        return walk
+    walk = walk.then(made)
+    return exit_record(walk, tour) if walk.result.get("exit", "IRQ") != "IRQ" else walk
 
 
 def _in_arena(tour: Tour, made: Record) -> set[int]:
-    arena = arena_of(tour.header)
-    return {address for address in named_granules(made).values() if address in arena}
+    return {address for address in named_granules(made).values() if address in tour.arena}
 
 
-def _exit_record(walk: Walk, tour: Tour) -> Walk:
-    offsets = interface_of(tour.header).offsets
-    # x9 is the register that Realm loads and stores use.
-    for offset in [
-        *(offsets[name] for name in _EXIT_FIELDS),
-        *(offsets["exit_gprs"] + 8 * n for n in (1, 2, 3, 9, 30)),
-    ]:
-        walk = walk.then(call("HOST_READ", granule=tour.run + offset))
+def _successes(walk: Walk) -> list[Record]:
+    return [step.call for step in walk.history()[1:] if not step.failed]
+
+
+def _each_if_allowed(walk: Walk, calls: Iterable[Record]) -> Walk:
+    for each in calls:
+        walk = walk.then_if_allowed(each)
     return walk
 
 
-def _claim_vmid(walk: Walk, tour: Tour, realm: Realm) -> Walk:
-    params = realm.params | {"ipaBits": 39, "level": 1, "roots": 1, "root": pa(tour.spare_root)}
+def exit_record(walk: Walk, tour: Tour) -> Walk:
+    offsets, run = interface_of(tour.header).offsets, tour.run
+    if walk.call["name"] == "REC_ENTER":
+        run = pa_number(walk.call["buffer"])
+    fields, registers = list(_EXIT_FIELDS), [1, 2, 3, 4, 9, 30]  # Loads and stores use x9.
+    if walk.result.get("fault"):
+        fields, registers = fields[:5], registers[:1]
+    for offset in [
+        *(offsets[name] for name in fields),
+        *(offsets["exit_gprs"] + 8 * n for n in registers),
+    ]:
+        walk = walk.then(call("HOST_READ", granule=run + offset))
+    return walk
+
+
+def _claim_vmid(walk: Walk, tour: Tour, realm: Realm, root: int | None = None) -> Walk:
+    params = realm.params | {
+        "ipaBits": tour.bits,
+        "level": 1,
+        "roots": 1,
+        "root": pa(root or tour.spare_root),
+    }
     walk = walk.then(
         call("REALM_CREATE", rd=tour.spare_rd, buffer=tour.realm_buffer, realmParams=params)
     )
@@ -99,31 +163,37 @@ def _realm_reads(walk: Walk, tour: Tour, realm: Realm, page: int) -> Walk:
     return walk
 
 
-def _dismantle(walk: Walk, tour: Tour) -> Walk:
-    made = [step.call for step in reversed(walk.history()[1:]) if not step.failed]
-    for page in (c for c in made if c["name"] in ("DATA_CREATE", "DATA_CREATE_UNKNOWN")):
-        rd, address = pa_number(page["rd"]), ipa_number(page["ipa"])
-        walk = walk.then_if_allowed(call("DATA_DESTROY", rd=rd, ipa=address))
-        for realm in (realm for realm in tour.realms if realm.rd == rd):
-            walk = _realm_reads(walk, tour, realm, address)
+def _stopped(walk: Walk) -> Walk:
     for rec in walk.running:
-        walk = _exit_record(walk.then(call("IRQ", rec=rec * PAGE)), tour)
-    undoing = {"REC_CREATE": ["rec"], "RTT_CREATE": ["rd", "ipa", "level"], "REALM_CREATE": ["rd"]}
-    for created in (c for c in made if c["name"] in undoing):
-        fields = {field: created[field] for field in undoing[created["name"]]}
-        walk = walk.then_if_allowed(
-            {"name": created["name"].replace("CREATE", "DESTROY"), **fields}
-        )
+        walk = walk.then(call("IRQ", rec=rec * PAGE))
     return walk
 
 
-def _return_to_host(walk: Walk, tour: Tour) -> Walk:
+def _dismantle(walk: Walk, tour: Tour) -> Walk:
+    undo = list(undoing(_successes(walk)))
+    for destroy in (each for each in undo if each["name"] == "DATA_DESTROY"):
+        before, walk = walk, walk.then_if_allowed(destroy)
+        for realm in (realm for realm in tour.realms if realm.rd == pa_number(destroy["rd"])):
+            if walk is not before and ipa_number(destroy["ipa"]) in realm.pages:
+                walk = _realm_reads(walk, tour, realm, ipa_number(destroy["ipa"]))
+    if walk.running:
+        walk = exit_record(_stopped(walk), tour)
+    return _each_if_allowed(walk, (each for each in undo if each["name"] != "DATA_DESTROY"))
+
+
+def _return_to_host(walk: Walk, tour: Tour, thoroughly: bool) -> Walk:
     """Every granule that a command has named must come back, and be empty."""
     used = [step.call for step in walk.history()[1:] if step.call["name"] != "GRANULE_DELEGATE"]
-    for granule in sorted({address for made in used for address in _in_arena(tour, made)}):
+    named = {
+        address for made in used if made["name"] != "HOST_READ" for address in _in_arena(tour, made)
+    }
+    offsets: dict[int, Iterable[int]] = dict.fromkeys(named, MARKED_OFFSETS)
+    if thoroughly:
+        offsets = {g: _DENSE_OFFSETS if g in named else _SPARSE_OFFSETS for g in tour.granules}
+    for granule in sorted(offsets):
         returned = walk.then_if_allowed(call("GRANULE_UNDELEGATE", granule=granule))
         if returned is not walk:
             walk = returned
-            for offset in MARKED_OFFSETS:
+            for offset in offsets[granule]:
                 walk = walk.then(call("HOST_READ", granule=granule + offset))
     return walk

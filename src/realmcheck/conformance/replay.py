@@ -41,6 +41,8 @@ class Options:
     remember: bool = False
     # The fingerprints of known divergences.
     accepted: frozenset[str] = frozenset()
+    # Whether a diverging trace is run again, to find its cause, what follows, and a minimal trace.
+    investigate: bool = True
 
 
 class Replayer:
@@ -118,7 +120,7 @@ class Replayer:
     ) -> Result:
         started = time.monotonic()
         folder = self._out / "reproducers" / Path(self._target.name).name
-        findings = Findings(self._target, folder, inputs)
+        findings = Findings(self._target, folder, inputs, investigate=self._options.investigate)
         runnable = [script for script in scripts if not script.obstacle]
         obstacles = [f"{script.name}: {script.obstacle}" for script in scripts if script.obstacle]
         tally, doubts = Tally(), []

@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from realmcheck.conformance import probes
-from realmcheck.conformance.arena import require_same_machine
 from realmcheck.conformance.enlarge import Enlarger
-from realmcheck.conformance.itineraries import tours_for
+from realmcheck.conformance.fit import Fitter
+from realmcheck.conformance.itineraries import DRILLS, SCRIPTS, tour_for
 from realmcheck.conformance.lower import Lowering
 from realmcheck.conformance.platform import interface_of, real_size_instance
 from realmcheck.conformance.suite import BadStep, Suite
@@ -20,6 +20,7 @@ from realmcheck.conformance.variants import variants_of
 from realmcheck.conformance.walk import Oracle, Walk
 from realmcheck.engines import stepper
 from realmcheck.engines.search import Progress
+from realmcheck.errors import Undecided
 from realmcheck.formats.interface import coverage_of
 from realmcheck.formats.itf import Trace
 from realmcheck.formats.log import Event, Header
@@ -28,22 +29,36 @@ from realmcheck.formats.values import Record, compact, members
 
 MODEL = "rmm"
 
+_OUT_OF_TURN = "out of turn"
 _NOT_VARIED = ("HOST_WRITE", "SECURE_DELEGATE", "GRANULE_DELEGATE")
 _TELLING_RESULTS = ("level", "hipas", "ripas", "response", "exit", "fault", "answers", "status")
+_CHANGING_MAPPINGS = ("RTT_", "DATA_", "REC_ENTER")
+# At the end of these tours, the Host looks for leftovers all over each granule.
+_SWEPT = ("services", "sharing")
 
 
 def generate(header: Header, progress: Progress) -> list[Trace]:
     traces: list[Trace] = []
     seen: set[Hashable] = set()
-    about = {"header": header.model_dump(exclude_defaults=True)}
+    about: Record = {"header": header.model_dump(exclude_defaults=True)}
+
+    def add(title: str, walk: Walk, **further: str) -> None:
+        name = f"{MODEL}-{len(traces) + 1:03}-{title}"
+        traces.append(Trace(MODEL, name, walk.steps(), about | further))
+        progress(f"{len(traces)} traces generated")
+
     with stepper.started(real_size_instance(header)) as model:
         start = Oracle(model).start()
-        for tour in tours_for(header):
-            for title, walk in _cases(tour, start, seen):
-                name = f"{MODEL}-{len(traces) + 1:03}-{tour.name}-{title}"
-                probed = probes.inspect(walk, tour) if tour.explored else walk
-                traces.append(Trace(MODEL, name, probed.steps(), about))
-                progress(f"{len(traces)} traces generated")
+        for name in SCRIPTS | DRILLS:
+            try:
+                tour = tour_for(header, name)
+            except Undecided as error:
+                add(name, start, obstacle=str(error))
+                continue
+            for title, walk in (
+                _explored(tour, start, seen) if tour.explored else _drilled(tour, start)
+            ):
+                add(f"{name}-{title}", walk)
     return traces
 
 
@@ -51,43 +66,64 @@ def coverage_in(label: Record) -> list[str]:
     return coverage_of(label["action"], members(label["failed"]), label.get("outranked", []))
 
 
-def _cases(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, Walk]]:
-    """Calls that change nothing share a trace, by command; any other has a trace of its own."""
+def _drilled(tour: Tour, walk: Walk) -> Iterator[tuple[str, Walk]]:
+    for made in tour.calls:
+        walk = probes.follow(walk, made, tour)
+    yield "end", walk
+
+
+def _explored(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, Walk]]:
     out_of_turn = list({compact(c): c for c in tour.calls if c["name"] not in _NOT_VARIED}.values())
     for honest in tour.calls:
-        candidates = [("honest", honest)] if tour.explored else []
-        if tour.explored and honest["name"] not in _NOT_VARIED:
+        candidates = [("honest", honest)]
+        if honest["name"] not in _NOT_VARIED:
             candidates += [
                 *_variants(honest, tour, walk),
-                *(("out of turn", c) for c in out_of_turn),
+                *((_OUT_OF_TURN, c) for c in out_of_turn),
             ]
-        if tour.explored and honest["name"] == "GRANULE_UNDELEGATE":
+        if honest["name"] == "GRANULE_UNDELEGATE":
             candidates += _variants(
                 call_of("GRANULE_DELEGATE", granule=tour.undelegated), tour, walk
             )
-        inert: dict[str, list[Record]] = defaultdict(list)
-        for change, call in candidates:
-            if is_from_realm(call) and call["rec"]["granule"] not in walk.running:
-                continue
-            tried = walk.then(call)
-            kind = _kind(tried, change)
-            if kind is not None and kind not in seen:
-                seen.add(kind)
-                if tried.machine == walk.machine:
-                    inert[call["name"]].append(call)
-                else:
-                    yield (
-                        call["name"],
-                        probes.glance(tried, tour) if "exit" not in tried.result else tried,
-                    )
-        for name, calls in inert.items():
-            shared = walk
-            for call in calls:
-                shared = probes.glance(shared.then(call), tour)
-            yield f"{name}-inert", shared
+        yield from _cases(tour, walk, candidates, seen)
         # A refusal has had its own case, and firmware that gets it wrong should not lose the rest.
-        walk = walk.then_if_allowed(honest) if tour.explored else walk.then(honest)
-    yield "end", walk
+        before, walk = walk, walk.then_if_allowed(honest)
+        if walk.machine != before.machine and honest["name"].startswith(_CHANGING_MAPPINGS):
+            walk = probes.touch_pages(walk, tour)
+    yield "end", probes.inspect(walk, tour, thoroughly=tour.name in _SWEPT)
+    walk = probes.reuse(walk, tour)
+    for made in (each for each in tour.calls if each["name"] != "SECURE_DELEGATE"):
+        walk = probes.follow(walk, made, tour)
+    yield "again", walk
+
+
+def _cases(
+    tour: Tour, walk: Walk, candidates: list[tuple[str, Record]], seen: set[Hashable]
+) -> Iterator[tuple[str, Walk]]:
+    """A new kind of outcome is inspected; a new way to a known one gets only a glance.
+
+    Calls that change nothing share a trace, by command. Any other has a trace of its own.
+    """
+    inert: dict[str, list[Record]] = defaultdict(list)
+    for change, call in candidates:
+        if is_from_realm(call) and call["rec"]["granule"] not in walk.running:
+            continue
+        tried = walk.then(call)
+        changes_state = tried.machine != walk.machine
+        kind, way = _kind(tried, change), _way(tried, change, tour, changes_state)
+        new_kind, new_way = (each is not None and each not in seen for each in (kind, way))
+        seen.update((kind, way))
+        if not changes_state and (new_kind or new_way):
+            inert[call["name"] if new_kind else ""].append(call)
+        elif new_kind:
+            yield call["name"], probes.inspect(probes.glance(tried, tour), tour)
+        elif new_way:
+            yield f"{call['name']}-brief", probes.touch_pages(probes.glance(tried, tour), tour)
+    for name, calls in inert.items():
+        shared = walk
+        for call in calls:
+            shared = probes.glance(shared.then(call), tour) if name else shared.then(call)
+        yield (f"{name}-inert", probes.inspect(shared, tour)) if name else ("brief-inert", shared)
 
 
 def _variants(call: Record, tour: Tour, walk: Walk) -> list[tuple[str, Record]]:
@@ -104,22 +140,35 @@ def _kind(tried: Walk, change: str) -> Hashable | None:
         return (name, failed) if len(failed) == 2 else None
     if failed == ("status",):
         return name, change, frozenset(members(tried.answer["situation"]))
-    if failed and statuses[0].endswith(("INPUT", "PARAMS", "ADDRESS")) and change != "out of turn":
+    if failed and statuses[0].endswith(("INPUT", "PARAMS", "ADDRESS")) and change != _OUT_OF_TURN:
         return name, failed, change
     shown = tuple(tried.result.get(field) for field in _TELLING_RESULTS)
     situation = () if statuses == ["ERROR_INPUT"] else members(tried.answer["situation"])
     return name, failed, shown, tried.call.get("esr"), frozenset(situation)
 
 
+def _way(tried: Walk, change: str, tour: Tour, changes_state: bool) -> Hashable | None:
+    """Each change to an argument counts. One to an IPA or a level does so in each geometry."""
+    if change == _OUT_OF_TURN or len(tried.failed) > 1:
+        return None
+    geometric = change.startswith(("ipa", "top", "level")) and not changes_state
+    return "way", tried.call["name"], change, *tried.failed, tour.name if geometric else ""
+
+
 def stimuli(trace: Trace, header: Header) -> Iterator[Event]:
-    enlarger = None if "header" in trace.about else Enlarger(trace, header)
-    if not enlarger:
-        require_same_machine(Header.model_validate(trace.about["header"]), header)
-    lowering = Lowering(header)
+    if obstacle := trace.about.get("obstacle"):
+        raise Undecided(obstacle)
+    generated = "header" in trace.about
+    sizer = (
+        Fitter(Header.model_validate(trace.about["header"]), header)
+        if generated
+        else Enlarger(trace, header)
+    )
+    lowering = Lowering(header, from_reset=generated)
     # An attack is followed by the forbidden observation that it ends in.
     for state, label in enumerate([*trace.labels, *trace.about.get("evidence", [])[:1]], 1):
         try:
-            for real in enlarger.labels(label) if enlarger else [label]:
+            for real in sizer.labels(label):
                 yield from lowering.stimuli(real)
         except BadStep.CAUSES as error:
             raise BadStep(state, error) from error

@@ -29,11 +29,11 @@ class Script:
         return [event_in("a trace", line) for line in self.lines]
 
 
-def script_of(file: Path, header: Header) -> Script:
+def script_of(file: Path, header: Header, trace: itf.Trace | None = None) -> Script:
     name = file.name.removesuffix(itf.SUFFIX).removesuffix(".jsonl")
     try:
         if file.suffix == ".json":
-            return _script(name, *suites.lowered(file, header), header)
+            return _script(name, *suites.lowered(file, header, trace), header)
         with log.opened(file) as (source, events):
             stimuli = [event.as_stimulus() for _, event in events if event.event in log.STIMULI]
         require_same_machine(source, header)
@@ -52,7 +52,8 @@ def scripts_of_suite(model: str, header: Header, progress: Progress) -> list[Scr
     """Lowered once for each header. The file has each distinct line once."""
 
     def lower_into(folder: Path) -> None:
-        scripts = [script_of(file, header) for file in suites.suite(model, header, progress)]
+        traces = suites.traces_of(model, header, progress)
+        scripts = [script_of(file, header, trace) for file, trace in traces.items()]
         numbers: dict[str, int] = {}
         listed = [
             [s.name, s.obstacle, [numbers.setdefault(line, len(numbers)) for line in s.lines]]

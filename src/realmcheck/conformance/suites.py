@@ -53,15 +53,22 @@ def conditions_of(model: str, header: Header) -> list[str]:
 
 def suite(model: str, header: Header, progress: Progress) -> list[Path]:
     """The suite's traces, generated again whenever a model, the generator or the header changes."""
+    return list(traces_of(model, header, progress))
+
+
+def traces_of(model: str, header: Header, progress: Progress) -> dict[Path, itf.Trace | None]:
+    """The suite's files, each with its trace if that has just been generated."""
     chosen = SUITES[model]
+    fresh: dict[str, itf.Trace] = {}
 
     def generate_into(folder: Path) -> None:
         for trace in chosen.generate(header, progress):
-            itf.write_trace(trace, folder)
+            fresh[itf.write_trace(trace, folder).name] = trace
 
     key = key_of(model, header if chosen.sized_by_header else None)
     with _generating[model]:
-        return sorted(paths.cached(f"suites/{model}-{key}", generate_into).iterdir())
+        files = sorted(paths.cached(f"suites/{model}-{key}", generate_into).iterdir())
+    return {file: fresh.get(file.name) for file in files}
 
 
 def key_of(model: str, header: Header | None, *settings: object) -> str:
@@ -85,14 +92,16 @@ def stimuli_of(file: Path, header: Header) -> list[Event]:
     return lowered(file, header)[1]
 
 
-def lowered(file: Path, header: Header) -> tuple[Suite, list[Event]]:
+def lowered(
+    file: Path, header: Header, trace: itf.Trace | None = None
+) -> tuple[Suite, list[Event]]:
     """The stimuli of a trace, and the suite that knows its model."""
-    trace = itf.read_trace(file)
+    trace = trace or itf.read_trace(file)
     if trace.model == "ideal":
         trace = replace(trace, model=rmm_suite.MODEL)
     if trace.model not in MODELS:
         raise Undecided(
-            f"only traces of {' and '.join(MODELS)} can be replayed, and this is of {trace.model}"
+            f"a trace of {trace.model} cannot be replayed; one of {', '.join(MODELS)} can"
         )
     if trace.model not in models_for(header):
         raise Undecided(f"the target does not take the calls of {trace.model}")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from realmcheck.engines.stepper import Stepper, held
+from realmcheck.engines.stepper import Stepper, held, like
 from realmcheck.formats.itf import Step
 from realmcheck.formats.values import Record, compact, members, pairs
 
@@ -13,27 +13,38 @@ class Oracle:
     def __init__(self, model: Stepper) -> None:
         self._model = model
         self._blank = model.evaluate("NoCall")
+        self._no_call = model.hold("NoCall")
         self._answers: dict[tuple[int, str], Record] = {}
 
     def start(self) -> "Walk":
         reset = self._model.hold("Reset")
         outline = self._model.evaluate("Outline", held(reset))
-        return Walk(self, None, {}, {"label": {}, "outline": outline, "next": reset})
+        return Walk(self, None, {}, _with_step({"label": {}, "outline": outline, "next": reset}))
 
     def answer(self, machine: int, call: Record) -> Record:
         key = machine, compact(call)
         if key not in self._answers:
-            nested = {
-                k: self._blank[k] | call[k] for k in ("realmParams", "recParams") if k in call
-            }
-            answer = self._model.apply("Try", held(machine), self._blank | call | nested)
-            if outranked := members(answer["outranked"]):
-                answer["label"]["outranked"] = outranked
-            self._answers[key] = answer
+            self._answers[key] = self._asked(machine, call)
         return self._answers[key]
+
+    def _asked(self, machine: int, call: Record) -> Record:
+        """A call's `raw` words go into its label, and not to the model."""
+        if "raw" in call:
+            plain = self.answer(machine, {k: v for k, v in call.items() if k != "raw"})
+            return _with_step(plain | {"label": plain["label"] | {"raw": call["raw"]}})
+        nested = {k: self._blank[k] | call[k] for k in ("realmParams", "recParams") if k in call}
+        answer = self._model.apply("Try", held(machine), like(self._no_call, call | nested))
+        if outranked := members(answer["outranked"]):
+            answer["label"]["outranked"] = outranked
+        return _with_step(answer)
 
     def granule_states(self, machine: int) -> dict[int, str]:
         return dict(pairs(self._model.evaluate("GranuleStates", held(machine))))
+
+
+def _with_step(answer: Record) -> Record:
+    """Traces that share a step then share the very same object."""
+    return answer | {"step": Step(answer["label"], answer["outline"])}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,4 +87,4 @@ class Walk:
         return path[::-1]
 
     def steps(self) -> list[Step]:
-        return [Step(walk.answer["label"], walk.answer["outline"]) for walk in self.history()]
+        return [walk.answer["step"] for walk in self.history()]

@@ -25,6 +25,11 @@ def held(handle: int) -> Record:
     return {"#handle": handle}
 
 
+def like(handle: int, changes: Record) -> Record:
+    """Stands for a record that the stepper holds, with some of its fields changed."""
+    return {"#like": handle, **changes}
+
+
 class Stepper:
     def __init__(self, requests: IO[str], replies: IO[str]) -> None:
         self._requests = requests
