@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from realmcheck import paths
+from realmcheck.conformance.design_builds import PORTAL, variant_named
 from realmcheck.engines.processes import require, run_or_fail
 from realmcheck.errors import BadInput, Undecided, not_among
 
@@ -121,6 +122,16 @@ TARGETS = {
     "reference-sanitized": Shipped(
         "The same under ASan and UBSan", lambda: build_reference(sanitized=True)
     ),
+    "portal": Shipped(
+        "The reference firmware with PORTAL, repaired; portal-without-NAME lacks a safeguard",
+        lambda: PORTAL.build(WARNINGS),
+    ),
+    "portal-sanitized": Shipped(
+        "The same under ASan and UBSan", lambda: PORTAL.build([*WARNINGS, *SANITIZERS])
+    ),
+    "portal-published": Shipped(
+        "PORTAL without the repairs", lambda: PORTAL.build(WARNINGS, PORTAL.repairs)
+    ),
     "tf-a": Shipped("TF-A's GPT library, unedited", build_tf_a),
 }
 
@@ -128,6 +139,9 @@ TARGETS = {
 def executable_of(target: str) -> Path:
     if target in TARGETS:
         return TARGETS[target].build()
+    if variant := variant_named(target):
+        design, without = variant
+        return design.build(WARNINGS, without)
     path = Path(target)
     if path.is_file() and os.access(path, os.X_OK):
         return path.absolute()
