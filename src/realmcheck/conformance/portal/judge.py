@@ -1,6 +1,7 @@
 """Asks PortalJudge.tla about each request of a log, and compares what the firmware answered."""
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,13 +56,13 @@ class PortalJudge:
                 tally.unjudged += 1
             elif answer is None or answer.event in FAILURES:
                 got = f"a {answer.event}" if answer else "no answer"
-                return Divergence(exchange.last_line, f"{_subject(exchange)} ends in {got}.")
+                return _divergence(exchange, f"{_subject(exchange)} ends in {got}.")
             else:
                 tally.calls += event.event in CALLS
                 try:
                     for lifted in reading.lifter.lift(exchange):
                         if wrong := self._mistake(reading, exchange, lifted):
-                            return Divergence(exchange.last_line, wrong)
+                            return _divergence(exchange, wrong)
                 except Undecided as error:
                     raise Undecided(f"line {exchange.line} cannot be judged: {error}") from error
         return None
@@ -130,6 +131,11 @@ class PortalJudge:
         if name == "READ":
             return _wrong_word(reading, ruling["word"], move.value)
         return _wrong_log(reading, exchange, realm) if name == "READ_LOG" else None
+
+
+def _divergence(exchange: Exchange, explanation: str) -> Divergence:
+    cause = re.sub(r"\(.*\)|\.$", "", re.sub(" gives .*0x.*", " gives a wrong value", explanation))
+    return Divergence(exchange.last_line, explanation, cause, shrinkable=False)
 
 
 def _subject(exchange: Exchange) -> str:
