@@ -8,6 +8,7 @@ import typer
 from realmcheck.cli.options import DEFAULT_OUT, Json, Out, TargetOption
 from realmcheck.cli.output import errors_reported, finish, require_writable
 from realmcheck.conformance import campaign, race_suite
+from realmcheck.conformance.design_builds import DESIGNS
 from realmcheck.conformance.target import DEFAULT_TIMEOUT
 from realmcheck.conformance.validate import validate_logs
 from realmcheck.errors import BadInput
@@ -19,7 +20,10 @@ Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUn
 
 def generate(
     model: Annotated[str | None, typer.Argument(help="By default, every suite's.")] = None,
-    target: TargetOption = "reference",
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|PATH", help="By default reference, or the model's own design."),
+    ] = None,
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
 ) -> None:
@@ -27,6 +31,7 @@ def generate(
     with errors_reported(as_json):
         require_writable(out)
         with Activity() as activity, activity.watch("generate") as progress:
+            target = target or (model if model in DESIGNS else None) or "reference"
             results = campaign.generate(target, model, out, progress)
         finish(results, as_json)
 
