@@ -46,10 +46,18 @@ def plainest(
     for order in itertools.islice(itertools.permutations(racers), _ORDERS_TRIED):
         serial = [*stimuli[:start], *order, *stimuli[end + 1 :]]
         again = tried(target, judge, serial, Tally())
-        if again.divergence and symptom_of(again.divergence) == symptom_of(trial.divergence):
+        if again.divergence and _is_same(again.divergence, trial.divergence):
             return serial, again
     told = _with_racers(trial.divergence, interface_of(target.header), racers, trial.events[-1])
-    return stimuli, dataclasses.replace(trial, divergence=told)
+    # So far the trial has what the target said in all of the schedules.
+    said = target.run(stimuli).diagnostics if trial.diagnostics and not trial.slow else ""
+    return stimuli, dataclasses.replace(trial, divergence=told, diagnostics=said)
+
+
+def _is_same(serial: Divergence, raced: Divergence) -> bool:
+    """A race is told with the conditions of all its orders."""
+    among = bool(serial.conditions) and set(serial.conditions) <= set(raced.conditions)
+    return symptom_of(serial) == symptom_of(raced) or (among and serial.got == raced.got)
 
 
 def _with_racers(
