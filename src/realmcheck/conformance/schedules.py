@@ -68,9 +68,8 @@ def _with_racers(
         + (f" on CPU {racer.cpu}" if "cpu" in REQUIRED[racer.event] else "")
         for racer in racers
     ]
-    names = " and ".join(sorted(explain.subject(table, racer) for racer in racers))
     told = dataclasses.replace(divergence, explanation="\n".join([*lines, divergence.explanation]))
     if len(last.waits) > 1:
-        # One wrong order of locks stops many pairs. The condition makes them one entry.
-        return dataclasses.replace(told, cause=f"{names} deadlock", conditions=("order",))
-    return dataclasses.replace(told, cause=f"{symptom_of(divergence)}, when {names} race")
+        # One wrong order of locks stops many pairs, which should be one entry.
+        return dataclasses.replace(told, cause="Racing calls deadlock")
+    return dataclasses.replace(told, cause=f"{symptom_of(divergence)}, in a race")
