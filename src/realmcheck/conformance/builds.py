@@ -1,7 +1,6 @@
 """The targets that come with the project, built on first use."""
 
 import os
-import shutil
 import tarfile
 import threading
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from realmcheck import paths
 from realmcheck.conformance.design_builds import PORTAL, variant_named
+from realmcheck.engines import debian
 from realmcheck.engines.processes import require, run_or_fail
 from realmcheck.errors import BadInput, Undecided, not_among
 
@@ -23,12 +23,28 @@ TF_A_FILES = [
     "lib/gpt_rme/gpt_rme_private.h",
     "include/lib/gpt_rme/gpt_rme.h",
 ]
-DEBIAN_KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
+DEBIAN_KEYRING = debian.KEYRING
 
 _fetching = threading.Lock()
 
 
-def _compiled(name: str, sources: list[Path], includes: list[Path], flags: list[str]) -> Path:
+@dataclass(frozen=True)
+class Addition:
+    """A further source file for a target, and the flags that it needs."""
+
+    source: Path
+    flags: tuple[str, ...]
+
+
+def _compiled(
+    name: str,
+    sources: list[Path],
+    includes: list[Path],
+    flags: list[str],
+    addition: Addition | None = None,
+) -> Path:
+    if addition:
+        sources, flags = [*sources, addition.source], [*flags, *addition.flags]
     compiler = require(os.environ.get("CC", "cc"), "gcc libc6-dev")
     headers = [header for folder in includes for header in folder.rglob("*.h")]
 
@@ -40,23 +56,24 @@ def _compiled(name: str, sources: list[Path], includes: list[Path], flags: list[
     return paths.cached(f"targets/{name}-{key}", compile_into) / name
 
 
-def build_reference(tree: Path = paths.CONFORMANCE, *, sanitized: bool = False) -> Path:
+def build_reference(
+    tree: Path = paths.CONFORMANCE, *, sanitized: bool = False, addition: Addition | None = None
+) -> Path:
     sources = [
         *tree.glob("kit/*.c"),
         *tree.glob("firmware/*/*.c"),
         *tree.glob("ports/reference/*.c"),
     ]
-    return _compiled(
-        "reference", sources, [tree / "kit", tree / "firmware"], SANITIZERS if sanitized else []
-    )
+    flags = SANITIZERS if sanitized else []
+    return _compiled("reference", sources, [tree / "kit", tree / "firmware"], flags, addition)
 
 
-def build_tf_a(tree: Path | None = None) -> Path:
+def build_tf_a(tree: Path | None = None, *, addition: Addition | None = None) -> Path:
     tree = tree or tf_a_tree()
     kit, port = paths.CONFORMANCE / "kit", paths.CONFORMANCE / "ports" / "tf-a"
     sources = [*kit.glob("*.c"), *port.glob("*.c"), tree / TF_A_FILES[0]]
     includes = [kit, port / "stubs", tree / "include", tree / "lib" / "gpt_rme"]
-    return _compiled("tf-a", sources, includes, (port / "cflags").read_text().split())
+    return _compiled("tf-a", sources, includes, (port / "cflags").read_text().split(), addition)
 
 
 def tf_a_tree() -> Path:
@@ -69,46 +86,15 @@ def tf_a_tree() -> Path:
 
 
 def _fetch_tf_a(folder: Path) -> None:
-    """Uses apt with lists of its own, which needs no root and leaves the system alone."""
     purpose = "fetch TF-A from Debian (or set REALMCHECK_TF_A to a tree of TF-A 2.12)"
-    if not shutil.which("apt-get") or not DEBIAN_KEYRING.exists():
-        raise Undecided(f"cannot {purpose}: that needs apt-get and debian-archive-keyring")
-    state = folder / "apt"
-    for name in ("lists/partial", "cache/archives/partial", "empty"):
-        (state / name).mkdir(parents=True)
-    (state / "status").touch()
-    sources = state / "sources.list"
-    sources.write_text(
-        f"deb-src [signed-by={DEBIAN_KEYRING}] {_debian_mirror(purpose)} {TF_A_RELEASE} main\n"
-    )
-    places = {
-        "Etc::SourceList": sources,
-        "Etc::SourceParts": state / "empty",
-        "Cache": state / "cache",
-    }
-    places |= {"State::Lists": state / "lists", "State::status": state / "status"}
-    apt = ["apt-get", "-qq", *(f"-oDir::{name}={place}" for name, place in places.items())]
-    run_or_fail([*apt, "update"], purpose)
-    run_or_fail([*apt, "source", "--download-only", TF_A_PACKAGE], purpose, folder=state)
-    with tarfile.open(next(state.glob("*.orig.tar.*"))) as archive:
-        for member in archive:
-            name = member.name.partition("/")[2]
-            if name in TF_A_FILES and (contents := archive.extractfile(member)):
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(contents.read())
-    shutil.rmtree(state)
-
-
-def _debian_mirror(purpose: str) -> str:
-    listing = ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
-    for line in run_or_fail(listing, purpose).splitlines():
-        release, _, mirror = line.partition(" ")
-        if (
-            release in ("bullseye", "bookworm", TF_A_RELEASE, "forky", "sid", "stable")
-            and "debian" in mirror
-        ):
-            return mirror
-    raise Undecided(f"cannot {purpose}: apt's sources name no Debian mirror")
+    with debian.private_apt("deb-src", TF_A_RELEASE, purpose) as (apt, state):
+        run_or_fail([*apt, "source", "--download-only", TF_A_PACKAGE], purpose, folder=state)
+        with tarfile.open(next(state.glob("*.orig.tar.*"))) as archive:
+            for member in archive:
+                name = member.name.partition("/")[2]
+                if name in TF_A_FILES and (contents := archive.extractfile(member)):
+                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                    (folder / name).write_bytes(contents.read())
 
 
 @dataclass(frozen=True)
