@@ -1,11 +1,7 @@
 /*
- * A depth-first search over schedules, each run in a fork of the state before the race. It is
- * a dynamic partial-order reduction with sleep sets:
- *
- *  - Other lanes are tried in place of a step only if it fails to commute with their later steps.
- *  - A step that has been tried sleeps further down, until it fails to commute with one taken.
- *
- * Neither applies before the first switch, so each call also runs whole at each point of another.
+ * A depth-first search over schedules, each run in a fork of the state before the race. It uses
+ * sleep sets: a step that has been tried at some point is not tried again further down, until a
+ * step that it does not commute with has been taken.
  */
 #include "explore.h"
 
@@ -23,11 +19,10 @@ enum { SCHEDULE_LIMIT = 20000, OUTCOME_LIMIT = 1000 };
 static struct {
     size_t dictated; /* how many steps repeat the run before, the last with another lane */
     size_t length;
-    bool joined, incomplete;
+    bool incomplete;
     struct choice {
         unsigned lane;
         unsigned tried, untried;
-        bool matters; /* The untried lanes are to be tried. */
         struct footprint footprints[LANES]; /* of the lanes that have been tried */
     } choices[SCHEDULE_LENGTH_LIMIT];
 } *path;
@@ -58,6 +53,7 @@ static void take(struct choice *choice)
     *taken = footprint_end();
 
     for (unsigned lane = 0; lane < LANES; lane++) {
+        /* Nothing sleeps from the start: then each call also runs whole at each point of another. */
         if (choice->tried >> lane & 1 && choice != path->choices)
             sleeping[lane] = &choice->footprints[lane];
         if (sleeping[lane] && !footprints_commute(sleeping[lane], taken))
@@ -69,62 +65,39 @@ static void run_schedule(void)
 {
     race_begin(race.racers, race.count);
     unsigned lane = 0;
-    bool redundant = false;
     for (unsigned ready; (ready = race_ready_lanes());) {
         struct choice *choice = &path->choices[path->length];
+        const unsigned awake = awake_among(ready);
         const bool dictated = path->length < path->dictated;
         if (path->length == SCHEDULE_LENGTH_LIMIT || (dictated && !(ready >> choice->lane & 1))) {
             path->incomplete = true;
             break;
         }
         if (!dictated) {
-            /* With all asleep, what is left is like a schedule that has been run. */
-            redundant |= !awake_among(ready);
-            const unsigned lanes = redundant ? ready : awake_among(ready);
-            choice->lane = lanes >> lane & 1 ? lane : (unsigned)__builtin_ctz(lanes);
+            if (!awake)
+                break; /* What is left is like a schedule that has been run, so any order will do. */
+            choice->lane = awake >> lane & 1 ? lane : (unsigned)__builtin_ctz(awake);
             choice->tried = 0;
-            choice->untried = redundant ? 0 : lanes & ~(1u << choice->lane);
-            choice->matters = false;
+            choice->untried = awake & ~(1u << choice->lane);
         }
         lane = choice->lane;
         path->length++;
         take(choice);
     }
     race_finish("");
-    path->joined = true;
     race.afterwards();
-}
-
-static void mark_choices_that_matter(void)
-{
-    struct footprint later[LANES] = {0};
-    for (size_t i = path->length; i-- > 0;) {
-        struct choice *choice = &path->choices[i];
-        const struct footprint *taken = &choice->footprints[choice->lane];
-        choice->matters |= !path->joined; /* The steps that never came might have met any. */
-        for (unsigned lane = 0; lane < LANES; lane++)
-            choice->matters |= lane != choice->lane && !footprints_commute(taken, &later[lane]);
-        footprint_add(&later[choice->lane], taken);
-    }
-    for (size_t i = 0; i < path->length; i++) {
-        path->choices[i].matters = true;
-        if (path->choices[i].lane != path->choices[0].lane)
-            break;
-    }
 }
 
 /* Dictates the next schedule; false if there is none. */
 static bool backtrack(void)
 {
-    mark_choices_that_matter();
     for (path->dictated = path->length; path->dictated > 0; path->dictated--) {
         struct choice *choice = &path->choices[path->dictated - 1];
-        if (choice->matters && choice->untried) {
+        if (choice->untried) {
             choice->tried |= 1u << choice->lane;
             choice->lane = (unsigned)__builtin_ctz(choice->untried);
             choice->untried &= choice->untried - 1;
             path->length = 0;
-            path->joined = false;
             return true;
         }
     }

@@ -126,14 +126,6 @@ struct footprint footprint_end(void)
     return step;
 }
 
-void footprint_add(struct footprint *sum, const struct footprint *other)
-{
-    for (size_t i = 0; i < FOOTPRINT_WORDS; i++) {
-        sum->reads[i] |= other->reads[i];
-        sum->changes[i] |= other->changes[i];
-    }
-}
-
 bool footprints_commute(const struct footprint *a, const struct footprint *b)
 {
     for (size_t i = 0; i < FOOTPRINT_WORDS; i++)

@@ -25,11 +25,10 @@ void footprint_note(const volatile void *start, size_t size, bool changes);
 void footprint_note_protection(uint64_t pa, uint64_t size);
 void footprint_note_everything(void);
 
-/* If firmware may keep its pointer, each later step of the call is taken to use the granule. */
+/* If firmware may keep its pointer to the granule, each later step of the call is taken to use it. */
 void footprint_map(uint64_t pa, bool kept);
 void footprint_unmap_all(void);
 
-void footprint_add(struct footprint *sum, const struct footprint *other);
 bool footprints_commute(const struct footprint *a, const struct footprint *b);
 
 #endif

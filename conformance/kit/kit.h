@@ -23,7 +23,7 @@ unsigned kit_cpu(void);
 void kit_lock(volatile uint8_t *lock, uint8_t mask);
 void kit_unlock(volatile uint8_t *lock, uint8_t mask);
 
-/* Optional: precedes an atomic access. CPUs switch here, unless this one has the word locked. */
+/* Optional: precedes an atomic access. CPUs switch here, unless this one holds a lock in the word. */
 void kit_share(const volatile void *word, size_t size, bool changes);
 
 /* Ends the trace with `crash`; the reason goes to standard error. */

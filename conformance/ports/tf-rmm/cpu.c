@@ -113,7 +113,7 @@ void port_system_operation(const char *operation, const char *type, uint64_t ope
     }
 }
 
-/* Under another name, because later versions declare a further argument, a stack pointer. */
+/* Under another name, because later versions also pass a stack pointer, which the kit has none of. */
 int run_on_kit(unsigned long *x) __asm__("host_run_realm");
 int run_on_kit(unsigned long *x)
 {

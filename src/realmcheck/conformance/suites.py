@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from realmcheck import paths
-from realmcheck.conformance import monitor_suite, race_suite, rmm_suite
+from realmcheck.conformance import gpc_suite, monitor_suite, race_suite, rmm_suite
 from realmcheck.conformance.arena import require_same_machine as require_same_machine
 from realmcheck.conformance.judge import Referee, judge_for
 from realmcheck.conformance.portal.suite import SUITE as PORTAL_SUITE
@@ -22,6 +22,7 @@ SUITES: dict[str, Suite] = {
     for each in (
         rmm_suite.SUITE,
         monitor_suite.SUITE,
+        gpc_suite.SUITE,
         PORTAL_SUITE,
         race_suite.SUITE,
         race_suite.DEEP_SUITE,

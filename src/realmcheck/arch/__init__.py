@@ -1,0 +1,1 @@
+"""The Sail model: its proofs, its vectors, and how it compares with others."""
