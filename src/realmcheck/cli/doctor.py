@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from realmcheck import paths
+from realmcheck.arch import tools as arch_tools
 from realmcheck.cli.options import Json
 from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.conformance import builds
@@ -47,6 +48,7 @@ _TOOLS: list[tuple[str, bool, Callable[[], str]]] = [
     ("C compiler", True, lambda: _version(os.environ.get("CC", "cc"), "gcc libc6-dev")),
     ("TF-A", True, _tf_a),
     ("Apalache", False, apalache.launcher),
+    *arch_tools.doctor_rows(),
 ]
 
 

@@ -68,9 +68,8 @@ class _RaceLowering:
         self._granules = sorted(_granules_in([label["args"] for label in (*setup, *calls)]))
         # Locks go by address, and granules get their addresses in the order in which they are met.
         for granule in self._granules:
-            list(
-                self._enlarger.labels({"action": "HOST_READ", "args": {"granule": small(granule)}})
-            )
+            mention = {"action": "HOST_READ", "args": {"granule": small(granule)}}
+            list(self._enlarger.labels(mention))
         self._cpu_of_rec: dict[int, int] = {}
         self._cpus: dict[str, int] = {}
         # Of the further roots and auxiliary granules of each Realm and REC, the first and the last.
@@ -87,9 +86,8 @@ class _RaceLowering:
 
     def _lowered(self, label: Record) -> list[Event]:
         *companions, real = self._enlarger.labels(label)
-        self._companions += [
-            each["args"]["granule"] for each in companions[:1] + companions[1:][-1:]
-        ]
+        ends = companions[:1] + companions[1:][-1:]
+        self._companions += [each["args"]["granule"] for each in ends]
         return [event for each in (*companions, real) for event in self._lowering.stimuli(each)]
 
     def _prepared(self, label: Record) -> list[Event]:
