@@ -142,6 +142,21 @@ def test_a_run_in_which_no_realm_is_created_is_no_pass(fuzzed, tmp_path):
     assert result.exit_status == 3 and "nothing was tested" in result.undecided[0]
 
 
+def test_the_calls_fit_what_the_header_declares(tmp_path):
+    """Other memory, too small for a block; few VMIDs and auxiliary granules; basic events only."""
+    tree = shutil.copytree(paths.CONFORMANCE, tmp_path / "conformance")
+    platform = tree / "firmware/platform.h"
+    edit(platform, "0x80000000", "0xc0000000")
+    edit(platform, "(0x1000000)", "(0x200000)")
+    edit(platform, "VMID_BITS = 8", "VMID_BITS = 2")
+    edit(tree / "firmware/rmm/rmm.h", "REC_AUX_GRANULES = 16", "REC_AUX_GRANULES = 2")
+    firmware = builds.build_reference(tree)
+    plain = f"""#!/bin/sh\n{firmware} | sed -u '1s/,"events":[^]]*]//'\n"""
+    target = script(tmp_path / "target", plain)
+    result = campaign.fuzz(str(target), Plan(seed=SEED, examples=2), tmp_path, print)
+    assert result.verdict == "conforms" and result.deep_states["running_rec"]
+
+
 def test_a_monitor_alone_is_fuzzed_and_its_causes_are_added_to_a_file(tmp_path):
     tree = tmp_path / "tf-a"
     shutil.copytree(builds.tf_a_tree(), tree)

@@ -17,6 +17,9 @@ from realmcheck.formats import log
 from realmcheck.formats.log import Event
 from realmcheck.formats.results import Finding
 
+# A block of RAM takes a thousand stimuli, none of which can go.
+_SHRINKING_SECONDS = 120
+
 
 def _titles(sighting: Sighting) -> Iterator[str]:
     """Its title, and those of the plainer cases in which only some of its conditions hold."""
@@ -88,7 +91,7 @@ class Triage:
         whole.traces.append(sighting.name)
         self.new.append(whole)
         self._progress(f"shrinking {sighting.name}")
-        short = Investigator(self._target, self._judge).shrunk(sighting.trial)
+        short = Investigator(self._target, self._judge).shrunk(sighting.trial, _SHRINKING_SECONDS)
         if short is not sighting.trial:
             self.new[-1] = self._saved(replace(sighting, trial=short), whole.cause, self._folder)
         return self.new[-1]
