@@ -193,8 +193,8 @@ def test_the_regression_traces_conform_on_the_reference_firmware(judge, tmp_path
     assert result.traces == len(list(REGRESSIONS.rglob("*.jsonl"))) > 0
 
 
-def test_the_judge_still_refuses_what_tf_rmm_did(judge):
-    for file in sorted(REGRESSIONS.glob("tf-rmm/*")):
+def test_the_judge_refuses_the_logs_of_defects_and_allows_the_others(judge):
+    for file in sorted(REGRESSIONS.glob("*/*")):
         with log.opened(file) as (_, events):
             divergence = judge.first_divergence(file, events, Tally(), complete=False)
-        assert divergence, file.name
+        assert bool(divergence) == (file.parent.name == "tf-rmm"), file.name
