@@ -5,7 +5,7 @@ granule, under its rule `Permits`, are what the Sail walk must find.
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from realmcheck import paths
@@ -140,15 +140,13 @@ def compare(
     progress: Progress = lambda _: None,
     *,
     tree: Path | None = None,
-    only: str = "",
+    scripts: Callable[[Header, Progress], Iterable[tuple[str, list[Event]]]] = _scripts,
 ) -> ArchResult:
-    """`tree` is another copy of the firmware's sources, and `only` part of a trace's name."""
+    """`tree` is another copy of the firmware's sources."""
     comparison = Comparison(name)
     walker, steps, traces = _Walker(model, rules, comparison), 0, 0
     with Target(name, observed_build(name, tree)) as target, judge_for(target.header) as judge:
-        for trace, stimuli in _scripts(target.header, progress):
-            if only not in trace:
-                continue
+        for trace, stimuli in scripts(target.header, progress):
             progress(trace)
             run = target.run(stimuli)
             numbered = enumerate(run.events, start=2)

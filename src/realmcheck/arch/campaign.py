@@ -1,10 +1,10 @@
 """What `arch compare` runs, and what `verify` can do of `arch` without its tools."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from realmcheck.arch import against_firmware, against_qemu, against_tables, against_tla
+from realmcheck.arch import against_firmware, against_qemu, against_tables, against_tla, tools
 from realmcheck.arch.model import Model
 from realmcheck.arch.results import ArchResult
 from realmcheck.arch.source import Source
@@ -38,9 +38,11 @@ def guarded(name: str, work: Callable[[Progress], Iterable[Result]]) -> tuple[st
 def comparisons(names: Sequence[str], tables: Path | None) -> list[tuple[str, Job]]:
     if unknown := [name for name in names if name not in ORACLES]:
         raise BadInput(not_among("oracle", unknown[0], ORACLES))
+    if tables and not tables.is_dir():
+        raise BadInput(f"--oracles is {tables}, which is not a folder")
     rules = functools.cache(against_tla.Rules)
 
-    def compare(name: str, progress: Progress) -> Iterable[Result]:
+    def compare(name: str, progress: Progress) -> Iterable[ArchResult]:
         model = Model()
         if name == "qemu":
             return [against_qemu.compare(model)]
@@ -50,7 +52,12 @@ def comparisons(names: Sequence[str], tables: Path | None) -> list[tuple[str, Jo
             return [against_tla.compare(model, rules())]
         return [against_firmware.compare(model, name, rules(), progress)]
 
-    return [guarded(n, functools.partial(compare, n)) for n in dict.fromkeys(names or ORACLES)]
+    def with_version(name: str, progress: Progress) -> Iterator[Result]:
+        for result in compare(name, progress):
+            result.tools = {"sail": tools.version_of(*tools.sail()), **(result.tools or {})}
+            yield result
+
+    return [guarded(n, functools.partial(with_version, n)) for n in dict.fromkeys(names or ORACLES)]
 
 
 def _from_vectors(_: Progress) -> list[Result]:

@@ -69,7 +69,7 @@ def _driver() -> list[str | Path]:
         built = cargo("rustc", "--quiet", "--", "-Dwarnings", "-L", str(library))
         shutil.copy(built / _PROGRAM, folder)
 
-    key = paths.digest([DRIVER / "Cargo.toml", *DRIVER.glob("src/*.rs")])
+    key = paths.digest([DRIVER / "Cargo.toml", *DRIVER.glob("src/*.rs")], tools.Z3_VERSION)
     folder = tools.built_once(f"tools/isla-{key}", build)
     return ["env", f"LD_LIBRARY_PATH={library}", folder / _PROGRAM]
 

@@ -17,7 +17,7 @@ from realmcheck.engines.debian import Unpacked
 from realmcheck.engines.processes import run, run_or_fail
 from realmcheck.errors import Undecided
 
-Z3_REQUIREMENT = "z3-solver==4.15.4.0"
+Z3_VERSION = "4.15.4.0"
 CROSS = "aarch64-linux-gnu-"
 
 
@@ -33,7 +33,7 @@ class Tool:
 
     @property
     def folder(self) -> str:
-        return f"tools/{self.program}"
+        return f"tools/{self.program}" + ("" if self.packages else f"-{Z3_VERSION}")
 
     @property
     def cure(self) -> str:
@@ -115,7 +115,7 @@ def unpacked(tool: Tool) -> Unpacked:
 def z3_package() -> Path:
     """PyPI's Z3, which has the library that isla links as well as the program."""
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
-    pip += ["--only-binary", ":all:", Z3_REQUIREMENT, "--target"]
+    pip += ["--only-binary", ":all:", f"z3-solver=={Z3_VERSION}", "--target"]
     return _fetched(Z3, "PyPI", lambda folder, purpose: run_or_fail([*pip, folder], purpose))
 
 
@@ -124,8 +124,9 @@ def z3() -> str:
 
 
 def _with_z3(*settings: str) -> list[str]:
-    """Sail's type checker runs `z3`."""
-    return ["env", f"PATH={Path(z3()).parent}:{os.environ.get('PATH', os.defpath)}", *settings]
+    """Sail's type checker runs `z3`, by that name."""
+    folder = Path(z3()).parent if Path(z3()).name == "z3" else z3_package() / "bin"
+    return ["env", f"PATH={folder}:{os.environ.get('PATH', os.defpath)}", *settings]
 
 
 def debian_sail() -> list[str]:

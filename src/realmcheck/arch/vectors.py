@@ -106,7 +106,7 @@ def make(function: str, folder: Path, progress: Progress, *, check: bool) -> lis
     result.tools = {
         "sail": tools.version_of(*tools.debian_sail()),
         "isla": isla.VERSION,
-        "z3": tools.Z3_REQUIREMENT.partition("==")[2],
+        "z3": tools.Z3_VERSION,
     }
     result.seconds = round(time.monotonic() - started, 2)
     return [result]

@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
+from realmcheck.arch import campaign as arch_campaign
 from realmcheck.checks import selection
 from realmcheck.checks.run import Engine, Settings
 from realmcheck.checks.schedule import run_rows
+from realmcheck.cli import arch
 from realmcheck.cli.bench import bench
 from realmcheck.cli.doctor import doctor
 from realmcheck.cli.findings import findings
@@ -46,7 +48,9 @@ def verify(tier: TierOption = "quick", out: Out = DEFAULT_OUT, as_json: Json = F
             (t, functools.partial(campaign.replay, t, [], out)) for t in VERIFIED_TARGETS[tier]
         ]
         with Activity() as activity:
-            results = run_rows(rows, Settings(out), activity.watch, replays)
+            results = run_rows(
+                rows, Settings(out), activity.watch, [*replays, ("sail", arch_campaign.verify)]
+            )
         finish(results, as_json, detail=True)
 
 
@@ -100,6 +104,7 @@ def attack(
 
 for command in (findings, generate, replay, fuzz, validate, bench, doctor):
     app.command()(command)
+app.add_typer(arch.app, name="arch")
 
 
 def main() -> None:

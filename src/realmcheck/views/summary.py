@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
+from realmcheck.arch.results import ArchResult
 from realmcheck.formats.results import Result, exit_status
 from realmcheck.formats.values import Value
-from realmcheck.views import story
+from realmcheck.views import arch_figures, story
 
 _COLOURS = {0: "green", 1: "red", 2: "red", 3: "yellow"}
 _LONGEST_LIST_SHOWN = 5
@@ -52,7 +53,7 @@ def _verdict(result: Result) -> str:
 
 
 def _figures(result: Result) -> str:
-    parts = []
+    parts = arch_figures.figures(result) if isinstance(result, ArchResult) else []
     if result.verdict == "holds" and result.distinct_states:
         parts.append(f"within its bounds, {result.distinct_states:,} states")
     if result.invariant:
@@ -60,7 +61,7 @@ def _figures(result: Result) -> str:
     if result.divergences:
         count, known = len(result.divergences), sum(bool(d.known) for d in result.divergences)
         parts.append(f"{count} cause{'s' * (count > 1)}" + (f" ({known} known)" if known else ""))
-    elif result.verdict == "diverges":
+    elif result.verdict == "diverges" and result.line:
         parts.append(f"at line {result.line}" + (f" of {result.trace}" if result.trace else ""))
     counts = {"traces": result.traces, "schedules": result.schedules, "outcomes": result.outcomes}
     counts |= {"calls": result.calls, "not run": result.not_run}
@@ -76,6 +77,7 @@ def _figures(result: Result) -> str:
 
 def _notes(result: Result, detail: bool) -> list[str]:
     notes = [result.reason] if result.reason else []
+    notes += arch_figures.notes(result) if isinstance(result, ArchResult) else []
     if result.divergences:
         notes = [f"known: {d.cause}" if d.known else str(d) for d in result.divergences]
     consequences = (result.consequences or [])[:_LONGEST_LIST_SHOWN]
