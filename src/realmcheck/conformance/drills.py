@@ -64,8 +64,11 @@ def _aborts(tour: Tour) -> None:
     kinds = {SIGNED_LOAD: "load", UNDESCRIBED_LOAD | IS_STORE: "store", FETCH: "fetch"}
     for address, (syndrome, access) in itertools.product((ram, empty, end - 8, end), kinds.items()):
         tour.abort(rec, address, access, syndrome | _FURTHER_SYNDROME)
-        if address == ram or (address == end - 8 and access != "fetch"):
-            tour.enter(rec, inject=address != ram)
+        tour.enter(rec, emulated=True)
+        tour.enter(rec)
+        if address == end - 8 and access != "fetch":
+            tour.abort(rec, address, access, syndrome)
+            tour.enter(rec, inject=True)
     for status in (0x0F, 0x10, 0x11, 0x12, 0x13, 0x15, 0x17, 0x18):
         external = status == 0x10 or 0x13 <= status <= 0x17
         tour.abort(rec, ram, "external" if external else "load", EXTERNAL & ~0x3F | status)
@@ -76,6 +79,7 @@ def _aborts(tour: Tour) -> None:
         tour.abort(rec, address, "external fetch", syndrome & ~(1 << 28))
         tour.enter(rec)
         tour.abort(rec, address, "external", syndrome)
+        tour.enter(rec, emulated=True)
         tour.enter(rec)
     tour.add("GRANULE_DELEGATE", granule=tour.run)
     tour.add("IRQ", rec=rec)
@@ -100,8 +104,10 @@ def _interrupts(tour: Tour) -> None:
         states += [(True, {"gicv3_lrs": [_PENDING | 32, *last[1:], _PENDING | 33]})]
         states += [(False, {"gicv3_lrs": [_PENDING | 32, *last[1:], _ACTIVE | 32]})]
         states += [(False, {"gicv3_lrs": [*last[1:], _PENDING | 32, _PENDING | 32]})]
+    if len(last) < 15:  # A register that the GIC lacks is not looked at.
+        states += [(True, {"gicv3_lrs": [*last, 0, _PENDING | 1 << 61]})]
     for valid, raw in states:
-        tour.enter(rec, raw=raw, gicValid=valid)
+        tour.enter(rec, raw={"gicv3_hcr": [0]} | raw, gicValid=valid)
         tour.add("IRQ", rec=rec)
 
 
@@ -264,6 +270,18 @@ def _absent_buffers(tour: Tour) -> None:
         tour.enter(rec)
 
 
+def _tokens(tour: Tour) -> None:
+    """Pieces at the edges of their page. Firmware may end the token with any of them."""
+    realm = tour.realm(tour.bits, 1)
+    tour.tables(realm, 0, 2, 3)
+    tour.data(realm, 0, copied=True)
+    rec = tour.started(realm)
+    for offset, size in ((PAGE, 0), (PAGE - 1, 2), (PAGE - 1, 0), (PAGE - 1, 1), (0, PAGE), (0, 8)):
+        if size != 8:
+            tour.add("ATTESTATION_TOKEN_INIT", rec=rec)
+        tour.add("ATTESTATION_TOKEN_CONTINUE", rec=rec, ipa=0, number=offset, size=size)
+
+
 SCRIPTS: dict[str, Callable[[Tour], None]] = {
     "emulation": _emulation,
     "aborts": _aborts,
@@ -273,4 +291,5 @@ SCRIPTS: dict[str, Callable[[Tour], None]] = {
     "measurements": _measurements,
     "extensions": _extensions,
     "absent-buffers": _absent_buffers,
+    "tokens": _tokens,
 }

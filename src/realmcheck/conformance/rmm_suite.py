@@ -148,11 +148,19 @@ def _kind(tried: Walk, change: str) -> Hashable | None:
 
 
 def _way(tried: Walk, change: str, tour: Tour, changes_state: bool) -> Hashable | None:
-    """Each change to an argument counts. One to an IPA or a level does so in each geometry."""
+    """Each change to an argument counts.
+
+    One to an IPA or a level does so in each geometry, and one to an entry after each kind of exit.
+    """
     if change == _OUT_OF_TURN or len(tried.failed) > 1:
         return None
-    geometric = change.startswith(("ipa", "top", "level")) and not changes_state
-    return "way", tried.call["name"], change, *tried.failed, tour.name if geometric else ""
+    context: Hashable = None
+    if change.startswith(("ipa", "top", "level")) and not changes_state:
+        context = tour.name
+    elif change.startswith("entry"):
+        exits = (step for step in reversed(tried.history()[1:-1]) if "exit" in step.result)
+        context = next(((step.call["name"], step.call.get("esr")) for step in exits), None)
+    return "way", tried.call["name"], change, *tried.failed, context
 
 
 def stimuli(trace: Trace, header: Header) -> Iterator[Event]:

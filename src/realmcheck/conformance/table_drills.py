@@ -115,11 +115,9 @@ def _unassigned_blocks(tour: Tour) -> None:
 
 def _shared_blocks(tour: Tour) -> None:
     """The Host's blocks of each size are split, joined and removed, while the TLB holds them."""
-    bits = min(40, tour.platform["maxIpaBits"])
-    realm = tour.realm(bits, 0 if bits > 39 else 1)
+    realm = _wide_realm(tour)
     rd, start = realm.rd, realm.unprotected
     tour.started(realm)
-    tour.tables(realm, start, 1)
     for level, ending in itertools.product((1, 2), ("unmap", "fold", "destroy")):
         size, at = entry_size(level), {"rd": rd, "ipa": start}
         block = host_block(tour, size)
@@ -154,15 +152,25 @@ def _spoil_and_fold(tour: Tour, realm: Realm, level: int, block: int) -> None:
         tour.add("RTT_FOLD", rd=realm.rd, ipa=realm.unprotected, level=level)
 
 
+def _wide_realm(tour: Tour) -> Realm:
+    """Its root is at level 0 if the target allows, and then has one table of level 1."""
+    bits = min(40, tour.platform["maxIpaBits"])
+    realm = tour.realm(bits, 0 if bits > 39 else 1)
+    tour.tables(realm, realm.unprotected, 1)
+    return realm
+
+
 def _unfoldable(tour: Tour) -> None:
-    """A table maps one range in order, but no block starts there."""
-    realm = tour.realm(tour.bits, 1)
-    rd, start = realm.rd, realm.unprotected
-    tour.tables(realm, start, 2, 3)
-    for offset in range(0, BLOCK, PAGE):
-        descriptor = host_block(tour) + PAGE + offset | READ_WRITE
-        tour.add("RTT_MAP_UNPROTECTED", rd=rd, ipa=start + offset, level=3, descriptor=descriptor)
-    tour.add("RTT_FOLD", rd=rd, ipa=start, level=3)
+    """A table maps one range in order, but no block is so large, or none starts there."""
+    realm = _wide_realm(tour)
+    at = {"rd": realm.rd, "ipa": realm.unprotected}
+    for level, first in ((3, host_block(tour) + PAGE), (1, 0)):
+        with tour.temporarily():
+            tour.tables(realm, realm.unprotected, *range(2, level + 1))
+            for offset in range(0, entry_size(level - 1), entry_size(level)):
+                entry = at | {"ipa": realm.unprotected + offset, "level": level}
+                tour.add("RTT_MAP_UNPROTECTED", **entry, descriptor=first + offset | READ_WRITE)
+            tour.add("RTT_FOLD", **at, level=level)
 
 
 def _folded_ram(tour: Tour) -> None:

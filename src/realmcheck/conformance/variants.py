@@ -1,5 +1,6 @@
-"""Calls that differ from an honest one in one argument. The model says what becomes of each."""
+"""Calls that differ from an honest one in one argument, or swap two."""
 
+import itertools
 from collections.abc import Iterator
 from typing import TypeAlias
 
@@ -38,6 +39,9 @@ def variants_of(call: Record, tour: Tour, granule_states: dict[int, str]) -> Var
         for change, changed in _of_field(field, value, call, tour, granules):
             if changed != value:
                 yield f"{field}: {change}", call | {field: changed}
+    named = [] if is_from_realm(call) else [field for field in PA_FIELDS if field in call]
+    for one, other in itertools.combinations(named, 2):
+        yield f"{one}: swapped with {other}", call | {one: call[other], other: call[one]}
 
 
 def named_granules(call: Record) -> dict[str, int]:

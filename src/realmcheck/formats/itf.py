@@ -1,5 +1,6 @@
 """Traces, stored in the Informal Trace Format of Apalache and Quint."""
 
+import functools
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,8 @@ from realmcheck.formats.values import Record, Value, compact
 VERSION = 1
 SUFFIX = ".itf.json"
 
+_INDEX = '{"#meta":{"index":'
+
 
 @dataclass(frozen=True)
 class Step:
@@ -18,6 +21,13 @@ class Step:
 
     label: Record
     state: Record
+
+    @functools.cached_property
+    def json_after_index(self) -> str:
+        """Generated traces have most of their steps in common."""
+        return compact({"#meta": {"index": 0, **self.label}, **encode(self.state)}).removeprefix(
+            f"{_INDEX}0"
+        )
 
 
 @dataclass(frozen=True)
@@ -56,8 +66,7 @@ def write_trace(trace: Trace, folder: Path) -> Path:
     """One state a line, so that a change to a stored trace reads well as a diff."""
     meta = {"format": "ITF", "realmcheck": VERSION, "model": trace.model, "name": trace.name}
     states = ",\n".join(
-        compact({"#meta": {"index": index, **step.label}, **encode(step.state)})
-        for index, step in enumerate(trace.steps)
+        f"{_INDEX}{index}{step.json_after_index}" for index, step in enumerate(trace.steps)
     )
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / (trace.name + SUFFIX)
