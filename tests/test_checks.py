@@ -54,6 +54,13 @@ def test_a_search_that_shows_nothing_is_undecided(cli, turnstile, old, new, reas
     assert reason in run.result["reason"]
 
 
+def test_a_violation_in_an_initial_state_has_its_trace(cli, turnstile):
+    edit(turnstile / "Turnstile.tla", "passed = 0", "passed \\in {0, 1}")
+    run = cli("check", turnstile, "--json")
+    assert (run.status, run.result["verdict"], run.result["steps"]) == (1, "violated", 0)
+    assert "This breaks NoFreeRide" in cli("check", turnstile).stdout
+
+
 def test_output_that_stops_short_is_no_pass(turnstile):
     instance = load_model(turnstile).rows[0].instance()
     with pytest.raises(Undecided, match="without a verdict"):

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import tlc2.TLC;
 import tlc2.TLCGlobals;
+import tlc2.output.EC;
 import tlc2.tool.ITool;
 import tlc2.tool.TLCState;
 import tlc2.tool.TLCStateInfo;
@@ -48,8 +49,13 @@ public final class Checker {
         if (TLCGlobals.mainChecker != null) {
             ITool tool = TLCGlobals.mainChecker.tool;
             report.put("unsound", Lint.findings(Dialect.rootModule(tool)));
+            Model model = new Model(tool);
+            // TLC gives such a state as text only.
+            if (code == EC.TLC_INVARIANT_VIOLATED_INITIAL && printed.isEmpty()) {
+                printed.add(model.badInitialState());
+            }
             if (!printed.isEmpty()) {
-                describe(new Model(tool), printed, report);
+                describe(model, printed, report);
             }
         }
         System.out.println("\nrealmcheck:" + Itf.object(report));

@@ -1,5 +1,6 @@
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.OpDefNode;
@@ -54,6 +55,13 @@ final class Model {
             steps.add(new Step(null, states.elementAt(i)));
         }
         return steps;
+    }
+
+    /** The first initial state in which an invariant fails. */
+    TLCState badInitialState() {
+        return initialSteps().stream().map(step -> step.state)
+                .filter(state -> Arrays.stream(tool.getInvariants()).anyMatch(i -> !tool.isValid(i, state)))
+                .findFirst().get();
     }
 
     List<Step> stepsFrom(TLCState state) {
