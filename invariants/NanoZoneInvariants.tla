@@ -18,9 +18,8 @@ Leaks == {o \in Observations({page \in DOMAIN nano.memory : nano.memory[page].ow
 Confidentiality == Leaks = {}
 
 Tamperings ==
-    {o \in Observations({nano.domains[d].page :
-                            d \in {d \in DOMAIN nano.domains : nano.promised[d] # WordAt(nano, nano.domains[d].page)}}) :
-        IsTampered(o)}
+    LET changed == {d \in DOMAIN nano.domains : nano.promised[d] # WordAt(nano, nano.domains[d].page)}
+    IN  {o \in Observations({nano.domains[d].page : d \in changed}) : IsTampered(o)}
 Integrity == Tamperings = {}
 
 \* While the process lives, the OS can read none of its protected pages, whatever they hold, and no register.

@@ -36,7 +36,8 @@ Moves(name) ==
             {OnCore(name, core) : core \in Actors}
       [] name \in {"ENTER", "FREE", "FORGE_RECORD", "KERNEL_TRAP", "RETURN"} ->
             {OnDomain(name, core, d) : core \in Actors, d \in Domains}
-      [] name = "WRITE" -> {[OnCore(name, agent) EXCEPT !.page = page] : agent \in Actors \union {Smmu}, page \in Targets}
+      [] name = "WRITE" ->
+            {[OnCore(name, agent) EXCEPT !.page = page] : agent \in Actors \union {Smmu}, page \in Targets}
       [] name = "ZONE_CHECK" ->
             {[OnCore(name, core) EXCEPT !.zone = z, !.gigabyte = g, !.whole = w] :
                 core \in Actors, z \in 1..2, g \in 1..2, w \in BOOLEAN}

@@ -5,6 +5,7 @@ import textwrap
 
 from realmcheck.formats.itf import Trace
 from realmcheck.views.delegation_narrator import DelegationNarrator
+from realmcheck.views.nanozone_narrator import NanoZoneNarrator
 from realmcheck.views.narration import Narrator
 from realmcheck.views.portal_monitor_narrator import PortalMonitorNarrator
 from realmcheck.views.portal_narrator import PortalNarrator
@@ -18,6 +19,7 @@ _NARRATORS = {
     "gpt": DelegationNarrator(),
     "soc": PortalNarrator(),
     "gpis": PortalMonitorNarrator(),
+    "nano": NanoZoneNarrator(),
 }
 
 
