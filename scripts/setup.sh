@@ -60,4 +60,6 @@ set_up() {
             give_up "could not install the Python packages in $requirements"
     fi
     export PYTHONPATH=$project/src PYTHONPYCACHEPREFIX=$cache/bytecode
+    # That prefix hides the installed bytecode, so with this set each start would compile it all.
+    unset PYTHONDONTWRITEBYTECODE
 }

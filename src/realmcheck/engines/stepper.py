@@ -82,7 +82,7 @@ def _numbered(steps: Value) -> list[tuple[int, Step]]:
 @contextlib.contextmanager
 def started(instance: Instance, *, brief: bool = True) -> Iterator[Stepper]:
     """`brief` favours start-up over speed."""
-    options = [*_JVM_OPTIONS, java.QUICK_COMPILER] if brief else _JVM_OPTIONS
+    options = [*_JVM_OPTIONS, *java.QUICK_START] if brief else _JVM_OPTIONS
     with instance.written() as scratch, (scratch / "errors").open("w+") as errors:
         jvm = java.command("Stepper", scratch=scratch, library=instance.library, options=options)
         with child([*jvm, ROOT], folder=scratch, errors=errors) as (_, requests, replies):

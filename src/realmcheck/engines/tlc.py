@@ -47,7 +47,7 @@ def search(
         f"-Xmx{os.environ.get('REALMCHECK_HEAP', '1g')}",
         "-XX:MaxDirectMemorySize=256m",
         "-XX:+UseSerialGC" if workers == 1 else "-XX:+UseParallelGC",
-        *([java.QUICK_COMPILER] if brief else []),
+        *(java.QUICK_START if brief else []),
         "-Duser.language=en",
         f"-Drealmcheck.evidence={','.join(evidence)}",
     ]
