@@ -14,7 +14,7 @@ import tlc2.value.impl.Value;
 
 /**
  * Runs TLC with the given arguments, unchanged, and then prints one line of JSON: which actions
- * fired, which constructs are unsound on the default TLC, and any counterexample with its labels.
+ * fired, what Lint and Omissions find, and any counterexample with its labels.
  * The property realmcheck.evidence lists operators to evaluate in the counterexample's last state.
  */
 public final class Checker {
@@ -51,6 +51,7 @@ public final class Checker {
         if (TLCGlobals.mainChecker != null) {
             ITool tool = TLCGlobals.mainChecker.tool;
             report.put("unsound", Lint.findings(Dialect.rootModule(tool)));
+            report.put("omissions", Omissions.findings(Dialect.rootModule(tool), tool.getViewSpec(), Toolkit.reached()));
             Model model = new Model(tool);
             // TLC gives such a state as text only.
             if (code == EC.TLC_INVARIANT_VIOLATED_INITIAL && printed.isEmpty()) {

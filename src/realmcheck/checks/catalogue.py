@@ -99,7 +99,8 @@ class Row:
     def instance(self, *, symmetric: bool = True) -> Instance:
         """Without symmetry, interchangeable names are plain numbers or strings, for any tool."""
         manifest = self.model.manifest
-        switches: dict[str, Bound] = {"Without": self.check.without} if manifest.safeguards else {}
+        has_safeguards = manifest.safeguards or manifest.extends
+        switches: dict[str, Bound] = {"Without": self.check.without} if has_safeguards else {}
         constants, types, model_values = {}, {}, []
         for constant, value in (self.bounds | switches).items():
             if names := manifest.names.get(constant):
@@ -129,6 +130,7 @@ class Row:
             model_values,
             directives,
             types,
+            frozenset(manifest.actions_under(manifest.bounds)),
         )
 
 

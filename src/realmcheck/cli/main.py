@@ -17,6 +17,7 @@ from realmcheck.cli.findings import findings
 from realmcheck.cli.firmware import generate, replay, validate
 from realmcheck.cli.fuzz import fuzz
 from realmcheck.cli.mutate import mutate
+from realmcheck.cli.new import new
 from realmcheck.cli.options import DEFAULT_OUT, Json, Models, Out, TierOption, Without
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
 from realmcheck.conformance import campaign
@@ -103,7 +104,7 @@ def attack(
         finish(results, as_json, every_story=True)
 
 
-for command in (findings, generate, replay, fuzz, validate, mutate, bench, doctor):
+for command in (findings, generate, replay, fuzz, validate, mutate, new, bench, doctor):
     app.command()(command)
 app.add_typer(arch.app, name="arch")
 

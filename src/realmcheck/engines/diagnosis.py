@@ -1,9 +1,10 @@
-"""Turns a tool's complaint about a model into its file, line and cause."""
+"""Turns a complaint about a model, a tool's or the bridge's, into its file, line and cause."""
 
 import re
 
 from realmcheck.engines.instance import ROOT, Instance
 from realmcheck.errors import BadFile, BadInput
+from realmcheck.formats.values import Record
 
 _LOCATION = re.compile(
     r"line (\d+), col(?:umn)? \d+ to line \d+, col(?:umn)? \d+ (?:of|in)(?: module)? (\w+)", re.I
@@ -14,6 +15,39 @@ _NOISE = re.compile(
     r"TLC threw an unexpected exception\.|This was probably caused by an error[^\n]*"
     r"|@!@!@.*?@!@!@|See the User Output[^\n]*|The exception was a \S+\s*:"
 )
+
+_UNSOUND = ", on which the default TLC can miss a violation; {}, or set REALMCHECK_TLC_JAR"
+# For each construct that Lint.java or Omissions.java finds: what is wrong, and the cure.
+_DOUBTS = {
+    "function": "has a function constructor outside TLCEval"
+    + _UNSOUND.format("write TLCEval([x \\in S |-> ...]) for it and for each one inside it"),
+    "enabled": "has ENABLED or fairness" + _UNSOUND.format("spell out the action's guard instead"),
+    "unviewed": "has a view without the variable {name}, so states that differ in it count as one; "
+    "add it to the view",
+    "unannounced": "has an action without Announce, so nothing shows that it can fire; "
+    'end it with Announce([action |-> "NAME", args |-> ...])',
+    "early": "has an Announce before other conjuncts, so the action may count as fired though "
+    "they rule it out; make it the last one",
+    "unfired": "has the action {name}, which never fired; check its guard and that the next-state "
+    "relation has it, or list it in the manifest's `actions` and in the check's `idle`",
+}
+_MOST_DOUBTS = 5
+
+
+def doubt(instance: Instance, report: Record, *, current_tlc: bool) -> str | None:
+    """Why a search that Checker.java reports as finished may have missed a violation."""
+    findings = [] if current_tlc else list(report.get("unsound", []))
+    findings += [
+        found
+        for found in report.get("omissions", [])
+        if found["construct"] != "unfired" or found["name"] not in instance.listed_actions
+    ]
+    lines = dict.fromkeys(
+        f"{instance.source_of(found['module'])}:{found['line']} "
+        + _DOUBTS[found["construct"]].format(name=found["name"])
+        for found in findings
+    )
+    return "\n".join(list(lines)[:_MOST_DOUBTS]) or None
 
 
 def parse_problem(instance: Instance, output: str) -> BadInput | None:

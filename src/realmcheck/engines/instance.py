@@ -26,6 +26,8 @@ class Instance:
     directives: list[str] = field(default_factory=list)
     # Apalache's type for each constant whose expression does not settle it.
     types: dict[str, str] = field(default_factory=dict)
+    # Actions of which the manifest says whether they must fire. Any other one has to.
+    listed_actions: frozenset[str] = frozenset()
 
     @property
     def library(self) -> list[Path]:

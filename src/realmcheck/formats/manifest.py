@@ -8,10 +8,24 @@ from typing import Annotated, Literal, TypeAlias, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from realmcheck import paths
 from realmcheck.errors import BadFile, not_among
 from realmcheck.formats.files import first_problem, read_text
+from realmcheck.formats.values import Record
 
 FILE_NAME = "manifest.toml"
+# What `extends` passes on. Not the view, which would lack the new variables.
+_INHERITED = (
+    "unsaved",
+    "deadlock",
+    "assumptions",
+    "actions",
+    "issued",
+    "bind",
+    "names",
+    "bounds",
+    "invariants",
+)
 
 Tier: TypeAlias = Literal["quick", "ci", "deep"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
@@ -77,6 +91,8 @@ class Manifest(Table):
     version: Literal[1] = 1
     name: Name
     summary: str = ""
+    # One of the project's models, to whose bounds, invariants and actions this one adds.
+    extends: Name | None = None
     module: Identifier
     init: Identifier = "Init"
     next: Identifier = "Next"
@@ -121,7 +137,7 @@ def bound_problem(manifest: Manifest, constant: str, value: Bound) -> str | None
 def read_manifest(path: Path) -> Manifest:
     text = read_text(path)
     try:
-        manifest = Manifest.model_validate(tomllib.loads(text))
+        manifest = Manifest.model_validate(_with_inherited(path, text))
     except tomllib.TOMLDecodeError as error:
         line = re.search(r"at line (\d+)", str(error))
         raise BadFile(path, int(line[1]) if line else text.count("\n"), str(error)) from error
@@ -131,6 +147,24 @@ def read_manifest(path: Path) -> Manifest:
     for place, cause in _inconsistencies(manifest):
         raise BadFile(path, _line_of(text, place), cause)
     return manifest
+
+
+def _with_inherited(path: Path, text: str) -> Record:
+    """Tables are merged and lists joined. What is of the wrong type is left for validation."""
+    own = tomllib.loads(text)
+    if not isinstance(name := own.get("extends"), str):
+        return own
+    shipped = {file.parent.name: file for file in paths.MODELS.glob(f"*/{FILE_NAME}")}
+    if name not in shipped:
+        raise BadFile(path, _line_of(text, ("extends",)), not_among("model", name, shipped))
+    base = _with_inherited(shipped[name], read_text(shipped[name]))
+    for key in base.keys() & _INHERITED:
+        inherited, added = base[key], own.setdefault(key, base[key])
+        if isinstance(inherited, dict) and isinstance(added, dict):
+            own[key] = inherited | added
+        elif isinstance(inherited, list) and isinstance(added, list):
+            own[key] = inherited + [item for item in added if item not in inherited]
+    return own
 
 
 def _inconsistencies(manifest: Manifest) -> Iterator[tuple[Place, str]]:

@@ -1,8 +1,13 @@
 """How the steps of any model are put into words. Ours have narrators of their own."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from realmcheck.formats.values import Record, Value, members, pairs
 
 NOBODY = -1
+
+_Words = TypeVar("_Words")
 
 
 def plain(value: Value) -> str:
@@ -45,3 +50,28 @@ class Narrator:
 
     def observation(self, evidence: Record, state: Record) -> str:
         return plain(evidence)
+
+
+class Lenient(Narrator):
+    """One of our narrators on a user's model: whatever it does not know is told plainly."""
+
+    def __init__(self, narrator: Narrator) -> None:
+        self._narrator = narrator
+
+    def setting(self, state: Record) -> list[str]:
+        return self._told(lambda narrator: narrator.setting(state))
+
+    def step(self, label: Record, before: Record) -> str:
+        return self._told(lambda narrator: narrator.step(label, before))
+
+    def changes(self, before: Record, after: Record) -> list[str]:
+        return self._told(lambda narrator: narrator.changes(before, after))
+
+    def observation(self, evidence: Record, state: Record) -> str:
+        return self._told(lambda narrator: narrator.observation(evidence, state))
+
+    def _told(self, tell: Callable[[Narrator], _Words]) -> _Words:
+        try:
+            return tell(self._narrator)
+        except (LookupError, TypeError, AttributeError):
+            return tell(Narrator())

@@ -118,7 +118,8 @@ class RmmNarrator(Narrator):
             verb = "takes" if action == "SECURE_DELEGATE" else "gives back"
             return f"The Secure world {verb} {_argument(args['granule'])}"
         command = interface().commands.get(action)
-        if command and command.caller == "host":
+        is_users_own = not command and "rec" not in args and "statuses" in label
+        if is_users_own or (command and command.caller == "host"):
             if label.get("cpu"):
                 return f"On {label['cpu']}, {_call(action, args)} ends{_outcome(label)}"
             return f"The Host calls {_call(action, args)}{_outcome(label)}"

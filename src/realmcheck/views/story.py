@@ -4,9 +4,10 @@ import itertools
 import textwrap
 
 from realmcheck.formats.itf import Trace
+from realmcheck.formats.values import Value
 from realmcheck.views.delegation_narrator import DelegationNarrator
 from realmcheck.views.nanozone_narrator import NanoZoneNarrator
-from realmcheck.views.narration import Narrator
+from realmcheck.views.narration import Lenient, Narrator
 from realmcheck.views.portal_monitor_narrator import PortalMonitorNarrator
 from realmcheck.views.portal_narrator import PortalNarrator
 from realmcheck.views.rmm_narrator import RmmNarrator
@@ -27,11 +28,7 @@ def tell(trace: Trace) -> str:
     """The narrator goes by the variables, so that a user's copy of a model gets it too."""
     variables = trace.steps[0].state
     narrator = next((n for name, n in _NARRATORS.items() if name in variables), Narrator())
-    try:
-        return _told(trace, narrator)
-    except (KeyError, TypeError, AttributeError):
-        # A user's model that only resembles ours.
-        return _told(trace, Narrator())
+    return _told(trace, Lenient(narrator))
 
 
 def _told(trace: Trace, narrator: Narrator) -> str:
@@ -54,13 +51,17 @@ def _told(trace: Trace, narrator: Narrator) -> str:
         )
     evidence = trace.about.get("evidence", [])
     # Every CPU of a deadlock is part of it, but one forbidden observation is enough.
-    for seen in evidence if evidence and "cpu" in evidence[0] else evidence[:1]:
+    for seen in evidence if evidence and _names_cpu(evidence[0]) else evidence[:1]:
         events.append(f"{narrator.observation(seen, trace.steps[-1].state)}.")
     lines += [_wrapped(f"{number:5}. ", event) for number, event in enumerate(events, start=1)]
     statement = trace.about.get("statement", "some step is always possible")
     return "\n".join(
         [*lines, _wrapped("", f"This breaks {trace.about['invariant']}: {statement}.")]
     )
+
+
+def _names_cpu(evidence: Value) -> bool:
+    return isinstance(evidence, dict) and "cpu" in evidence
 
 
 def _wrapped(lead: str, text: str) -> str:

@@ -1,0 +1,1 @@
+"""The start of a user's own design."""
