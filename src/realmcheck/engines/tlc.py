@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from realmcheck.engines import java
-from realmcheck.engines.diagnosis import evaluation_problem, parse_problem
+from realmcheck.engines.diagnosis import doubt, evaluation_problem, parse_problem
 from realmcheck.engines.instance import ROOT, Instance
 from realmcheck.engines.processes import child, last_lines
 from realmcheck.engines.search import DEADLOCK, Progress, Search
@@ -30,11 +30,6 @@ ERROR_SEVERITIES = {1, 2}
 _MESSAGE = re.compile(r"@!@!@STARTMSG (\d+):(\d) @!@!@\n(.*?)\n?@!@!@ENDMSG \1 @!@!@", re.S)
 _DISTINCT = re.compile(r"([\d,]+) distinct states found")
 _REPORT = "realmcheck:"
-
-_UNSOUND = {
-    "function": "a function constructor outside TLCEval",
-    "enabled": "ENABLED or fairness",
-}
 
 
 def search(
@@ -100,7 +95,7 @@ def interpret(instance: Instance, output: str) -> Search:
         distinct_states=int(counted[1].replace(",", "")) if counted and not violated else None,
         initial_states=int(initial[0]) if initial else 0,
         reached=frozenset(report["reached"]),
-        doubt=None if java.is_current_tlc() else _doubt(instance, report.get("unsound", [])),
+        doubt=doubt(instance, report, current_tlc=java.is_current_tlc()),
     )
 
 
@@ -114,14 +109,3 @@ def _violated(errors: dict[int, str]) -> str | None:
     for code in errors.keys() & INVARIANT_VIOLATED:
         return errors[code].split()[1]
     return DEADLOCK if DEADLOCK_REACHED in errors else None
-
-
-def _doubt(instance: Instance, findings: list[Record]) -> str | None:
-    if not findings:
-        return None
-    first = findings[0]
-    return (
-        f"{instance.source_of(first['module'])}:{first['line']} has "
-        f"{_UNSOUND[first['construct']]}, "
-        "on which the default TLC can miss a violation; rewrite it, or set REALMCHECK_TLC_JAR"
-    )
