@@ -7,3 +7,4 @@ function claim(premise : bool, conclusion : bool) -> Claim = struct { premise = 
 
 $include "granules.sail"
 $include "pages.sail"
+$include "pointers.sail"

@@ -66,6 +66,9 @@ finished:
     isb
     ret
 
+/* Up to the next vectors, an experiment may write instructions of its own. */
+    .org 0x700
+
     .org 0x800
 lower_vectors:
     .org 0xa00

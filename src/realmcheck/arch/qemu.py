@@ -15,11 +15,13 @@ from realmcheck.engines import processes
 from realmcheck.errors import Undecided
 
 PROBE = paths.CONFORMANCE / "qemu"
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = 120
 
 _RAM = range(0x4000_0000, 0x1_0000_0000)
 # As in probe.ld and attempt.S.
 _CODE, _STUBS, _EXPERIMENTS = 0x4800_0000, 0x4800_0480, 0x4810_0000
+# Room in the probe's code page, for an experiment that brings its own instructions.
+SPARE_CODE = 0x4800_0700
 _TABLES = (0x4801_0000, 0x4801_1000, 0x4801_2000)
 _PROBE_MEMORY = range(_CODE, 0x4A00_0000)
 _WRITES = 8
