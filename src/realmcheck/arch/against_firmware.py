@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from realmcheck import paths
-from realmcheck.arch.against_tla import Rules
 from realmcheck.arch.comparison import Comparison
 from realmcheck.arch.model import SPACES, STATES, GpcQuery, GpcResult, Model
 from realmcheck.arch.results import ArchResult
@@ -107,8 +106,10 @@ class _Machine:
 
 
 class _Walker:
-    def __init__(self, model: Model, rules: Rules, comparison: Comparison) -> None:
-        self._model, self._rules, self._comparison = model, rules, comparison
+    def __init__(
+        self, model: Model, permits: dict[tuple[str, str], bool], comparison: Comparison
+    ) -> None:
+        self._model, self._permits, self._comparison = model, permits, comparison
         # The traces share their beginnings, and each distinct walk is counted once.
         self._seen: set[tuple[object, ...]] = set()
         self.descriptors: set[str] = set()
@@ -124,7 +125,7 @@ class _Walker:
         self._seen.add(key)
         self.descriptors.add(_SIZES.get(walk.range_bits, walk.descriptor))
         passing = [n for n, pas in SPACES.items() if self._model.gpc(query, STATES[n], pas).passes]
-        permitted = [name for name in SPACES if self._rules.permits[gpi, name]]
+        permitted = [name for name in SPACES if self._permits[gpi, name]]
         ours = f"{walk.rule} {walk.gpi:04b} for {passing}" + (
             "" if uniform else " in a mixed range"
         )
@@ -136,7 +137,7 @@ class _Walker:
 def compare(
     model: Model,
     name: str,
-    rules: Rules,
+    permits: dict[tuple[str, str], bool],
     progress: Progress = lambda _: None,
     *,
     tree: Path | None = None,
@@ -144,7 +145,7 @@ def compare(
 ) -> ArchResult:
     """`tree` is another copy of the firmware's sources."""
     comparison = Comparison(name)
-    walker, steps, traces = _Walker(model, rules, comparison), 0, 0
+    walker, steps, traces = _Walker(model, permits, comparison), 0, 0
     with Target(name, observed_build(name, tree)) as target, judge_for(target.header) as judge:
         for trace, stimuli in scripts(target.header, progress):
             progress(trace)

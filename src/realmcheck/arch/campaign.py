@@ -40,7 +40,7 @@ def comparisons(names: Sequence[str], tables: Path | None) -> list[tuple[str, Jo
         raise BadInput(not_among("oracle", unknown[0], ORACLES))
     if tables and not tables.is_dir():
         raise BadInput(f"--oracles is {tables}, which is not a folder")
-    rules = functools.cache(against_tla.Rules)
+    permits = functools.cache(against_tla.permits)
 
     def compare(name: str, progress: Progress) -> Iterable[ArchResult]:
         model = Model()
@@ -49,8 +49,8 @@ def comparisons(names: Sequence[str], tables: Path | None) -> list[tuple[str, Jo
         if name == "sail-arm":
             return against_tables.compare(model, tables)
         if name == "tla":
-            return [against_tla.compare(model, rules())]
-        return [against_firmware.compare(model, name, rules(), progress)]
+            return [against_tla.compare(model)]
+        return [against_firmware.compare(model, name, permits(), progress)]
 
     def with_version(name: str, progress: Progress) -> Iterator[Result]:
         for result in compare(name, progress):
@@ -61,8 +61,8 @@ def comparisons(names: Sequence[str], tables: Path | None) -> list[tuple[str, Jo
 
 
 def _from_vectors(_: Progress) -> list[Result]:
-    gpc, *_others = current_vectors(Source())
-    result = against_tla.compare_vectors(gpc)
+    gpc, stage1, *_others = current_vectors(Source())
+    result = against_tla.compare_vectors(gpc, stage1)
     result.name = "sail/tla"
     return [result]
 
