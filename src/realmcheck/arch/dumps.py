@@ -23,10 +23,11 @@ def number(name: str, text: str, bits: int = 64) -> int:
     return value
 
 
-def _listed_words(file: Path) -> dict[int, int]:
+def _listed_words(file: Path) -> dict[int, set[int]]:
+    """A debugger's session may list one address twice, with different values."""
     raw = file.read_bytes()
     encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    words: dict[int, int] = {}
+    words: dict[int, set[int]] = {}
     for line, text in enumerate(raw.decode(encoding, "replace").splitlines(), start=1):
         if not text.strip() or text.lstrip().startswith(("#", "(gdb)", "=>")):
             continue
@@ -40,7 +41,8 @@ def _listed_words(file: Path) -> dict[int, int]:
         start = int(found[1], 16)
         if start % 8:
             raise BadFile(file, line, f"the address {start:#x} is not a multiple of 8")
-        words |= {start + 8 * n: int(word, 16) for n, word in enumerate(found[2].split())}
+        for n, word in enumerate(found[2].split()):
+            words.setdefault(start + 8 * n, set()).add(int(word, 16))
     if not words:
         raise BadFile(file, None, "the dump is empty")
     return words
@@ -50,7 +52,7 @@ class Dumps:
     """Each is FILE for a listing, or FILE@ADDRESS for raw little-endian bytes."""
 
     def __init__(self, specifications: Sequence[str]) -> None:
-        self._listed: list[dict[int, int]] = []
+        self._listed: list[dict[int, set[int]]] = []
         self._raw: list[tuple[Path, range]] = []
         for text in specifications:
             name, at, address = text.rpartition("@")
@@ -62,7 +64,7 @@ class Dumps:
 
     def word(self, address: int) -> int:
         """What a dump lacks is unknown, which is not to say that the hardware's read aborts."""
-        found = {words[address] for words in self._listed if address in words}
+        found = {word for words in self._listed for word in words.get(address, ())}
         for file, addresses in self._raw:
             if address in addresses:
                 with file.open("rb") as raw:

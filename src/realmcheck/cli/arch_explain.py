@@ -80,14 +80,21 @@ def _translation(
     return Stage1Query(**fields)
 
 
-def _explain_stage1(
-    model: Model, query: Stage1Query, world: World | None, told: _Explanation
-) -> sail.Stage1Result:
+def _state(model: Model, world: World | None, regime: str | None, scr: int | None) -> sail.State:
+    if world == "root" or regime == "el3":
+        return "Root"
+    if scr is None:
+        return sail.STATES[world or "ns"]
+    if scr & (sail.SCR_NSE | sail.SCR_NS) == sail.SCR_NSE:
+        raise BadInput("--scr has NSE set and NS clear, under which only --state root can run")
+    selected: sail.State = model.call("state_of", "El10", scr)
+    if world and sail.STATES[world] != selected:
+        raise BadInput(f"--scr selects the {selected} state, and --state another")
+    return selected
+
+
+def _explain_stage1(model: Model, query: Stage1Query, told: _Explanation) -> sail.Stage1Result:
     page = model.stage1(query)
-    if query.regime != "El3" and query.scr & (sail.SCR_NSE | sail.SCR_NS) == sail.SCR_NSE:
-        raise BadInput("--scr has NSE set and NS clear, under which no lower level can run")
-    if world and sail.STATES[world] != page.state:
-        raise BadInput(f"--scr selects the {page.state} state, and --state another")
     if query.descriptor_high and not model.call("enables", query) & sail.TCR2_D128:
         raise BadInput(
             "--descriptor has over 64 bits, but D128 is off in --tcr2, or in EL3's --tcr"
@@ -204,20 +211,28 @@ def explain(
                 raise BadInput(f"this granule protection check needs --{missing[0]}")
         if descriptor is None and (page or not granule):
             raise BadInput("give --descriptor for stage 1, or --gpccr and --pa for a granule")
+        if not page and (regime or el0 or pan or access.startswith("gcs")):
+            raise BadInput(
+                "--regime, --el0, --pan and GCS accesses are for stage 1: give --descriptor"
+            )
         if page and pas:
             raise BadInput("--descriptor selects the address space, so leave out --pas")
         memory = _memory([level0, level1], dump or [])
         model, told = Model(_hardware(hardware or [])), _Explanation()
 
-        world = sail.STATES[state or "ns"]
-        if routing and not state:
-            world = model.call("state_of", "El10", routing["scr"])
+        if granule.get("pa", 0) >> model.hardware.pa_bits:
+            raise BadInput(
+                f"--pa is {pa}, which has over {model.hardware.pa_bits} bits; "
+                "--hardware pa_bits=N gives the implemented size"
+            )
+
+        world = _state(model, state, regime, routing.get("scr"))
         issuer = world, sail.SPACES[pas] if pas else model.call("own_space", world)
         if page:
             query = _translation(
                 page | routing, state, regime, el0=el0, pan=pan, access=_KINDS[access]
             )
-            permission = _explain_stage1(model, query, state, told)
+            permission = _explain_stage1(model, query, told)
             issuer = permission.state, permission.pas
         if granule and told.passes:
             registers = GpcQuery(**{"gptbr": 0} | granule)  # type: ignore[arg-type]
