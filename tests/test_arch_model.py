@@ -44,20 +44,32 @@ def test_sail_is_formatted(tmp_path):
         assert copy.read_text() == file.read_text(), f"run `sail --fmt` on {file}"
 
 
-@pytest.mark.skipif(not shutil.which("cargo-clippy"), reason="Clippy is not installed")
-def test_the_driver_passes_clippy_and_rustfmt():
-    isla.cargo("fmt", "--check")
-    isla.cargo("clippy", "--quiet", "--", "-Dwarnings")
+def test_the_driver_passes_clippy_and_rustfmt_which_can_fail(tmp_path, monkeypatch):
+    isla.lint()
+    copy = Path(shutil.copytree(isla.DRIVER, tmp_path / "isla"))
+    monkeypatch.setattr(isla, "DRIVER", copy)
+    edit(copy / "src/main.rs", "pairs.len() != inputs.len()", "!(pairs.len() == inputs.len())")
+    with pytest.raises(Undecided, match="nonminimal"):
+        isla.lint()
+    edit(copy / "src/nearest.rs", "fn ", "fn  ")
+    with pytest.raises(Undecided, match="format"):
+        isla.lint()
 
 
 def test_every_sail_file_is_part_of_the_model_or_its_properties():
     written = {*MODEL.parent.glob("*.sail"), *paths.INVARIANTS.glob("*.sail")}
     source = Source(MODEL, CLAIMS)
     assert set(source.files) == written
-    assert len(source.functions) == sum(f.read_text().count("\nfunction ") for f in written)
     properties = prove.properties(source)
     assert len(properties) >= 15
     assert all("\nTwin: " in function.comment for function in properties.values())
+
+
+def test_a_property_in_an_unknown_form_is_not_passed_over(tmp_path):
+    file = tmp_path / "claims.sail"
+    file.write_text("val hidden : bool -> Claim\nfunction hidden(twin) = claim(true, false)\n")
+    with pytest.raises(BadInput, match="function hidden"):
+        Source(file)
 
 
 def test_the_records_mirror_the_structs():

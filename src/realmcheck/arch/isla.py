@@ -1,6 +1,7 @@
 """Every feasible path of a Sail function, from isla."""
 
 import contextlib
+import os
 import shutil
 import sys
 import tempfile
@@ -50,28 +51,42 @@ def _intermediate_form(source: Source) -> Path:
     return tools.built_once(f"sail/ir-{key}", build) / "model.ir"
 
 
-def cargo(*arguments: str) -> Path:
-    """Runs Cargo on a copy of the driver, and gives the folder of what it built."""
+def _library() -> Path:
+    return tools.z3_package() / "z3" / "lib"
+
+
+def _build(*, linted: bool = False) -> Path:
+    """Cargo works on a copy of the driver, so that it leaves nothing among the sources."""
     target = paths.home() / "cargo-target"
+    settings = [f"CARGO_TARGET_DIR={target}"]
+    # In place of `cargo clippy`, which would go through all the dependencies again.
+    settings += ["RUSTC_WORKSPACE_WRAPPER=clippy-driver"] if linted else []
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         crate = shutil.copytree(DRIVER, scratch / "crate")
-        command = ["env", f"CARGO_TARGET_DIR={target}", *tools.cargo(scratch), *arguments]
-        run_or_fail(command, f"run `cargo {arguments[0]}` on isla's driver", folder=crate)
-    return target / "debug"
+        cargo = tools.cargo(scratch, also=["clippy-driver", "rustfmt"] if linted else [])
+        if linted:
+            path = f"PATH={scratch}:{os.environ.get('PATH', os.defpath)}"
+            rustfmt = ["env", path, "rustfmt", "--edition=2021", "--check", "src/main.rs"]
+            run_or_fail(rustfmt, "confirm the format of isla's driver", folder=crate)
+        command = [*cargo, "rustc", "--quiet", "--", "-Dwarnings", "-L", str(_library())]
+        run_or_fail(["env", *settings, *command], "build isla's driver", folder=crate)
+    return target / "debug" / _PROGRAM
 
 
 def _driver() -> list[str | Path]:
-    library = tools.z3_package() / "z3" / "lib"
-
     def build(folder: Path) -> None:
         print("realmcheck: building isla, which takes about a minute", file=sys.stderr)
-        built = cargo("rustc", "--quiet", "--", "-Dwarnings", "-L", str(library))
-        shutil.copy(built / _PROGRAM, folder)
+        shutil.copy(_build(), folder)
 
     key = paths.digest([DRIVER / "Cargo.toml", *DRIVER.glob("src/*.rs")], tools.Z3_VERSION)
     folder = tools.built_once(f"tools/isla-{key}", build)
-    return ["env", f"LD_LIBRARY_PATH={library}", folder / _PROGRAM]
+    return ["env", f"LD_LIBRARY_PATH={_library()}", folder / _PROGRAM]
+
+
+def lint() -> None:
+    """Fails on whatever rustfmt or Clippy objects to in the driver."""
+    _build(linted=True)
 
 
 def paths_of(

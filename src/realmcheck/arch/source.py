@@ -69,7 +69,7 @@ def _fields(text: str) -> Fields:
 def _included(file: Path) -> Iterator[Path]:
     yield file
     for name in re.findall(r'^\$include "(.*)"', file.read_text(), re.MULTILINE):
-        yield from _included(file.parent / name)
+        yield from _included((file.parent / name).resolve())
 
 
 class Source:
@@ -95,6 +95,13 @@ class Source:
             )
             for comment, merged, name, parameters, result in _FUNCTION.findall(self._text)
         }
+        # A property that was passed over here would never be proved.
+        for name in re.findall(r"\bfunction\s+(\w+)", self._code):
+            if name not in self.functions:
+                raise BadInput(
+                    f"cannot read the Sail function {name}; "
+                    f"start a line with `function {name}(ARGUMENT : TYPE, ...) -> TYPE`"
+                )
 
     @cached_property
     def _code(self) -> str:

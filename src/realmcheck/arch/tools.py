@@ -7,7 +7,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,7 +49,7 @@ _SAIL_PACKAGES = (
 )
 SAIL = Tool("Sail", "sail", "REALMCHECK_SAIL", (0, 20), _SAIL_PACKAGES, dependencies=False)
 Z3 = Tool("Z3", "z3", "REALMCHECK_Z3", (4, 12))
-CARGO = Tool("Cargo", "cargo", "REALMCHECK_CARGO", (1, 85), ("cargo",))
+CARGO = Tool("Cargo", "cargo", "REALMCHECK_CARGO", (1, 85), ("cargo", "rust-clippy", "rustfmt"))
 QEMU = Tool("QEMU", "qemu-system-aarch64", "REALMCHECK_QEMU", (11, 1), ("qemu-system-arm",))
 CROSS_GCC = Tool(
     "AArch64 gcc", f"{CROSS}gcc", "REALMCHECK_CROSS_GCC", (10,), (f"gcc-{CROSS[:-1]}",)
@@ -154,15 +154,19 @@ def cross_toolchain() -> tuple[list[str], list[str]]:
     return compiler, tree.program(f"{CROSS}ld")
 
 
-def cargo(scratch: Path) -> list[str]:
-    if own := users_own(CARGO):
+def cargo(scratch: Path, *, also: Sequence[str] = ()) -> list[str]:
+    """With the programs `also` on its PATH. If the user lacks one, all come from Debian."""
+    if (own := users_own(CARGO)) and all(map(version_of, also)):
         return [own]
     tree = unpacked(CARGO)
-    rustc = scratch / "rustc"
-    command = [*tree.program("rustc"), "--sysroot", str(tree.root / "usr"), "-Clinker=cc"]
-    rustc.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
-    rustc.chmod(0o755)
-    return ["env", f"RUSTC={rustc}", *tree.program("cargo")]
+    compiling = ["--sysroot", str(tree.root / "usr"), "-Clinker=cc"]
+    for name, options in {"rustc": compiling, "clippy-driver": compiling, "rustfmt": []}.items():
+        script = scratch / name
+        program = shlex.join(tree.program(name))
+        script.write_text(f'#!/bin/sh\nexec {program} "$@" {shlex.join(options)}\n')
+        script.chmod(0o755)
+    path = f"PATH={scratch}:{os.environ.get('PATH', os.defpath)}"
+    return ["env", path, "RUSTC=rustc", *tree.program("cargo")]
 
 
 def _whereabouts(tool: Tool) -> str:
