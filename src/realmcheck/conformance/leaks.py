@@ -19,7 +19,7 @@ class Access:
     place: str
     value: int
     stores: bool
-    # A Realm's store to its protected addresses.
+    # A store to the party's own protected memory.
     private: bool = False
 
 
@@ -37,7 +37,7 @@ class Leak:
 
 
 def first_leak(accesses: Iterable[Access]) -> Leak | None:
-    """The first load by another party of a value that only one Realm has stored, in private."""
+    """The first load by another party of a value that only one party has stored, in private."""
     kept: dict[int, Access] = {}
     public = {0}
     for access in accesses:
@@ -52,3 +52,8 @@ def first_leak(accesses: Iterable[Access]) -> Leak | None:
         else:
             kept.setdefault(access.value, access)
     return None
+
+
+def leak_in_words(accesses: Iterable[Access]) -> str | None:
+    leak = first_leak(accesses)
+    return str(leak) if leak else None

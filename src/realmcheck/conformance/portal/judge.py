@@ -1,23 +1,22 @@
 """Asks PortalJudge.tla about each request of a log, and compares what the firmware answered."""
 
 import contextlib
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from realmcheck.conformance.designs import Rulings, divergence_at, in_words, wrong_outcome
 from realmcheck.conformance.judge import CALLS, Divergence, Tally
 from realmcheck.conformance.lift import FAILURES
 from realmcheck.conformance.portal import layout, model
 from realmcheck.conformance.portal.exchanges import Exchange, exchanges
 from realmcheck.conformance.portal.lift import Lifted, Lifter, Move, Reply, Scaffolding, call_name
-from realmcheck.engines.stepper import Stepper, held
+from realmcheck.engines.stepper import Stepper
 from realmcheck.errors import Undecided
 from realmcheck.formats.interface import coverage_of
 from realmcheck.formats.log import REALM_STIMULI, Header, Numbered
 from realmcheck.formats.values import Record, members
 
-_REMEMBERED = 50_000
 _DIGEST_WORDS = 4
 
 
@@ -40,29 +39,26 @@ class _Reading:
 class PortalJudge:
     def __init__(self, header: Header, stepper: Stepper) -> None:
         self.header = header
-        self._stepper = stepper
-        self._boot = stepper.hold("Boot")
-        self._blank: Record = stepper.evaluate("NoRequest")
-        self._rulings: dict[tuple[object, ...], Record] = {}
+        self._rulings = Rulings(stepper, "NoRequest")
 
     def first_divergence(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
     ) -> Divergence | None:
         """In a `complete` log, a stimulus without an answer or a result left out diverges."""
-        reading = _Reading(self._boot, tally, complete)
+        reading = _Reading(self._rulings.boot, tally, complete)
         for exchange in exchanges(events):
             event, answer = exchange.stimulus, exchange.answer
             if answer is None and not complete:
                 tally.unjudged += 1
             elif answer is None or answer.event in FAILURES:
                 got = f"a {answer.event}" if answer else "no answer"
-                return _divergence(exchange, f"{_subject(exchange)} ends in {got}.")
+                return divergence_at(exchange.last_line, f"{_subject(exchange)} ends in {got}.")
             else:
                 tally.calls += event.event in CALLS
                 try:
                     for lifted in reading.lifter.lift(exchange):
                         if wrong := self._mistake(reading, exchange, lifted):
-                            return _divergence(exchange, wrong)
+                            return divergence_at(exchange.last_line, wrong)
                 except Undecided as error:
                     raise Undecided(f"line {exchange.line} cannot be judged: {error}") from error
         return None
@@ -71,7 +67,7 @@ class PortalJudge:
         subject = _subject(exchange)
         if isinstance(lifted, Move):
             wrong = self._mistake_in_move(reading, exchange, lifted)
-            subject = _in_words(lifted.request)
+            subject = in_words(lifted.request)
         elif isinstance(lifted, Scaffolding):
             if exchange.granted == lifted.must_succeed:
                 return None
@@ -89,31 +85,16 @@ class PortalJudge:
             raise Undecided(f"Realm {min(pieces)} is in pieces, and the model has it whole")
         return wrong and f"{subject} {wrong}."
 
-    def _ruling(self, reading: _Reading, move: Move) -> Record:
-        stored = hex(move.value or 0) if move.request["name"] == "WRITE" else ""
-        key = (reading.state, *move.request.items(), move.granted, stored)
-        if key not in self._rulings:
-            if len(self._rulings) >= _REMEMBERED:
-                self._rulings.clear()
-                self._stepper.keep_only([self._boot, reading.state])
-            request = self._blank | move.request
-            self._rulings[key] = self._stepper.apply(
-                "Ruling", held(reading.state), request, move.granted, stored
-            )
-        return self._rulings[key]
-
     def _mistake_in_move(self, reading: _Reading, exchange: Exchange, move: Move) -> str | None:
         name, realm = move.request["name"], move.request.get("realm", 0)
-        ruling = self._ruling(reading, move)
+        stored = hex(move.value or 0) if name == "WRITE" else ""
+        ruling = self._rulings.on(reading.state, move.request, move.granted, stored)
         failed = sorted(members(ruling["failed"]))
-        if move.granted and failed == ["impossible"]:
-            if exchange.stimulus.event in REALM_STIMULI or name == "REALM_CREATE":
-                raise Undecided(f"in the model, nobody can ask for {_in_words(move.request)} here")
-            return "succeeds, but in the model it cannot happen now"
-        if move.granted and failed:
-            return f"succeeds, but the model refuses it: {', '.join(failed)}"
-        if not (move.granted or failed or ruling["mayRefuse"]):
-            return "is refused, but in the model it succeeds"
+        by_realm = exchange.stimulus.event in REALM_STIMULI or name == "REALM_CREATE"
+        if move.granted and failed == ["impossible"] and by_realm:
+            raise Undecided(f"in the model, nobody can ask for {in_words(move.request)} here")
+        if wrong := wrong_outcome(ruling, granted=move.granted):
+            return wrong
         if move.granted or failed:
             reading.tally.hit.update(coverage_of(name, failed, []))
         reading.state = ruling["next"]
@@ -133,21 +114,11 @@ class PortalJudge:
         return _wrong_log(reading, exchange, realm) if name == "READ_LOG" else None
 
 
-def _divergence(exchange: Exchange, explanation: str) -> Divergence:
-    cause = re.sub(r"\(.*\)|\.$", "", re.sub(" gives .*0x.*", " gives a wrong value", explanation))
-    return Divergence(exchange.last_line, explanation, cause, shrinkable=False)
-
-
 def _subject(exchange: Exchange) -> str:
     event = exchange.stimulus
     if event.event in FAILURES:
         return "The log"
     return call_name(event) if event.event in ("call", "realm_call") else event.name or event.event
-
-
-def _in_words(request: Record) -> str:
-    given = (f"{key}={value}" for key, value in request.items() if key != "name" and value != "")
-    return f"{request['name']}({', '.join(given)})"
 
 
 def _left_out(reading: _Reading, what: str) -> str | None:

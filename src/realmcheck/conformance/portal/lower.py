@@ -3,36 +3,21 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from realmcheck.conformance import designs
 from realmcheck.conformance.addresses import PAGE
 from realmcheck.conformance.leaks import fresh_secret
 from realmcheck.conformance.lower import monitor_call
 from realmcheck.conformance.portal import layout
 from realmcheck.conformance.portal.layout import CALLS, DEVICES, GRANULES, PAGES, WORDS, Block
 from realmcheck.conformance.portal.scaffolding import creation, destruction, host_call
-from realmcheck.conformance.suite import BadStep
 from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step, Trace
 from realmcheck.formats.log import WORD_MASK, Event, Header
-from realmcheck.formats.values import Record, members, pairs
-
-_MOST_OBSERVATIONS = 8
+from realmcheck.formats.values import Record, pairs
 
 
 def stimuli(trace: Trace, header: Header) -> Iterator[Event]:
-    """An attack ends with its forbidden observations."""
-    lowering = Lowering(header)
-    evidence = trace.about.get("evidence") or []
-    observations = members(evidence) if isinstance(evidence, dict) else evidence
-    steps = [*trace.steps, *(Step(label, {}) for label in observations[:_MOST_OBSERVATIONS])]
-    for number, step in enumerate(steps[1:], start=1):
-        try:
-            yield from lowering.stimuli(step)
-        except BadStep.CAUSES as error:
-            raise BadStep(min(number, len(trace.steps) - 1), error) from error
-
-
-def _agent(name: str, *x: int) -> Event:
-    return Event(event="agent", name=name, x=x)
+    return designs.lowered(trace, Lowering(header).stimuli)
 
 
 def _realm_call(realm: int, name: str, *arguments: int) -> Event:
@@ -63,11 +48,11 @@ class Lowering:
         if name in layout.AGENTS:
             given = args[field := layout.AGENTS[name]]
             tables = {"device": {d: n for n, d in enumerate(DEVICES)}, "page": GRANULES}
-            return [_agent(name.lower(), tables[field][given] if field in tables else given)]
+            return [designs.agent(name.lower(), tables[field][given] if field in tables else given)]
         if name in layout.HANDOVER and self._genuine.get(args.get("realm", 0), True):
             # A trace of a design with fewer steps must not leave this firmware behind.
             steps = range(1, layout.HANDOVER.index(name) + 2)
-            return [_agent("handover", DEVICES.index(args["device"]), n) for n in steps]
+            return [designs.agent("handover", DEVICES.index(args["device"]), n) for n in steps]
         if "agent" in args:
             return self._by_agent(name, args, step.state)
         if "realm" not in args:
@@ -101,10 +86,12 @@ class Lowering:
         pa, space = WORDS[page] + offset, layout.SPACES.index(via)
         if value is None:
             is_host = (agent, via) == (layout.HOST, "ns")
-            return [Event(event="read", pa=pa) if is_host else _agent("load", agent, space, pa)]
+            return [
+                Event(event="read", pa=pa) if is_host else designs.agent("load", agent, space, pa)
+            ]
         if (agent, via) == (layout.HOST, "ns"):
             return [Event(event="write", pa=pa, value=value)]
-        return [_agent("store", agent, space, pa, value)]
+        return [designs.agent("store", agent, space, pa, value)]
 
     def _value(self, args: Record, state: Record) -> int:
         """Only a Realm's own store is given its secret, where the trace's state shows one."""
@@ -131,7 +118,7 @@ class Lowering:
             return submission
         if name not in ("DMA_READ", "DMA_REACH"):
             raise KeyError(name)
-        run = [_agent(step, DEVICES.index(device)) for step in ("dma_issue", "dma_land")]
+        run = [designs.agent(step, DEVICES.index(device)) for step in ("dma_issue", "dma_land")]
         # Twice, since another transaction may be in flight.
         return [*submission, *run, *run, *self._access(args, device, 0, None)]
 

@@ -2,12 +2,10 @@
 
 from contextlib import AbstractContextManager
 
-from realmcheck import paths
+from realmcheck.conformance import designs
 from realmcheck.conformance.portal import layout
-from realmcheck.engines import stepper
-from realmcheck.engines.instance import Instance
 from realmcheck.engines.stepper import Stepper
-from realmcheck.formats.values import as_tla, set_of
+from realmcheck.formats.values import set_of
 
 # What coverage is counted against: every action, with each way in which the model refuses it.
 REFUSALS = {
@@ -48,22 +46,14 @@ REFUSALS = {
     "STREAM_SWITCH": "",
     "RSI_DEV_MNG_DONE": "state not_system_realm",
 }
-CONDITIONS = [f"{action}.{name}" for action, names in REFUSALS.items() for name in names.split()]
+CONDITIONS = designs.conditions_in(REFUSALS)
 
 
 def started(*, brief: bool = True) -> AbstractContextManager[Stepper]:
-    constants = {
+    size = {
         "Realms": layout.REALMS,
         "Pages": set_of(layout.PAGES),
         "Devices": set_of(layout.DEVICES),
         "QueueLength": layout.QUEUE_LENGTH,
-        "Repaired": True,
-        "Without": set_of([]),
     }
-    instance = Instance(
-        "PortalJudge",
-        paths.MODELS / "judge",
-        {name: as_tla(value) for name, value in constants.items()},
-        directives=["INIT Still", "NEXT Stay"],
-    )
-    return stepper.started(instance, brief=brief)
+    return designs.repaired("PortalJudge", size, brief=brief)

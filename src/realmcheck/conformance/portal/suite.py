@@ -1,31 +1,12 @@
 """The suite for a firmware with PORTAL."""
 
-from collections.abc import Sequence
-
 from realmcheck import paths
-from realmcheck.conformance.leaks import first_leak
+from realmcheck.conformance.designs import count_steps
+from realmcheck.conformance.leaks import leak_in_words
 from realmcheck.conformance.portal import layout, lower, model, walks
 from realmcheck.conformance.portal.exchanges import accesses
 from realmcheck.conformance.portal.judge import judge_for
 from realmcheck.conformance.suite import Suite
-from realmcheck.formats.interface import coverage_of
-from realmcheck.formats.itf import Trace
-from realmcheck.formats.log import Header, Numbered
-from realmcheck.formats.results import Result
-from realmcheck.formats.values import members
-
-
-def _leak(events: Sequence[Numbered]) -> str | None:
-    leak = first_leak(accesses(events))
-    return str(leak) if leak else None
-
-
-def _describe(traces: list[Trace], _: Header, result: Result) -> None:
-    steps = [label for trace in traces for label in trace.labels if "failed" in label]
-    hit = {name for s in steps for name in coverage_of(s["action"], members(s["failed"]), [])}
-    result.calls = len(steps)
-    result.count_coverage(model.CONDITIONS, hit)
-
 
 SUITE = Suite(
     model=layout.MODEL,
@@ -37,6 +18,6 @@ SUITE = Suite(
     stimuli=lower.stimuli,
     conditions=lambda _: model.CONDITIONS,
     judge=judge_for,
-    consequence=_leak,
-    describe=_describe,
+    consequence=lambda events: leak_in_words(accesses(events)),
+    describe=lambda traces, _, result: count_steps(traces, model.CONDITIONS, result),
 )

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from realmcheck.checks.catalogue import model_named
+from realmcheck.conformance.designs import Kind, Walk, kind_of
 from realmcheck.conformance.portal import layout, model
 from realmcheck.conformance.portal.detours import DETOURS
 from realmcheck.conformance.portal.layout import DEVICES, PAGES
@@ -43,7 +44,7 @@ def generate(progress: Progress) -> Iterator[Trace]:
     starts = sorted({str(name) for row in rows for name in _listed(row.bounds["From"])})
     plans: list[tuple[str, str, list[Record]]] = [(start, start, []) for start in starts * _ROUNDS]
     plans += [(name, start, detour) for name, (start, detour) in DETOURS.items()]
-    seen: set[tuple[str, ...]] = set()
+    seen: set[Kind] = set()
     with model.started() as stepper:
         for number, (name, start, detour) in enumerate(plans, start=1):
             progress(f"walk {number} of {len(plans)}")
@@ -55,16 +56,11 @@ def _listed(bound: object) -> list[object]:
     return list(bound) if isinstance(bound, list) else [bound]
 
 
-class _Walk:
+class _Walk(Walk):
     """Each dwells on one page and one device, so that its requests meet."""
 
-    def __init__(self, stepper: Stepper, dice: random.Random, seen: set[tuple[str, ...]]) -> None:
-        self._stepper = stepper
-        self._dice = dice
-        self._seen = seen
-        self._blank: Record = stepper.evaluate("NoRequest")
-        self._state = stepper.hold("Boot")
-        self._steps = [Step({}, {})]
+    def __init__(self, stepper: Stepper, dice: random.Random, seen: set[Kind]) -> None:
+        super().__init__(stepper, "NoRequest", dice, seen)
         self._page = dice.choice([PAGES[0], *PAGES])
         self._device = dice.choice([DEVICES[0], DEVICES[0], *DEVICES])
 
@@ -82,20 +78,6 @@ class _Walk:
                 self._add({"name": "DMA_READ", **way, "page": page, "device": self._device})
         return self._steps
 
-    def _try(self, request: Record) -> Record:
-        return self._stepper.apply("Try", held(self._state), self._blank | request)
-
-    def _add(self, request: Record, failed: Record | None = None) -> None:
-        args = {k: v for k, v in request.items() if k != "name" and v != self._blank[k]}
-        label = {"action": request["name"], "args": args} | ({"failed": failed} if failed else {})
-        self._steps.append(Step(label, {}))
-
-    def _take(self, request: Record) -> None:
-        outcome = self._try(request)
-        self._add(request, outcome["failed"])
-        self._state = outcome["next"]
-        self._seen.add(_kind(request, outcome))
-
     def _step(self) -> bool:
         """False once a Realm's destruction is refused, which leaves it in pieces."""
         changes: list[Record] = []
@@ -106,7 +88,7 @@ class _Walk:
             # Lowering needs the Realm that a request names. The other actors are always there.
             if failed == ["impossible"] and request.keys() & {"realm", "agent"}:
                 continue
-            if _kind(request, outcome) not in self._seen:
+            if kind_of(request, outcome) not in self._seen:
                 self._take(request)
                 if request["name"] == "REALM_DESTROY" and failed:
                     return False
@@ -162,7 +144,3 @@ class _Walk:
                 if way["via"] == "protected":
                     self._add({"name": "EXTEND_LOG", "realm": way["agent"]})
                     self._add({"name": "READ_LOG", "realm": way["agent"]})
-
-
-def _kind(request: Record, outcome: Record) -> tuple[str, ...]:
-    return request["name"], *sorted(members(outcome["failed"])), *outcome["situation"]
