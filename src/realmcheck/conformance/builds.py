@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from realmcheck import paths
-from realmcheck.conformance.design_builds import PORTAL, variant_named
+from realmcheck.conformance.design_builds import NANOZONE, PORTAL, variant_named
 from realmcheck.engines import debian
 from realmcheck.engines.processes import require, run_or_fail
 from realmcheck.errors import BadInput, Undecided, not_among
@@ -117,6 +117,16 @@ TARGETS = {
     ),
     "portal-published": Shipped(
         "PORTAL without the repairs", lambda: PORTAL.build(WARNINGS, PORTAL.repairs)
+    ),
+    "nanozone": Shipped(
+        "NanoZone, repaired, on the Sail model; nanozone-without-NAME lacks a safeguard",
+        lambda: NANOZONE.build(WARNINGS),
+    ),
+    "nanozone-sanitized": Shipped(
+        "The same under ASan and UBSan", lambda: NANOZONE.build([*WARNINGS, *SANITIZERS])
+    ),
+    "nanozone-published": Shipped(
+        "NanoZone without the repairs", lambda: NANOZONE.build(WARNINGS, NANOZONE.repairs)
     ),
     "tf-a": Shipped("TF-A's GPT library, unedited", build_tf_a),
 }

@@ -9,6 +9,7 @@ from realmcheck import paths
 from realmcheck.conformance import gpc_suite, monitor_suite, race_suite, rmm_suite
 from realmcheck.conformance.arena import require_same_machine as require_same_machine
 from realmcheck.conformance.judge import Referee, judge_for
+from realmcheck.conformance.nanozone.suite import SUITE as NANOZONE_SUITE
 from realmcheck.conformance.portal.suite import SUITE as PORTAL_SUITE
 from realmcheck.conformance.suite import BadStep, Suite
 from realmcheck.engines import java
@@ -24,6 +25,7 @@ SUITES: dict[str, Suite] = {
         monitor_suite.SUITE,
         gpc_suite.SUITE,
         PORTAL_SUITE,
+        NANOZONE_SUITE,
         race_suite.SUITE,
         race_suite.DEEP_SUITE,
     )
