@@ -85,7 +85,7 @@ def test_every_action_must_fire_in_some_holding_check(model):
 
 
 def test_every_check_is_pinned():
-    for row in ROWS:
+    for row in (row for row in ROWS if not row.check.simulate):
         assert row.check.distinct_states or (row.check.violates and row.check.steps), row.name
 
 

@@ -44,12 +44,16 @@ public final class Checker {
             System.exit(2);
         }
         tlc.setResolver(new util.SimpleFilenameToStream());
+        Extent.reportRegularly();
         int code = tlc.process();
         Map<String, String> report = new LinkedHashMap<>();
         report.put("code", String.valueOf(code));
         report.put("reached", Itf.strings(Toolkit.reached()));
-        if (TLCGlobals.mainChecker != null) {
-            ITool tool = TLCGlobals.mainChecker.tool;
+        if (TLCGlobals.simulator != null) {
+            report.put("simulated", Extent.json());
+        }
+        ITool tool = Extent.tool();
+        if (tool != null) {
             report.put("unsound", Lint.findings(Dialect.rootModule(tool)));
             report.put("omissions", Omissions.findings(Dialect.rootModule(tool), tool.getViewSpec(), Toolkit.reached()));
             Model model = new Model(tool);

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
-PROJECT = PACKAGE.parents[1]
+# Where a wheel has the project's other folders. pyproject.toml puts them there.
+SHIPPED = PACKAGE / "shipped"
+PROJECT = SHIPPED if SHIPPED.is_dir() else PACKAGE.parents[1]
 MODELS = PROJECT / "models" / "tla"
 INVARIANTS = PROJECT / "invariants"
 BRIDGE = PROJECT / "bridges" / "tlc"

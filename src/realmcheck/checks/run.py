@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from realmcheck.checks import simulation
 from realmcheck.checks.catalogue import Row
 from realmcheck.engines import apalache, tlc
-from realmcheck.engines.search import Progress, Search
+from realmcheck.engines.processes import time_limit
+from realmcheck.engines.search import CutShort, Progress, Search
 from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step, Trace, write_trace
 from realmcheck.formats.results import Result
@@ -24,22 +26,41 @@ class Settings:
     length: int = 10
     # For a search that is expected to find nothing: several workers may miss the shortest trace.
     workers: int = 1
+    # The seconds that each search may take.
+    timeout: float | None = None
+    # The address of a Dask scheduler, whose workers then run the searches.
+    scheduler: str | None = None
 
 
-def run_row(row: Row, settings: Settings, progress: Progress) -> Result:
+def is_brief(row: Row) -> bool:
+    return row.check.tier != "deep" and not row.altered
+
+
+def undecided_result(row: Row, reason: str | None = None) -> Result:
     manifest = row.model.manifest
-    result = Result(
+    return Result(
         name=row.name,
         verdict="undecided",
+        reason=reason,
         model=manifest.name,
         bounds=row.bounds,
         assumptions=manifest.assumptions,
         expected=None if row.altered else row.check.expected,
         safeguard=",".join(row.check.without) or None,
     )
+
+
+def run_row(row: Row, settings: Settings, progress: Progress) -> Result:
+    result = undecided_result(row)
     started = time.monotonic()
     try:
-        _record(result, row, _search(row, settings, progress), settings.out)
+        with time_limit(settings.timeout):
+            search = _search(row, settings, progress)
+        _record(result, row, search, settings.out)
+    except CutShort as error:
+        result.reason, result.walks = str(error), error.extent.walks
+        if error.extent.states and error.extent.walks is None:
+            result.distinct_states, result.depth = error.extent.states, error.extent.depth
     except Undecided as error:
         result.reason = str(error)
     result.seconds = round(time.monotonic() - started, 2)
@@ -52,6 +73,8 @@ def _search(row: Row, settings: Settings, progress: Progress) -> Search:
     if settings.engine == "apalache":
         if row.temporal:
             raise Undecided(f"{row.temporal} is a temporal property, which only TLC checks")
+        if row.check.simulate:
+            raise Undecided("only TLC makes random walks")
         instance = row.instance(symmetric=False)
         return apalache.search(
             instance, length=settings.length, invariants=row.invariants, evidence=evidence
@@ -59,9 +82,11 @@ def _search(row: Row, settings: Settings, progress: Progress) -> Search:
     return tlc.search(
         row.instance(),
         workers=settings.workers if row.check.expected == "holds" and not row.check.without else 1,
-        brief=row.check.tier != "deep" and not row.altered,
+        brief=is_brief(row),
         evidence=evidence,
         progress=progress,
+        states=row.check.distinct_states,
+        walks=simulation.walks_of(row),
     )
 
 
@@ -75,6 +100,9 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
         result.counterexample = _counterexample(row, search)
         folder = out / ("attacks" if row.is_attack and not row.altered else "counterexamples")
         result.trace = write_trace(result.counterexample, folder)
+        result.seed = walks.seed if (walks := simulation.walks_of(row)) else None
+    elif search.simulated and not search.doubt:
+        simulation.note_walks(result, row, search)
     elif doubt := search.doubt or _vacuity(row, search):
         raise Undecided(doubt)
     else:

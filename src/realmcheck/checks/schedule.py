@@ -1,25 +1,28 @@
 """Runs many rows side by side. An attack counts only if its base holds."""
 
 import contextlib
+import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import TypeAlias
+from pathlib import Path
+from typing import TypeAlias, TypeVar
 
+from realmcheck import paths
+from realmcheck.checks import simulation
 from realmcheck.checks.catalogue import Row
-from realmcheck.checks.run import Settings, run_row
-from realmcheck.engines import processes
+from realmcheck.checks.executors import MAX_JOBS as MAX_JOBS
+from realmcheck.checks.executors import Executor, LocalPool, Portable, executor_at
+from realmcheck.checks.run import Settings, is_brief, run_row, undecided_result
 from realmcheck.engines.search import Progress
 from realmcheck.formats.results import Result
 
+T = TypeVar("T")
 Job: TypeAlias = Callable[[Progress], list[Result]]
 # Told of each job that starts; gives the function to which that job reports.
 Watcher: TypeAlias = Callable[[str, int], AbstractContextManager[Progress]]
-
-# Each job is a JVM with a heap of its own.
-MAX_JOBS = 8
 
 
 @contextlib.contextmanager
@@ -27,25 +30,47 @@ def unwatched(name: str, total: int) -> Iterator[Progress]:
     yield lambda _: None
 
 
-def run_jobs(jobs: Sequence[tuple[str, Job]], watcher: Watcher = unwatched) -> list[list[Result]]:
-    def watched(name: str, job: Job) -> list[Result]:
-        with watcher(name, len(jobs)) as progress:
-            return job(progress)
+def run_jobs(
+    jobs: Sequence[tuple[str, Callable[[Progress], T]]],
+    watcher: Watcher = unwatched,
+    executor: Executor | None = None,
+) -> list[T]:
+    chosen = executor or LocalPool()
 
-    with ThreadPoolExecutor(min(processes.cores(), MAX_JOBS)) as pool:
+    def watched(name: str, job: Callable[[Progress], T]) -> T:
+        with watcher(name, len(jobs)) as progress:
+            return chosen.run(job, progress)
+
+    with ThreadPoolExecutor(chosen.width) as pool:
         futures = [pool.submit(watched, name, job) for name, job in jobs]
         try:
             for future in as_completed(futures):
                 future.result()
         except BaseException:
-            with processes.stopping():
+            with chosen.stopping():
                 pool.shutdown(cancel_futures=True)
             raise
     return [future.result() for future in futures]
 
 
+def _results_of(row: Row, settings: Settings, progress: Progress) -> list[Result]:
+    return [run_row(row, settings, progress)]
+
+
+def _own_files(row: Row) -> list[Path]:
+    """A user's modules, and any Java that overrides their operators."""
+    if row.model.folder.is_relative_to(paths.MODELS):
+        return []
+    files = row.model.folder.iterdir()
+    return [file for file in files if file.suffix in (".tla", ".class") and file.is_file()]
+
+
 def _job_of(row: Row, settings: Settings) -> tuple[str, Job]:
-    return row.name, lambda progress: [run_row(row, settings, progress)]
+    name = f"{row.name} (seed {walks.seed})" if (walks := simulation.walks_of(row)) else row.name
+    work = functools.partial(_results_of, row, settings)
+    return name, Portable(
+        work, lambda why: [undecided_result(row, why)], _own_files(row), settings.out
+    )
 
 
 def run_rows(
@@ -57,14 +82,18 @@ def run_rows(
     """A result for each row, then those of the jobs `alongside`."""
     bases = {row.key: row.base for row in rows if row.base and not row.altered}
     needed = {row.key: row for row in [*bases.values(), *rows]}
-    if len(needed) + len(alongside) == 1:
-        settings = replace(settings, workers=processes.cores())
     # Long searches go first, so that short ones fill the end.
-    queue = sorted(needed.values(), key=lambda row: row.check.expected != "holds")
-    jobs = [*alongside, *(_job_of(row, settings) for row in queue)]
-    results = run_jobs(jobs, watcher)
+    queue = sorted(needed.values(), key=lambda row: (is_brief(row), row.check.expected != "holds"))
+    parts = [part for row in queue for part in simulation.by_seed(row)]
+    with executor_at(settings.scheduler, brief=all(map(is_brief, queue))) as executor:
+        if len(parts) + len(alongside) == 1:
+            settings = replace(settings, workers=executor.cores)
+        jobs = [*alongside, *(_job_of(part, settings) for part in parts)]
+        results = run_jobs(jobs, watcher, executor)
+    of_parts = list(zip(parts, results[len(alongside) :], strict=True))
     found = {
-        row.key: result for row, [result] in zip(queue, results[len(alongside) :], strict=True)
+        key: simulation.merged(row, [result for part, [result] in of_parts if part.key == key])
+        for key, row in needed.items()
     }
     for key, base in bases.items():
         attack, safe = found[key], found[base.key]

@@ -66,7 +66,12 @@ def _attacks_on(model: Model, safeguard: str) -> list[Row]:
     if listed := [row for row in model.rows if row.is_attack and row.check.without == [safeguard]]:
         return listed
     base = next(
-        (r for r in model.rows if r.check.expected == "holds" and not r.check.without), None
+        (
+            r
+            for r in model.rows
+            if r.check.expected == "holds" and not (r.check.without or r.check.simulate)
+        ),
+        None,
     )
     if base is None:
         raise BadInput(f"{model.name} has no holding check to look for an attack under")

@@ -1,6 +1,5 @@
 """The commands."""
 
-import functools
 import signal
 from typing import Annotated
 
@@ -18,7 +17,16 @@ from realmcheck.cli.firmware import generate, replay, validate
 from realmcheck.cli.fuzz import fuzz
 from realmcheck.cli.mutate import mutate
 from realmcheck.cli.new import new
-from realmcheck.cli.options import DEFAULT_OUT, Json, Models, Out, TierOption, Without
+from realmcheck.cli.options import (
+    DEFAULT_OUT,
+    Json,
+    Models,
+    Out,
+    Scheduler,
+    TierOption,
+    Timeout,
+    Without,
+)
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
 from realmcheck.conformance import campaign
 from realmcheck.views import listing
@@ -41,17 +49,24 @@ app = typer.Typer(
 
 
 @app.command()
-def verify(tier: TierOption = "quick", out: Out = DEFAULT_OUT, as_json: Json = False) -> None:
+def verify(
+    tier: TierOption = "quick",
+    out: Out = DEFAULT_OUT,
+    as_json: Json = False,
+    timeout: Timeout = None,
+    scheduler: Scheduler = None,
+) -> None:
     """Model-check, find the attacks, and replay the generated traces on firmware."""
     with errors_reported(as_json):
         require_writable(out)
         rows = selection.rows_to_check([], tier, [], [])
-        replays = [
-            (t, functools.partial(campaign.replay, t, [], out)) for t in VERIFIED_TARGETS[tier]
-        ]
+        replays = [(t, campaign.replay_job(t, out)) for t in VERIFIED_TARGETS[tier]]
         with Activity() as activity:
             results = run_rows(
-                rows, Settings(out), activity.watch, [*replays, ("sail", arch_campaign.verify)]
+                rows,
+                Settings(out, timeout=timeout, scheduler=scheduler),
+                activity.watch,
+                [*replays, ("sail", arch_campaign.verify)],
             )
         finish(results, as_json, detail=True)
 
@@ -81,26 +96,35 @@ def check(
     tier: TierOption = "ci",
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
+    timeout: Timeout = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Model-check. With --set or --without, a model stands for its most apt check."""
     with errors_reported(as_json):
         rows = selection.rows_to_check(names or [], tier, settings or [], without or [])
         require_writable(out)
         with Activity() as activity:
-            results = run_rows(rows, Settings(out, engine, length), activity.watch)
+            chosen = Settings(out, engine, length, timeout=timeout, scheduler=scheduler)
+            results = run_rows(rows, chosen, activity.watch)
         finish(results, as_json, every_story=len(rows) == 1, detail=True)
 
 
 @app.command()
 def attack(
-    models: Models = None, without: Without = None, out: Out = DEFAULT_OUT, as_json: Json = False
+    models: Models = None,
+    without: Without = None,
+    out: Out = DEFAULT_OUT,
+    as_json: Json = False,
+    timeout: Timeout = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """For each safeguard, find and tell the shortest attack when it is off."""
     with errors_reported(as_json):
         rows = selection.attack_rows(models or [], without or [])
         require_writable(out)
         with Activity() as activity:
-            results = run_rows(rows, Settings(out), activity.watch)
+            chosen = Settings(out, timeout=timeout, scheduler=scheduler)
+            results = run_rows(rows, chosen, activity.watch)
         finish(results, as_json, every_story=True)
 
 

@@ -21,3 +21,10 @@ Without = Annotated[
 TargetOption = Annotated[
     str, typer.Option(metavar="NAME|PATH", help="A target, or your executable.")
 ]
+Timeout = Annotated[
+    float | None,
+    typer.Option(min=0.1, metavar="SECONDS", help="A search that takes longer is undecided."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
+]

@@ -1,11 +1,13 @@
 """What `generate` and `replay` do for one target, from building it to the results."""
 
 import contextlib
+import functools
 import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from realmcheck.checks.executors import Portable
 from realmcheck.conformance import suites
 from realmcheck.conformance.builds import executable_of
 from realmcheck.conformance.judge import Deferred
@@ -53,6 +55,12 @@ def replay(
     if accepted:
         accepted.apply(results, target.header, whole=not files)
     return results
+
+
+def replay_job(name: str, out: Path) -> Portable[list[Result]]:
+    """Every usual suite on one of the project's own targets."""
+    work = functools.partial(replay, name, [], out)
+    return Portable(work, lambda why: [Result(name=name, verdict="undecided", reason=why)], out=out)
 
 
 def _usual(models: list[str]) -> list[str]:

@@ -6,10 +6,14 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TypeAlias
 
+from realmcheck.engines import machine
 from realmcheck.errors import Undecided
 
 Command: TypeAlias = Sequence[str | Path]
@@ -17,6 +21,56 @@ Command: TypeAlias = Sequence[str | Path]
 _children: set[subprocess.Popen[str]] = set()
 _lock = threading.Lock()
 _stopping = threading.Event()
+
+
+class OutOfTime(Undecided):
+    """A child was ended because its `time_limit` had passed."""
+
+
+@dataclass
+class _Allowance:
+    seconds: float
+    used: float = 0.0
+
+
+_allowance: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
+
+
+@contextlib.contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """The children that this thread starts may take this long together. None lifts a limit."""
+    token = _allowance.set(None if seconds is None else _Allowance(seconds))
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
+
+
+@contextlib.contextmanager
+def _timed(process: subprocess.Popen[str]) -> Iterator[None]:
+    allowance = _allowance.get()
+    if allowance is None:
+        yield
+        return
+    expired = threading.Event()
+
+    def expire() -> None:
+        expired.set()
+        kill(process)
+
+    started = time.monotonic()
+    timer = threading.Timer(min(allowance.seconds - allowance.used, threading.TIMEOUT_MAX), expire)
+    timer.start()
+    try:
+        yield
+    except Exception:
+        if not expired.is_set():  # Otherwise it only follows from the child's end.
+            raise
+    finally:
+        timer.cancel()
+        allowance.used += time.monotonic() - started
+    if expired.is_set():
+        raise OutOfTime(f"stopped at the --timeout of {allowance.seconds:g} s")
 
 
 def require(program: str, package: str) -> str:
@@ -52,7 +106,8 @@ def child(
         _children.add(process)
     assert process.stdin and process.stdout
     try:
-        yield process, process.stdin, process.stdout
+        with _timed(process):
+            yield process, process.stdin, process.stdout
     finally:
         kill(process)
         with _lock:
@@ -96,4 +151,4 @@ def stopping() -> Iterator[None]:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return machine.cores()

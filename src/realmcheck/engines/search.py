@@ -4,12 +4,46 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step
 from realmcheck.formats.values import Record
 
 Progress: TypeAlias = Callable[[str], None]
 
 DEADLOCK = "Deadlock"
+
+
+@dataclass(frozen=True)
+class Walks:
+    """Random behaviours, in place of a search of them all."""
+
+    count: int
+    steps: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Extent:
+    """How far a search has got. Random walks count a state each time that they meet it."""
+
+    states: int = 0
+    queued: int = 0
+    depth: int = 0
+    walks: int | None = None
+
+    def __str__(self) -> str:
+        if self.walks is not None:
+            return f"{self.walks:,} walks"
+        return f"{self.states:,} states, depth {self.depth}, {self.queued:,} still to expand"
+
+
+class CutShort(Undecided):
+    """A search ran out of time or memory."""
+
+    def __init__(self, cause: str, extent: Extent, cure: str = "") -> None:
+        reached = f"after {extent}" if extent.states else "before it reported any state"
+        super().__init__(f"{cause}, {reached}" + (f"; {cure}" if cure else ""))
+        self.extent = extent
 
 
 @dataclass(frozen=True)
@@ -28,3 +62,5 @@ class Search:
     reached: frozenset[str] = frozenset()
     # Why finding nothing does not mean that the invariants hold.
     doubt: str | None = None
+    # What random walks covered, if that is all that the search was.
+    simulated: Extent | None = field(default=None, kw_only=True)

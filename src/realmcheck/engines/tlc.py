@@ -1,15 +1,16 @@
 """Runs TLC, and trusts only an explicit report that it finished."""
 
 import json
-import os
 import re
+import signal
 from collections.abc import Iterable
+from pathlib import Path
 
 from realmcheck.engines import java
 from realmcheck.engines.diagnosis import doubt, evaluation_problem, parse_problem
 from realmcheck.engines.instance import ROOT, Instance
-from realmcheck.engines.processes import child, last_lines
-from realmcheck.engines.search import DEADLOCK, Progress, Search
+from realmcheck.engines.processes import OutOfTime, child, last_lines
+from realmcheck.engines.search import DEADLOCK, CutShort, Extent, Progress, Search, Walks
 from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step
 from realmcheck.formats.values import Record, members
@@ -24,40 +25,98 @@ FINAL_STATISTICS = 2199
 INITIAL_STATES = (2190, 2191)
 VERSION = 2262
 TRACE_FOLLOWS = {2121, 2264}
-OUT_OF_RESOURCES = {1001, 1002, 1003, 1005}
+OUT_OF_STACK = 1005
+OUT_OF_RESOURCES = {1001, 1002, 1003, OUT_OF_STACK}
 ERROR_SEVERITIES = {1, 2}
 
 _MESSAGE = re.compile(r"@!@!@STARTMSG (\d+):(\d) @!@!@\n(.*?)\n?@!@!@ENDMSG \1 @!@!@", re.S)
 _DISTINCT = re.compile(r"([\d,]+) distinct states found")
 _REPORT = "realmcheck:"
+_EXTENT = re.compile(r"realmcheck-extent:(\{.*\})\n")
+
+# The project's models take about 10 seconds for so many.
+_MANY_STATES = 2_500
+_BRIEF_HEAP = 256 * java.MEGABYTE
+_BESIDE_THE_HEAP = 200 * java.MEGABYTE
 
 
 def search(
-    instance: Instance, *, workers: int, brief: bool, evidence: Iterable[str], progress: Progress
+    instance: Instance,
+    *,
+    workers: int,
+    brief: bool,
+    evidence: Iterable[str],
+    progress: Progress,
+    states: int | None = None,
+    walks: Walks | None = None,
 ) -> Search:
-    """With one worker, a counterexample is a shortest one. `brief` favours start-up over speed."""
-    # With several workers, the default TLC can miss a temporal violation (tlaplus issue 971).
-    workers = 1 if instance.temporal else workers
+    """With one worker, a counterexample is a shortest one, unless `walks` found it.
+
+    `brief` favours start-up over speed, as far as suits the number of `states` that is expected.
+    """
+    # With several workers, the default TLC can miss a temporal violation (tlaplus issue 971),
+    # and a seed does not settle the walks.
+    workers = 1 if instance.temporal or walks else workers
+    options = [*_jvm_options(workers, brief, states), f"-Drealmcheck.evidence={','.join(evidence)}"]
+    arguments = ["-tool", "-workers", str(workers), "-fp", "0", "-checkpoint", "0"]
+    if walks:
+        arguments += ["-simulate", f"num={walks.count}", "-depth", str(walks.steps)]
+        arguments += ["-seed", str(walks.seed)]
+    with instance.written() as scratch:
+        jvm = java.command("Checker", scratch=scratch, library=instance.library, options=options)
+        output = _output_of([*jvm, *arguments, ROOT], scratch, progress)
+    return interpret(instance, output)
+
+
+def memory_needed(*, brief: bool) -> int:
+    """What to reckon with for one search. A brief one stays far below its heap."""
+    return (min(java.heap(), _BRIEF_HEAP) if brief else java.heap()) + _BESIDE_THE_HEAP
+
+
+def _jvm_options(workers: int, brief: bool, states: int | None) -> list[str]:
     options = [
-        f"-Xmx{os.environ.get('REALMCHECK_HEAP', '1g')}",
+        f"-Xmx{java.heap()}",
         "-XX:MaxDirectMemorySize=256m",
         "-XX:+UseSerialGC" if workers == 1 else "-XX:+UseParallelGC",
-        *(java.QUICK_START if brief else []),
+        "-XX:+ExitOnOutOfMemoryError",
         "-Duser.language=en",
-        f"-Drealmcheck.evidence={','.join(evidence)}",
     ]
-    lines = []
-    with instance.written() as scratch:
-        command = java.command(
-            "Checker", scratch=scratch, library=instance.library, options=options
-        )
-        command += ["-tool", "-workers", str(workers), "-fp", "0", "-checkpoint", "0", ROOT]
-        with child(command, folder=scratch) as (_, _, output):
-            for line in output:
-                lines.append(line)
-                if line.startswith("Progress(") and (found := _DISTINCT.search(line)):
-                    progress(f"{found[1]} states")
-    return interpret(instance, "".join(lines))
+    if brief:
+        options += java.THRIFTY_COMPILER if (states or 0) >= _MANY_STATES else [java.QUICK_COMPILER]
+        options += [java.SMALL_NURSERY] if workers == 1 and java.heap() >= _BRIEF_HEAP else []
+    return options
+
+
+def _output_of(command: list[str], scratch: Path, progress: Progress) -> str:
+    lines, extent = [], Extent()
+    try:
+        with child(command, folder=scratch) as (process, _, printed):
+            for line in printed:
+                if counts := _EXTENT.fullmatch(line):
+                    extent = Extent(**json.loads(counts[1]))
+                    progress(str(extent) if extent.states else "")
+                else:
+                    lines.append(line)
+            killed = process.wait() == -signal.SIGKILL
+    except OutOfTime as error:
+        raise CutShort(str(error), extent) from error
+    output = "".join(lines)
+    if killed:
+        cure = "try a smaller REALMCHECK_HEAP, or smaller bounds"
+        raise CutShort("TLC was killed, as happens when the system lacks memory", extent, cure)
+    _require_resources(output, extent)
+    return output
+
+
+def _require_resources(output: str, extent: Extent) -> None:
+    codes = {int(code) for code, _, _ in _MESSAGE.findall(output)}
+    if OUT_OF_STACK in codes:
+        raise CutShort("TLC ran out of stack", extent, "look for a recursion that does not end")
+    if codes & OUT_OF_RESOURCES or "OutOfMemoryError" in output:
+        cure = f"try REALMCHECK_HEAP={4 * java.heap() // java.MEGABYTE}m, or smaller bounds"
+        raise CutShort("TLC ran out of memory", extent, cure)
+    if "No space left on device" in output:
+        raise CutShort("TLC ran out of disk space", extent, "set TMPDIR to a roomier folder")
 
 
 def interpret(instance: Instance, output: str) -> Search:
@@ -66,8 +125,7 @@ def interpret(instance: Instance, output: str) -> Search:
     found = [(int(code), int(level), text) for code, level, text in _MESSAGE.findall(output)]
     messages = {code: text for code, _, text in found}
     errors = {c: text for c, level, text in found if level in ERROR_SEVERITIES}
-    if errors.keys() & OUT_OF_RESOURCES or "OutOfMemoryError" in output:
-        raise Undecided("TLC ran out of memory or stack; try REALMCHECK_HEAP=4g, or smaller bounds")
+    _require_resources(output, Extent())
     violated = instance.temporal if TEMPORAL_VIOLATED in errors else _violated(errors)
     others = errors.keys() - INVARIANT_VIOLATED - {DEADLOCK_REACHED} - TRACE_FOLLOWS
     if others and not violated:
@@ -75,9 +133,9 @@ def interpret(instance: Instance, output: str) -> Search:
 
     _, reported, last = output.rpartition("\n" + _REPORT)
     report: Record = json.loads(last.partition("\n")[0]) if reported else {}
-    finished = report.get("code") == 0 and {FINISHED_WITHOUT_ERROR, FINAL_STATISTICS} <= set(
-        messages
-    )
+    simulated = Extent(**report["simulated"]) if "simulated" in report else None
+    closing = set() if simulated else {FINISHED_WITHOUT_ERROR, FINAL_STATISTICS}
+    finished = report.get("code") == 0 and closing <= set(messages)
     if not ("trace" in report if violated else finished):
         raise Undecided(f"TLC stopped without a verdict:\n{last_lines(output)}")
     counted = _DISTINCT.search(messages.get(FINAL_STATISTICS, ""))
@@ -96,6 +154,7 @@ def interpret(instance: Instance, output: str) -> Search:
         initial_states=int(initial[0]) if initial else 0,
         reached=frozenset(report["reached"]),
         doubt=doubt(instance, report, current_tlc=java.is_current_tlc()),
+        simulated=simulated,
     )
 
 

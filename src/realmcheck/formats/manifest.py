@@ -56,6 +56,15 @@ class Names(Table):
     type: Literal["Int", "Str"] = "Str"
 
 
+class Simulation(Table):
+    """Random walks, for bounds too large to search. Each seed is a job of its own."""
+
+    # For each seed.
+    walks: Annotated[int, Field(ge=1)]
+    steps: Annotated[int, Field(ge=1, le=1_000_000)] = 100
+    seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(min_length=1)] = [1]
+
+
 class Check(Table):
     name: Name
     tier: Tier = "ci"
@@ -71,6 +80,7 @@ class Check(Table):
     distinct_states: int | None = None
     violates: str | None = None
     steps: int | None = None
+    simulate: Simulation | None = None
 
 
 class Finding(Table):
@@ -199,6 +209,8 @@ def _check_problems(
     if any(other.name == check.name for other in earlier):
         yield "name", "an earlier check has this name"
     bases = [c.name for c in earlier if c.expected == "holds" and not c.without and not c.base]
+    if any(other.name == check.base and other.simulate for other in earlier):
+        yield "base", "random walks cannot show that a base holds"
     references: list[tuple[str, str, Iterable[str | None], Iterable[str]]] = [
         ("base", "earlier holding check", [check.base], bases),
         ("without", "safeguard", check.without, manifest.safeguards),
@@ -218,6 +230,13 @@ def _check_problems(
     named = [manifest.invariants.get(name) for name in check.invariants or []]
     if sum(invariant.temporal for invariant in named if invariant) > 1:
         yield "invariants", "TLC does not say which temporal property fails, so name one at most"
+    if check.simulate:
+        if check.base or check.distinct_states or check.expected != "holds":
+            yield "simulate", "random walks take no `base`, `distinct_states` or `expected`"
+        if any(invariant and invariant.temporal for invariant in named):
+            yield "simulate", "random walks do not check a temporal property"
+        if len(set(check.simulate.seeds)) < len(check.simulate.seeds):
+            yield "simulate", "a seed is listed twice"
     if check.base and check.bounds:
         yield "bounds", "it has the bounds of its base, and none of its own"
     if check.without and check.expected == "violated" and not check.base:

@@ -62,6 +62,13 @@ class Result(BaseModel):
     invariant: str | None = None
     steps: int | None = None
     trace: Path | None = None
+    # Of a search that was cut short: the steps to its deepest state.
+    depth: int | None = None
+    # Of random walks: how many were made, and the seed that found a violation.
+    walks: int | None = None
+    seed: int | None = None
+    # True if all of them were made, and found nothing. That is as expected, yet decides nothing.
+    sampled: bool | None = None
 
     line: int | None = None
     traces: int | None = None
@@ -94,6 +101,8 @@ class Result(BaseModel):
     # The verdict is the expected one, but its state count, invariant or length is not.
     off_pin: bool = Field(default=False, exclude=True)
     bad_input: bool = Field(default=False, exclude=True)
+    # The actions that the walks of one seed never took.
+    unfired: list[str] = Field(default=[], exclude=True)
     counterexample: Trace | None = Field(default=None, exclude=True)
 
     def count_coverage(self, wanted: list[str], hit: set[str]) -> None:
@@ -117,6 +126,8 @@ class Result(BaseModel):
     @property
     def exit_status(self) -> int:
         if self.verdict == "undecided":
+            if self.sampled and self.expected == "holds":
+                return 0
             return 2 if self.bad_input else 0 if self.optional else 3
         wanted = (self.expected,) if self.expected else ("holds", "conforms")
         if self.verdict not in wanted or self.off_pin or self.coverage_lost:

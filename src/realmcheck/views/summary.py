@@ -43,6 +43,8 @@ def print_results(
 def _verdict(result: Result) -> str:
     if result.optional:
         return "not run"
+    if result.sampled:
+        return "sampled"
     if result.verdict == result.expected == "diverges":
         return "known"
     return (
@@ -58,6 +60,8 @@ def _figures(result: Result) -> str:
         parts.append(f"within its bounds, {result.distinct_states:,} states")
     if result.invariant:
         parts.append(f"{result.invariant} fails after {result.steps} steps")
+    if result.seed is not None:
+        parts.append(f"on a random walk of seed {result.seed}")
     if result.divergences:
         count, known = len(result.divergences), sum(bool(d.known) for d in result.divergences)
         parts.append(f"{count} cause{'s' * (count > 1)}" + (f" ({known} known)" if known else ""))
@@ -90,7 +94,7 @@ def _notes(result: Result, detail: bool) -> list[str]:
         notes.append(f"the manifest expects: {result.expected}")
     if result.conditions_missed and result.verdict != "diverges":
         notes.append(textwrap.fill(f"not reached: {', '.join(result.conditions_missed)}", 90))
-    if detail and result.bounds and result.verdict == "holds":
+    if detail and result.bounds and (result.verdict == "holds" or result.sampled):
         bounds = " ".join(f"{name}={bound_text(value)}" for name, value in result.bounds.items())
         notes.append(textwrap.fill(f"{result.engine}; {bounds}", 90))
     if result.trace and result.verdict == "holds":
