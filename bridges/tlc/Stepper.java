@@ -33,6 +33,16 @@ import tlc2.value.impl.Value;
  * ["lint"]                        the constructs that are unsound on the default TLC
  * </pre>
  *
+ * These are for exploring, and number their states apart from those above:
+ *
+ * <pre>
+ * ["starts"], ["take", state, index]       steps, as above
+ * ["moves", state]                         the labels of the steps that `take` counts
+ * ["at", state, operator]                  the value of an operator in a state
+ * ["guards", state, next, action]          what keeps an action from being enabled
+ * ["seek", state, operator, steps, states] starts a search, which each ["advance"] takes further
+ * </pre>
+ *
  * Equal values share a handle, so that a caller can remember answers by it.
  */
 public final class Stepper {
@@ -42,12 +52,15 @@ public final class Stepper {
     private final Map<Long, Integer> handles = new HashMap<>();
     private final Map<Integer, TLCState> states = new HashMap<>();
     private final Map<Long, Integer> stateNumbers = new HashMap<>();
+    private final Explorer explorer;
+    private Seeker seeker;
     private int nextHandle;
 
     private Stepper(String module) {
         FP64.Init();
         tool = new FastTool(module, module, new util.SimpleFilenameToStream());
         model = new Model(tool);
+        explorer = new Explorer(model);
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -97,6 +110,21 @@ public final class Stepper {
                 return Itf.encode(model.apply(text(request[2]), new Value[0], state));
             case "lint":
                 return Lint.findings(Dialect.rootModule(tool));
+            case "starts":
+                return explorer.starts();
+            case "moves":
+                return explorer.moves(number(request[1]));
+            case "take":
+                return explorer.take(number(request[1]), number(request[2]));
+            case "at":
+                return Itf.encode(model.apply(text(request[2]), new Value[0], visited(request)));
+            case "guards":
+                return Guards.falseOnes(tool, visited(request), text(request[2]), text(request[3]));
+            case "seek":
+                seeker = new Seeker(model, visited(request), text(request[2]), number(request[3]), number(request[4]));
+                return "true";
+            case "advance":
+                return seeker.advance();
             default:
                 throw new IllegalArgumentException("unknown request " + request[0]);
         }
@@ -131,6 +159,14 @@ public final class Stepper {
             json.add("[" + number + "," + step.json() + "]");
         }
         return json.toString();
+    }
+
+    private TLCState visited(Value[] request) {
+        return explorer.state(number(request[1]));
+    }
+
+    private static int number(Value integer) {
+        return ((IntValue) integer).val;
     }
 
     private static String text(Value string) {

@@ -12,6 +12,7 @@ from realmcheck.checks.schedule import run_rows
 from realmcheck.cli import arch
 from realmcheck.cli.bench import bench
 from realmcheck.cli.doctor import doctor
+from realmcheck.cli.explore import explore
 from realmcheck.cli.findings import findings
 from realmcheck.cli.firmware import generate, replay, validate
 from realmcheck.cli.fuzz import fuzz
@@ -128,7 +129,7 @@ def attack(
         finish(results, as_json, every_story=True)
 
 
-for command in (findings, generate, replay, fuzz, validate, mutate, new, bench, doctor):
+for command in (findings, generate, replay, fuzz, validate, explore, mutate, new, bench, doctor):
     app.command()(command)
 app.add_typer(arch.app, name="arch")
 

@@ -62,6 +62,30 @@ class Stepper:
     def unsound_constructs(self) -> list[Record]:
         return list(self._ask("lint"))
 
+    def starts(self) -> list[tuple[int, Step]]:
+        """The initial states, numbered for `moves` and the methods that follow it."""
+        return _numbered(self._ask("starts"))
+
+    def moves(self, state: int) -> list[tuple[bool, Record]]:
+        """For each enabled step, whether it changes the state, and its label."""
+        return [(changes, label) for changes, label in self._ask("moves", state)]
+
+    def take(self, state: int, index: int) -> tuple[int, Step]:
+        return _numbered([self._ask("take", state, index)])[0]
+
+    def value_at(self, state: int, operator: str) -> Value:
+        return self._ask("at", state, operator)
+
+    def false_guards(self, state: int, relation: str, action: str) -> list[Record]:
+        """Where the text of `relation` keeps an action from being enabled."""
+        return list(self._ask("guards", state, relation, action))
+
+    def seek(self, state: int, goal: str, *, steps: int, states: int) -> Iterator[Record]:
+        """Searches breadth first, for as long as the caller takes reports. See Seeker.java."""
+        self._ask("seek", state, goal, steps, states)
+        while True:
+            yield self._ask("advance")
+
     def _ask(self, *request: Value) -> Value:
         with contextlib.suppress(BrokenPipeError):
             self._requests.write(compact(request) + "\n")

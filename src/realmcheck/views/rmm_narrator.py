@@ -38,7 +38,8 @@ def _argument(value: Value) -> str:
     return ("outside memory" if value["high"] else granule_name(value["granule"])) + offset
 
 
-def _call(name: str, args: Record) -> str:
+def call_arguments(name: str, args: Record) -> dict[str, str]:
+    """By the names that the interface gives them."""
     table = interface()
     names = table.commands[name].arguments if name in table.commands else list(args)
     given = {
@@ -53,7 +54,12 @@ def _call(name: str, args: Record) -> str:
     if args.get("entry", {}).get("emulated"):
         given["flags"] = "emulated MMIO"
     given |= {f"aux{n}": aux for n, aux in pairs(args.get("recParams", {}).get("aux", []))}
-    return f"{name}({', '.join(f'{key}={_argument(value)}' for key, value in given.items())})"
+    return {key: _argument(value) for key, value in given.items()}
+
+
+def _call(name: str, args: Record) -> str:
+    given = call_arguments(name, args)
+    return f"{name}({', '.join(f'{key}={value}' for key, value in given.items())})"
 
 
 def _granules(granules: Value) -> str:

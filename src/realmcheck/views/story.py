@@ -4,7 +4,7 @@ import itertools
 import textwrap
 
 from realmcheck.formats.itf import Trace
-from realmcheck.formats.values import Value
+from realmcheck.formats.values import Record, Value
 from realmcheck.views.delegation_narrator import DelegationNarrator
 from realmcheck.views.nanozone_narrator import NanoZoneNarrator
 from realmcheck.views.narration import Lenient, Narrator
@@ -24,11 +24,13 @@ _NARRATORS = {
 }
 
 
+def narrator_of(variables: Record) -> Narrator:
+    """It goes by the variables, so that a user's copy of a model gets its narrator too."""
+    return Lenient(next((n for name, n in _NARRATORS.items() if name in variables), Narrator()))
+
+
 def tell(trace: Trace) -> str:
-    """The narrator goes by the variables, so that a user's copy of a model gets it too."""
-    variables = trace.steps[0].state
-    narrator = next((n for name, n in _NARRATORS.items() if name in variables), Narrator())
-    return _told(trace, Lenient(narrator))
+    return _told(trace, narrator_of(trace.steps[0].state))
 
 
 def _told(trace: Trace, narrator: Narrator) -> str:

@@ -27,9 +27,9 @@ def print_results(
     width = max((len(result.name) for result in results), default=0)
     for result in results:
         colour = "yellow" if result.optional else _COLOURS[result.exit_status]
-        verdict = Text(f"{_verdict(result):10}", style=colour)
-        console.print(Text.assemble(verdict, f"{result.name:{width}}  {_figures(result)}"))
-        if notes := _notes(result, detail):
+        verdict = Text(f"{verdict_of(result):10}", style=colour)
+        console.print(Text.assemble(verdict, f"{result.name:{width}}  {figures_of(result)}"))
+        if notes := notes_of(result, detail):
             console.print(textwrap.indent("\n".join(notes), " " * 10))
     if detail:
         assumptions = {
@@ -37,10 +37,10 @@ def print_results(
         }
         for model, assumed in assumptions.items():
             console.print(textwrap.fill(f"{model} assumes: {'; '.join(assumed)}.", story.WIDTH))
-    console.print(Text(_total(results), style=_COLOURS[exit_status(list(results))]))
+    console.print(Text(total_of(results), style=_COLOURS[exit_status(list(results))]))
 
 
-def _verdict(result: Result) -> str:
+def verdict_of(result: Result) -> str:
     if result.optional:
         return "not run"
     if result.sampled:
@@ -54,7 +54,7 @@ def _verdict(result: Result) -> str:
     )
 
 
-def _figures(result: Result) -> str:
+def figures_of(result: Result) -> str:
     parts = arch_figures.figures(result) if isinstance(result, ArchResult) else []
     if result.verdict == "holds" and result.distinct_states:
         parts.append(f"within its bounds, {result.distinct_states:,} states")
@@ -79,7 +79,7 @@ def _figures(result: Result) -> str:
     return ", ".join([*parts, f"{result.seconds:.1f} s"])
 
 
-def _notes(result: Result, detail: bool) -> list[str]:
+def notes_of(result: Result, detail: bool) -> list[str]:
     notes = [result.reason] if result.reason else []
     notes += arch_figures.notes(result) if isinstance(result, ArchResult) else []
     if result.divergences:
@@ -112,7 +112,7 @@ def bound_text(value: Value) -> str:
     )
 
 
-def _total(results: Sequence[Result]) -> str:
+def total_of(results: Sequence[Result]) -> str:
     counts = Counter(None if result.optional else result.exit_status for result in results)
     words = {0: "as expected", 1: "failed", 2: "unreadable", 3: "undecided", None: "not run"}
     return (

@@ -1,0 +1,111 @@
+"""Loading traces and the catalogue's attacks, and saving what has been found."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+from realmcheck import paths
+from realmcheck.checks.catalogue import Model, Row, shipped_models
+from realmcheck.conformance.suite import BadStep
+from realmcheck.engines.search import Progress
+from realmcheck.errors import BadFile, BadInput, not_among
+from realmcheck.explore.history import Node
+from realmcheck.explore.scope import Scope
+from realmcheck.explore.search import Limits, search
+from realmcheck.explore.session import Session
+from realmcheck.formats import itf
+from realmcheck.formats.manifest import Check
+from realmcheck.views.diagram import Diagram
+
+STORED_ATTACKS = paths.PROJECT / "traces" / "attacks"
+
+
+def _model_among(models: Sequence[Model], name: str, path: Path) -> Model:
+    if found := next((model for model in models if model.name == name), None):
+        return found
+    mismatch = f", not of {models[0].name}" if len(models) == 1 else ""
+    command = f"realmcheck explore {name if name in shipped_models() else 'ITS_FOLDER'} --load FILE"
+    raise BadFile(path, None, f"this is a trace of {name}{mismatch}; open it with: {command}")
+
+
+def load(session: Session, path: Path, models: Sequence[Model]) -> str:
+    """Goes to the last state of a trace, which must be of one of `models`."""
+    trace = itf.read_trace(path)
+    model = _model_among(models, trace.model, path)
+    bounds, without = trace.about.get("bounds", {}), trace.about.get("without", [])
+    try:
+        scope = Scope.of(model, bounds, without)
+        followed = session.retrace(scope, trace.steps)
+    except (BadInput, *BadStep.CAUSES) as error:
+        raise BadFile(path, None, f"this does not fit the model {model.name}: {error}") from error
+    if followed < len(trace.labels):
+        action = trace.labels[followed]["action"]
+        raise BadFile(
+            path,
+            itf.line_of_state(path, followed + 1),
+            f"{model.name} does not allow state {followed + 1}, {action}, "
+            "within the trace's bounds; the steps before it are loaded",
+        )
+    if "loop" in trace.about:
+        session.here.note = (
+            f"The behaviour can go on like this for ever, which breaks "
+            f"{trace.about.get('invariant')}: {trace.about.get('statement')}."
+        )
+    return f"Loaded {path.name}."
+
+
+def attacks_of(model: Model) -> list[Row]:
+    """A safeguard with no attack in the manifest is tried under the first check's bounds."""
+    listed = [row for row in model.rows if row.is_attack]
+    attacked = {name for row in listed for name in row.check.without}
+    bounds = model.rows[0].bounds
+    return listed + [
+        Row(model, Check(name=name, bounds=bounds, without=[name], expected="violated"))
+        for name in model.manifest.safeguards
+        if name not in attacked
+    ]
+
+
+def open_attack(
+    session: Session, model: Model, name: str, progress: Progress, cancelled: threading.Event
+) -> str:
+    """Goes to where the attack begins. One that is not stored is searched for."""
+    rows = {row.name: row for row in attacks_of(model)}
+    if name not in rows:
+        raise BadInput(not_among("attack", name, rows))
+    row, stored = rows[name], STORED_ATTACKS / (name + itf.SUFFIX)
+    if row.model in shipped_models().values() and stored.is_file():
+        load(session, stored, [model])
+    else:
+        session.open(Scope.of(row.model, row.bounds, row.check.without))
+        outcome = search(session, row.check.violates or "", Limits(), progress, cancelled)
+        if not session.here.broken:
+            return outcome
+    length = session.here.place
+    session.jump(0)
+    return f"The attack's {length} step{'s lie' if length != 1 else ' lies'} ahead."
+
+
+def diagram_of(nodes: list[Node]) -> Diagram:
+    last = nodes[-1]
+    return Diagram(
+        title=last.scope.model.name,
+        left_out=last.scope.about["left_out"],
+        set_up=sum(node.is_set_up for node in nodes) - 1,
+        scenes=[node.scene for node in nodes if not node.is_set_up],
+        observations=last.observations,
+        verdict=last.verdict,
+    )
+
+
+def save(node: Node, path: Path) -> Path:
+    """The path to a node: as a diagram if the name ends in .svg, and otherwise as ITF."""
+    try:
+        if path.suffix == ".svg":
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(diagram_of(node.path).svg(), encoding="utf-8")
+            return path
+        name = path.name.removesuffix(".json").removesuffix(".itf")
+        return itf.write_trace(node.trace(name), path.parent)
+    except OSError as error:
+        raise BadInput(f"cannot save to {path}: {error.strerror}; choose another name") from error

@@ -1,0 +1,106 @@
+"""The tree of everything that has been tried. It needs no stepper, so it outlives one."""
+
+from dataclasses import dataclass, field
+
+from realmcheck.explore.scope import Scope
+from realmcheck.formats.itf import Step, Trace
+from realmcheck.formats.values import Record
+from realmcheck.views.pictures.parts import Waits
+from realmcheck.views.scenes import Picture, Scene, Stage
+
+
+@dataclass(eq=False)
+class Node:
+    number: int
+    scope: Scope
+    stage: Stage
+    step: Step
+    parent: "Node | None"
+    children: list["Node"] = field(default_factory=list)
+    # The child to which `next` goes.
+    onward: "Node | None" = None
+    # Each invariant that fails here, with its evidence. None until the model has been asked.
+    broken: dict[str, list[Record]] | None = None
+    waits: Waits = field(default_factory=dict)
+    # What a loaded file says of this state.
+    note: str = ""
+    _scene: Scene | None = None
+
+    @property
+    def is_set_up(self) -> bool:
+        return self.parent is None or bool(self.step.label.get("setup"))
+
+    @property
+    def scene(self) -> Scene:
+        if self._scene is None:
+            self._scene = (
+                self.stage.scene(self.parent.step.state, self.step, self.waits)
+                if self.parent
+                else Scene("", "The initial state")
+            )
+        return self._scene
+
+    @property
+    def path(self) -> list["Node"]:
+        """From the initial state to this one."""
+        nodes = [self]
+        while nodes[-1].parent:
+            nodes.append(nodes[-1].parent)
+        return nodes[::-1]
+
+    @property
+    def line(self) -> list["Node"]:
+        """The path, and on from here as far as it was last taken."""
+        nodes = self.path
+        while nodes[-1].onward:
+            nodes.append(nodes[-1].onward)
+        return nodes
+
+    @property
+    def place(self) -> int:
+        """Steps count from the end of set-up, as they do in an attack's story."""
+        line = self.line
+        return line.index(self) + 1 - sum(node.is_set_up for node in line)
+
+    @property
+    def worst(self) -> str | None:
+        """The broken invariant to tell of: one that somebody can observe, if there is one."""
+        declared = self.scope.invariants
+        return min(self.broken or {}, key=lambda name: declared[name].bookkeeping, default=None)
+
+    @property
+    def observations(self) -> list[Scene]:
+        evidence = (self.broken or {}).get(self.worst or "", [])
+        return self.stage.observations(evidence, self.step.state)
+
+    @property
+    def verdict(self) -> str:
+        name = self.worst
+        return f"This breaks {name}: {self.scope.invariants[name].statement}." if name else ""
+
+    @property
+    def picture(self) -> Picture:
+        """At the end of set-up, nothing is marked as changed."""
+        before = self.parent.step.state if self.parent and self.place else None
+        return self.stage.picture(self.step.state, before, self.waits)
+
+    @property
+    def summary(self) -> str:
+        """Of the branch that ends here."""
+        without = f" without {', '.join(self.scope.without)}" if self.scope.without else ""
+        ending = f", ending in: {self.scene.text}" if self.place else ""
+        broken = f". Breaks {', '.join(self.broken)}" if self.broken else ""
+        steps = f"{self.place} step{'s' * (self.place != 1)}"
+        return f"{self.scope.model.name}{without}, {steps}{ending}{broken}"
+
+    def trace(self, name: str) -> Trace:
+        """The path, in the form of a check's counterexample."""
+        manifest, about = self.scope.model.manifest, self.scope.about
+        if self.broken and (worst := self.worst):
+            statement = manifest.invariants[worst].statement
+            about |= {"invariant": worst, "statement": statement, "evidence": self.broken[worst]}
+        steps = [
+            Step(step.label, {k: v for k, v in step.state.items() if k not in manifest.unsaved})
+            for step in (node.step for node in self.path)
+        ]
+        return Trace(manifest.name, name, steps, about)

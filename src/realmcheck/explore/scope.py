@@ -1,0 +1,115 @@
+"""What is being explored: a model, its bounds, and the safeguards that are off."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from realmcheck.checks import selection
+from realmcheck.checks.catalogue import Model, Row, is_folder, model_named, shipped_models
+from realmcheck.engines.instance import Instance
+from realmcheck.errors import BadInput, not_among
+from realmcheck.formats.manifest import Bound, Check, Invariant, bound_problem
+from realmcheck.formats.values import Record
+
+GOAL = "RealmcheckGoal"
+
+# In a model with prepared states, these end a check's search. A person goes on for longer.
+_PREPARED = "From"
+_UNLIMITED: dict[str, Bound] = {"Depth": 0, "Calls": 1000}
+
+
+@dataclass(frozen=True)
+class _WithGoal(Instance):
+    goal: str = "FALSE"
+
+    def root_module(self) -> str:
+        text, _, end = super().root_module().rpartition("====")
+        return f"{text}{GOAL} == {self.goal}\n===={end}"
+
+
+@dataclass(frozen=True)
+class Scope:
+    model: Model
+    bounds: dict[str, Bound]
+    without: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, model: Model, bounds: Record, without: Sequence[str]) -> Self:
+        """The bounds of a check or of a trace, without their limits on the number of steps."""
+        manifest = model.manifest
+        for name, value in bounds.items():
+            if problem := bound_problem(manifest, name, value):
+                raise BadInput(problem)
+        every = manifest.bounds | bounds
+        if _PREPARED in every:
+            every |= {name: value for name, value in _UNLIMITED.items() if name in every}
+        return cls(model, every).switched(without, on=False)
+
+    @property
+    def invariants(self) -> dict[str, Invariant]:
+        """Those that a single state can break."""
+        declared = self.model.manifest.invariants
+        return {name: each for name, each in declared.items() if not each.temporal}
+
+    @property
+    def about(self) -> Record:
+        """What a saved trace needs in order to be loaded again."""
+        left_out = [self.model.manifest.safeguards[name] for name in self.without]
+        return {"without": list(self.without), "bounds": self.bounds, "left_out": left_out}
+
+    def switched(self, safeguards: Sequence[str], *, on: bool) -> Self:
+        known = self.model.manifest.safeguards
+        if unknown := [name for name in safeguards if name not in known]:
+            raise BadInput(not_among(f"safeguard of {self.model.name}", unknown[0], known))
+        off = set(self.without) - set(safeguards) if on else {*self.without, *safeguards}
+        return replace(self, without=tuple(sorted(off)))
+
+    def with_settings(self, settings: Sequence[str]) -> Self:
+        """Each is NAME=VALUE. The value `all` is the manifest's own."""
+        defaults, bounds = self.model.manifest.bounds, dict(self.bounds)
+        for setting in settings:
+            name, equals, text = (part.strip() for part in setting.partition("="))
+            if not equals:
+                raise BadInput(f"a bound is set as NAME=VALUE, such as Granules=7, not '{setting}'")
+            if name not in defaults:
+                raise BadInput(not_among("bound", name, defaults))
+            row = self._row() if text == "all" else self._row().with_changes({name: text}, [])
+            bounds[name] = defaults[name] if text == "all" else row.bounds[name]
+        return replace(self, bounds=bounds)
+
+    def widest(self) -> Self:
+        """The same machine, offered every action, and also the calls that are sure to fail."""
+        manifest, bounds = self.model.manifest, dict(self.bounds)
+        for name in filter(bounds.__contains__, (manifest.issued or "", "Targets", "Actors")):
+            own, default = bounds[name], manifest.bounds[name]
+            if isinstance(own, list) and isinstance(default, list) and not {*default} <= {*own}:
+                bounds[name] = list(dict.fromkeys([*own, *default]))
+        if bounds.get("EveryArgument") is False:
+            bounds["EveryArgument"] = True
+        return replace(self, bounds=bounds)
+
+    def instance(self, goal: str = "FALSE", *, merging: bool = False) -> Instance:
+        """`merging` renamed states is sound only for a goal that has no granule's or CPU's name."""
+        whole = self._whole_instance()
+        kept = ("INIT", "NEXT", "VIEW") if merging else ("INIT", "NEXT")
+        directives = [line for line in whole.directives if line.startswith(kept)]
+        return replace(_WithGoal(**vars(whole), goal=goal), directives=directives)
+
+    def _whole_instance(self) -> Instance:
+        return self._row().instance()
+
+    def _row(self) -> Row:
+        check = {"name": "explore", "bounds": self.bounds, "without": list(self.without)}
+        return Row(self.model, Check.model_validate(check))
+
+
+def scope_named(name: str, settings: Sequence[str] = (), without: Sequence[str] = ()) -> Scope:
+    """A check has its own bounds. A model has those of the safeguard's attack, or its defaults."""
+    if name in shipped_models() or is_folder(name):
+        model = model_named(name)
+        attacks = (row for row in model.rows if row.is_attack and {*row.check.without} & {*without})
+        scope = Scope.of(model, next((row.bounds for row in attacks), {}), without)
+    else:
+        [row] = selection.rows_to_check([name], "deep", [], [])
+        scope = Scope.of(row.model, row.bounds, [*row.check.without, *without])
+    return scope.with_settings(settings)

@@ -1,0 +1,163 @@
+// Sends what the user does to the session, and shows the HTML that comes back.
+"use strict";
+
+const SECONDS_A_STEP = 2;
+const KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last" };
+const $ = (id) => document.getElementById(id);
+
+let working = false;
+let playing = null;
+
+async function send(verb, fields = {}) {
+  if (working) return;
+  working = true;
+  document.body.setAttribute("aria-busy", "true");
+  const watch = setInterval(showProgress, 400);
+  try {
+    const response = await fetch("do", {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ verb, at: $("position")?.dataset.node ?? "", ...fields }),
+    });
+    if (!response.ok) throw new Error(await response.text());
+    show(await response.text());
+  } catch (error) {
+    complain(`realmcheck did not take that: ${error.message}. Is it still running in its terminal?`);
+  } finally {
+    clearInterval(watch);
+    working = false;
+    $("busy").hidden = true;
+    document.body.removeAttribute("aria-busy");
+  }
+}
+
+async function showProgress() {
+  const progress = await fetch("progress").then((response) => response.json()).catch(() => null);
+  if (!working || !progress) return;
+  const appears = progress.cancellable && ($("busy").hidden || $("cancel").hidden);
+  $("progress").textContent = progress.text;
+  $("cancel").hidden = !progress.cancellable;
+  $("busy").hidden = false;
+  if (appears) $("cancel").focus();
+}
+
+function complain(text) {
+  pause();
+  $("notice")?.remove();
+  const notice = Object.assign(document.createElement("p"), { id: "notice", className: "problem", role: "alert" });
+  notice.textContent = text;
+  (document.querySelector(".story") ?? document.querySelector("main")).prepend(notice);
+}
+
+// What the user has opened, typed and focused outlives the new HTML.
+function show(html) {
+  const view = $("view");
+  const wasExploring = Boolean($("position"));
+  const focused = document.activeElement?.id;
+  const scrolled = $("lanes")?.scrollTop ?? 0;
+  const opened = [...view.querySelectorAll("details[id][open]")].map((details) => details.id);
+  const typed = [...view.querySelectorAll("form input, form select")].map((input) => [input.id, input.value]);
+  view.innerHTML = html;
+  for (const id of opened) $(id)?.setAttribute("open", "");
+  for (const [id, value] of typed) if ($(id)) $(id).value = value;
+  if ($("lanes")) $("lanes").scrollTop = scrolled;
+  if (wasExploring !== Boolean($("position"))) scrollTo(0, 0);
+  markStep();
+  const same = focused?.startsWith("move-") ? null : $(focused);
+  const fallback = !wasExploring && $("play")?.disabled === false ? $("play") : $("now") ?? $("filter");
+  (same && !same.disabled && same.offsetParent ? same : fallback).focus({ preventScroll: true });
+  if (!$("next") || $("next").disabled || document.querySelector("#notice.problem")) pause();
+  if (playing) $("play").textContent = "❚❚ Pause";
+  $("spoken").textContent = $("now")?.textContent ?? "";
+}
+
+function markStep() {
+  const lanes = $("lanes");
+  if (!lanes) return;
+  const place = Number($("position").dataset.step);
+  for (const step of lanes.querySelectorAll(".step")) {
+    step.classList.toggle("current", Number(step.dataset.step) === place);
+    step.classList.toggle("ahead", Number(step.dataset.step) > place);
+  }
+  const current = [...lanes.querySelectorAll(".current")].map((step) => step.getBoundingClientRect());
+  const frame = lanes.getBoundingClientRect();
+  if (!current.length) lanes.scrollTop = 0;
+  else if (current[0].top < frame.top + 40) lanes.scrollTop += current[0].top - frame.top - 40;
+  else if (current.at(-1).bottom > frame.bottom) lanes.scrollTop += current.at(-1).bottom - frame.bottom + 36;
+  pinActors();
+}
+
+// Keeps the lanes' names in sight.
+function pinActors() {
+  const diagram = document.querySelector("#lanes svg");
+  if (!diagram) return;
+  const actors = diagram.querySelector(".actors");
+  const scale = diagram.viewBox.baseVal.width / diagram.getBoundingClientRect().width;
+  actors.setAttribute("transform", `translate(0 ${Math.max(0, $("lanes").scrollTop * scale - actors.getBBox().y)})`);
+}
+
+function pause() {
+  clearInterval(playing);
+  playing = null;
+  if ($("play")) $("play").textContent = "▶ Play";
+}
+
+function play() {
+  const advance = () => send("jump", { argument: $("next").dataset.argument });
+  playing = setInterval(advance, SECONDS_A_STEP * 1000);
+  advance();
+}
+
+document.addEventListener("click", (event) => {
+  const target = event.target.closest("button, input[data-verb], #lanes .step");
+  if (!target) return;
+  if (target.id === "cancel") {
+    fetch("cancel", { method: "POST", headers: { "Content-Type": "application/json" }, body: "{}" });
+  } else if (target.id === "play") {
+    playing ? pause() : play();
+  } else if (target.dataset.verb || target.dataset.step) {
+    pause();
+    if (working) event.preventDefault();
+    const { verb = "jump", argument = target.dataset.step, model = "" } = target.dataset;
+    send(verb, { argument, model });
+  }
+});
+
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  pause();
+  send(event.target.dataset.verb, Object.fromEntries(new FormData(event.target)));
+});
+
+document.addEventListener("change", async (event) => {
+  const [file] = event.target.files ?? [];
+  if (file) send("load", { argument: file.name, text: await file.text() });
+});
+
+document.addEventListener("input", (event) => {
+  if (event.target.id !== "filter") return;
+  const wanted = event.target.value.toLowerCase();
+  for (const model of document.querySelectorAll(".model")) {
+    for (const item of model.querySelectorAll("li")) item.hidden = !item.textContent.toLowerCase().includes(wanted);
+    model.hidden = Boolean(wanted) && !model.querySelector("li:not([hidden])");
+  }
+});
+
+document.addEventListener("toggle", async ({ target }) => {
+  if (!target.open || !target.dataset.fetch) return;
+  const response = await fetch(target.dataset.fetch).catch(() => null);
+  if (response?.ok) target.lastElementChild.innerHTML = await response.text();
+  else target.lastElementChild.textContent = response ? await response.text() : "realmcheck is not running.";
+}, true);
+
+document.addEventListener("scroll", ({ target }) => target.id === "lanes" && pinActors(), true);
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input:not([type=checkbox]), select");
+  if (event.key === "Escape") $("cancel").click();
+  if (isTyping || event.altKey || event.ctrlKey || event.metaKey || !$(KEYS[event.key])) return;
+  event.preventDefault();
+  $(KEYS[event.key]).click();
+});
+
+markStep();
