@@ -1,6 +1,7 @@
 """The commands."""
 
 import signal
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -30,6 +31,7 @@ from realmcheck.cli.options import (
 )
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
 from realmcheck.conformance import campaign
+from realmcheck.formats.results import Result
 from realmcheck.views import listing
 from realmcheck.views.progress import Activity
 
@@ -69,7 +71,19 @@ def verify(
                 activity.watch,
                 [*replays, ("sail", arch_campaign.verify)],
             )
+        _report(results, f"verify, {tier} tier", out)
         finish(results, as_json, detail=True)
+
+
+def _report(results: list[Result], title: str, out: Path) -> None:
+    """A report that cannot be written must not cost the run its verdicts."""
+    # No other command should wait for jinja2 to load.
+    from realmcheck.views.report import write_report
+
+    try:
+        typer.echo(f"Report: {write_report(results, title, out)}", err=True)
+    except OSError as error:
+        typer.echo(f"realmcheck: cannot write {error.filename}: {error.strerror}", err=True)
 
 
 @app.command("list")

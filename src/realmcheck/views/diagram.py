@@ -15,7 +15,7 @@ _PADDING = 7
 _GAP = 9
 _HEADING = 30
 _WIDTH = 900
-_LANE_WIDTHS = (180, 440)
+_LANE_WIDTHS = (180, 560)
 _LONGEST_CHANGE = 200
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
