@@ -79,10 +79,16 @@ class Row:
     def is_attack(self) -> bool:
         declared = self.model.manifest.invariants
         observable = not any(declared[name].bookkeeping for name in self.invariants)
-        return self.check.expected == "violated" and bool(self.check.without) and observable
+        refuted = self.check.expected == "violated" and bool(self.check.without)
+        return refuted and observable and not self.check.inductive
+
+    @property
+    def inductive_invariant(self) -> str | None:
+        induction = self.model.manifest.induction
+        return induction.invariant if induction else None
 
     def in_tier(self, tier: Tier) -> bool:
-        return TIERS.index(self.check.tier) <= TIERS.index(tier)
+        return self.check.engine == "tlc" and TIERS.index(self.check.tier) <= TIERS.index(tier)
 
     def with_changes(self, settings: dict[str, str], without: Sequence[str]) -> "Row":
         """Settings and safeguards that belong to another model are left out."""
@@ -162,6 +168,13 @@ def shipped_models() -> dict[str, Model]:
     return {model.name: model for model in map(load_model, folders)}
 
 
+@functools.cache
+def shipped_proofs() -> dict[str, Model]:
+    """The proofs about the shipped models, and the refinements that tie the two together."""
+    files = sorted((paths.MODELS / "proofs").glob("*.toml"))
+    return {file.stem: Model(file.parent, manifests.read_manifest(file)) for file in files}
+
+
 def is_folder(name: str) -> bool:
     return "/" in name or Path(name).exists()
 
@@ -170,6 +183,8 @@ def model_named(name: str) -> Model:
     """A shipped model, or the folder of a user's own."""
     if name in shipped_models():
         return shipped_models()[name]
+    if name in shipped_proofs():
+        return shipped_proofs()[name]
     if is_folder(name):
         path = Path(name)
         return load_model(path.parent if path.name == manifests.FILE_NAME else path)

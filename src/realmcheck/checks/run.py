@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from realmcheck.checks import simulation
 from realmcheck.checks.catalogue import Row
-from realmcheck.engines import apalache, tlc
+from realmcheck.engines import apalache, induction, tlc
 from realmcheck.engines.processes import time_limit
 from realmcheck.engines.search import CutShort, Progress, Search
 from realmcheck.errors import Undecided
@@ -70,14 +70,25 @@ def run_row(row: Row, settings: Settings, progress: Progress) -> Result:
 def _search(row: Row, settings: Settings, progress: Progress) -> Search:
     declared = row.model.manifest.invariants
     evidence = [operator for name in row.invariants if (operator := declared[name].evidence)]
-    if settings.engine == "apalache":
+    symbolic = "apalache" in (settings.engine, row.check.engine)
+    if row.check.inductive:
+        proof = _proof_of(row, evidence)
+        if symbolic:
+            return induction.by_apalache(proof, progress)
+        states = (row.base or row).check.distinct_states
+        return induction.by_tlc(proof, brief=is_brief(row), states=states, progress=progress)
+    if symbolic:
         if row.temporal:
             raise Undecided(f"{row.temporal} is a temporal property, which only TLC checks")
         if row.check.simulate:
             raise Undecided("only TLC makes random walks")
         instance = row.instance(symmetric=False)
         return apalache.search(
-            instance, length=settings.length, invariants=row.invariants, evidence=evidence
+            instance,
+            length=settings.length,
+            invariants=row.invariants,
+            evidence=evidence,
+            named=row.instance(),
         )
     return tlc.search(
         row.instance(),
@@ -90,12 +101,23 @@ def _search(row: Row, settings: Settings, progress: Progress) -> Search:
     )
 
 
+def _proof_of(row: Row, evidence: list[str]) -> induction.Proof:
+    manifest = row.model.manifest
+    assert manifest.induction
+    goals = [name for name in row.invariants if name != row.inductive_invariant]
+    instance = row.instance(symmetric=False)
+    return induction.Proof(
+        instance, manifest.init, manifest.next, manifest.induction, goals, evidence
+    )
+
+
 def _record(result: Result, row: Row, search: Search, out: Path) -> None:
     result.engine = search.engine
     result.distinct_states = search.distinct_states
     if search.violated:
         result.verdict = "violated"
         result.invariant = search.violated
+        result.unmet = search.unmet
         result.steps = len(search.counterexample) - 1
         result.counterexample = _counterexample(row, search)
         folder = out / ("attacks" if row.is_attack and not row.altered else "counterexamples")
@@ -107,6 +129,7 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
         raise Undecided(doubt)
     else:
         result.verdict = "holds"
+        result.obligations = list(search.obligations) or None
     if result.verdict == result.expected:
         _compare_with_pins(result, row)
 
@@ -114,9 +137,11 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
 def _vacuity(row: Row, search: Search) -> str | None:
     """Why a search that found nothing is no pass, if it is none."""
     actions = row.model.manifest.actions_under(row.bounds)
+    if search.obligations and search.distinct_states is None:
+        return None  # Apalache counts nothing, and has found the proof's witness instead.
     if not search.distinct_states:
         return "the model has no initial state"
-    if search.distinct_states <= search.initial_states:
+    if search.distinct_states <= search.initial_states and not search.obligations:
         return "the model cannot move: it has no state but its initial ones"
     if not actions:
         return "the manifest lists no `actions`, so nothing shows that each of them can fire"
@@ -133,7 +158,7 @@ def _compare_with_pins(result: Result, row: Row) -> None:
         ("steps", row.check.steps, result.steps),
     ]
     for key, pinned, found in pins:
-        if pinned is not None and pinned != found:
+        if pinned is not None and found is not None and pinned != found:
             result.off_pin = True
             result.reason = f"the manifest pins {key} = {pinned}, but it is {found}"
 
@@ -145,6 +170,8 @@ def _counterexample(row: Row, search: Search) -> Trace:
         "without": row.check.without,
         "bounds": row.bounds,
     }
+    if search.unmet:
+        about["unmet"] = search.unmet
     if search.loop is not None:
         about["loop"] = search.loop
     about["left_out"] = [manifest.safeguards[name] for name in row.check.without]

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from realmcheck.checks.catalogue import Model, Row, is_folder, model_named, shipped_models
+from realmcheck.checks.catalogue import (
+    Model,
+    Row,
+    is_folder,
+    model_named,
+    shipped_models,
+    shipped_proofs,
+)
 from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.manifest import Check, Tier
 
@@ -15,7 +22,8 @@ def rows_to_check(
     names: Sequence[str], tier: Tier, settings: Sequence[str], without: Sequence[str]
 ) -> list[Row]:
     """A model stands for its checks of the tier, or for the most apt one if anything is changed."""
-    named = [_named(name) for name in dict.fromkeys(names or list(shipped_models()))]
+    everything = [*shipped_models(), *([] if settings or without else shipped_proofs())]
+    named = [model_or_row(name) for name in dict.fromkeys(names or everything)]
     manifests = [(item.model if isinstance(item, Row) else item).manifest for item in named]
     bounds = dict(map(_setting, settings))
     _require_known("bound", bounds, (name for manifest in manifests for name in manifest.bounds))
@@ -73,19 +81,20 @@ def _attacks_on(model: Model, safeguard: str) -> list[Row]:
         ),
         None,
     )
-    if base is None:
+    if base is None or base.check.inductive:
         raise BadInput(f"{model.name} has no holding check to look for an attack under")
     attack = {"name": safeguard, "base": base.name, "without": [safeguard], "expected": "violated"}
     return [Row(model, Check.model_validate(attack))]
 
 
-def _named(name: str) -> Model | Row:
-    checks = {row.name: row for model in shipped_models().values() for row in model.rows}
+def model_or_row(name: str) -> Model | Row:
+    shipped = shipped_models() | shipped_proofs()
+    checks = {row.name: row for model in shipped.values() for row in model.rows}
     if name in checks:
         return checks[name]
-    if name in shipped_models() or is_folder(name):
+    if name in shipped or is_folder(name):
         return model_named(name)
-    raise BadInput(not_among("model or check", name, [*shipped_models(), *checks]))
+    raise BadInput(not_among("model or check", name, [*shipped, *checks]))
 
 
 def _setting(text: str) -> tuple[str, str]:

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from realmcheck.arch import campaign as arch_campaign
-from realmcheck.checks import selection
+from realmcheck.checks import proofs, selection
+from realmcheck.checks.catalogue import shipped_models, shipped_proofs
 from realmcheck.checks.run import Engine, Settings
 from realmcheck.checks.schedule import run_rows
 from realmcheck.cli import arch
@@ -90,7 +91,9 @@ def _report(results: list[Result], title: str, out: Path) -> None:
 def list_all(models: Models = None, as_json: Json = False) -> None:
     """List the models with their checks, invariants and safeguards, and the targets."""
     with errors_reported(as_json):
-        listed = listing.inventory(selection.models_named(models or []))
+        listed = listing.inventory(
+            selection.models_named(models or [*shipped_models(), *shipped_proofs()])
+        )
         if as_json:
             finish_json(0, (), **listed)
         listing.print_inventory(console(), listed)
@@ -107,19 +110,32 @@ def check(
     ] = None,
     without: Without = None,
     engine: Annotated[Engine, typer.Option(help="The model checker.")] = "tlc",
-    length: Annotated[int, typer.Option(min=1, help="How many steps Apalache searches.")] = 10,
+    length: Annotated[
+        int | None, typer.Option(min=1, help="How many steps Apalache searches.", show_default="10")
+    ] = None,
     tier: TierOption = "ci",
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
     timeout: Timeout = None,
     scheduler: Scheduler = None,
+    types: Annotated[bool, typer.Option("--types", help="Only have Apalache check types.")] = False,
 ) -> None:
     """Model-check. With --set or --without, a model stands for its most apt check."""
     with errors_reported(as_json):
-        rows = selection.rows_to_check(names or [], tier, settings or [], without or [])
+        if types:
+            with Activity() as activity:
+                results = proofs.check_types(names or [], activity.watch)
+            finish(results, as_json)
+        asked = names or [], tier, settings or [], without or []
+        if engine == "apalache":
+            rows = proofs.rows_for_apalache(*asked, bounded=length is not None)
+        else:
+            rows = selection.rows_to_check(*asked)
         require_writable(out)
         with Activity() as activity:
-            chosen = Settings(out, engine, length, timeout=timeout, scheduler=scheduler)
+            chosen = Settings(
+                out, engine, length or Settings.length, timeout=timeout, scheduler=scheduler
+            )
             results = run_rows(rows, chosen, activity.watch)
         finish(results, as_json, every_story=len(rows) == 1, detail=True)
 

@@ -1,23 +1,38 @@
-"""Runs the user's own Apalache: its type checker, and its bounded search."""
+"""Runs the user's own Apalache, and trusts only an explicit report that it found nothing."""
 
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from realmcheck.engines import stepper
+from realmcheck.engines.diagnosis import parse_problem
 from realmcheck.engines.instance import CONSTANT_INIT, ROOT, Instance
 from realmcheck.engines.processes import last_lines, run
 from realmcheck.engines.search import Search
 from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf
 from realmcheck.formats.itf import Step
-from realmcheck.formats.values import Record, comparable, members
+from realmcheck.formats.values import Record, Value, comparable, members
 
 FOUND_A_VIOLATION = 12
 
 _TYPE_ERROR = re.compile(r"\[(\w+)\.tla:(\d+):[^\]]*\]: (.*?)\s+E@", re.S)
+_OUTCOME = re.compile(r"^The outcome is: (\w+)", re.M)
+_CHECKED = re.compile(r"^State (\d+): \w+ invariant \d+ holds", re.M)
+_TIME_STAMP = re.compile(r" +[A-Z]@\d\d:\d\d:\d\d\.\d+$", re.M)
+
+
+@dataclass(frozen=True)
+class Report:
+    engine: str
+    # NoError, Error, or ExecutionsTooShort: no behaviour has the length that was asked for.
+    outcome: str
+    # After how many steps some invariant was shown to hold.
+    checked: frozenset[int]
+    counterexample: list[Record] = field(default_factory=list)
 
 
 def launcher() -> str:
@@ -35,63 +50,124 @@ def _run(instance: Instance, scratch: Path, arguments: list[str]) -> tuple[int, 
     for folder in reversed(instance.library):
         for module in folder.glob("*.tla"):
             shutil.copyfile(module, scratch / module.name)
-    status, output = run([launcher(), *arguments], folder=scratch)
+    try:
+        return run([launcher(), *arguments], folder=scratch)
+    except OSError as error:
+        raise Undecided(f"Apalache ({launcher()}) cannot be run: {error.strerror}") from error
+
+
+def _engine(instance: Instance, output: str) -> str:
+    """Its name and version, unless it refused the model."""
     if error := _TYPE_ERROR.search(output):
-        raise BadFile(instance.source_of(error[1]) or instance.folder, int(error[2]), error[3])
-    return status, output
+        source = instance.source_of(error[1])
+        line, cause = int(error[2]) if source else None, " ".join(error[3].split())
+        raise BadFile(source or instance.folder, line, cause)
+    if problem := parse_problem(instance, _TIME_STAMP.sub("", output)):
+        raise problem
+    if "Ran out of heap memory" in output:
+        raise Undecided("Apalache ran out of memory; try JVM_ARGS=-Xmx8g, or smaller bounds")
+    version = re.search(r"APALACHE version: (\S+)", output)
+    return f"Apalache {version[1]}" if version else "Apalache"
 
 
-def typecheck(instance: Instance) -> None:
+def _ending(output: str) -> str:
+    return last_lines(_TIME_STAMP.sub("", output))
+
+
+def typecheck(instance: Instance) -> str:
+    """The engine that accepted the types."""
     with instance.written() as scratch:
         status, output = _run(instance, scratch, ["typecheck", f"{instance.module}.tla"])
-    if status != 0:
-        raise Undecided(f"Apalache could not check the types:\n{last_lines(output)}")
+    return interpret_types(instance, status, output)
+
+
+def interpret_types(instance: Instance, status: int, output: str) -> str:
+    engine = _engine(instance, output)
+    if status != 0 or "Type checker [OK]" not in output:
+        raise Undecided(f"Apalache could not check the types:\n{_ending(output)}")
+    return engine
+
+
+def check(instance: Instance, length: int, tuning: Sequence[str] = ()) -> Report:
+    """Looks for a violation of the instance's invariants within `length` steps."""
+    options = [f"--config={ROOT}.cfg", f"--cinit={CONSTANT_INIT}", f"--length={length}"]
+    options += ["--no-deadlock", "--run-dir=run"]
+    options += [f"--tuning-options={':'.join(tuning)}"] if tuning else []
+    with instance.written() as scratch:
+        (scratch / f"{ROOT}.cfg").write_text("\n".join([*instance.directives, ""]))
+        status, output = _run(instance, scratch, ["check", *options, f"{ROOT}.tla"])
+        stored = scratch / "run" / "violation.itf.json"
+        return interpret(instance, status, output, stored.read_text() if stored.exists() else None)
+
+
+def interpret(instance: Instance, status: int, output: str, violation: str | None) -> Report:
+    """Apalache also exits with 0 when its solver gave up, and when nothing can happen."""
+    engine = _engine(instance, output)
+    outcome = found[1] if (found := _OUTCOME.search(output)) else ""
+    report = Report(engine, outcome, frozenset(map(int, _CHECKED.findall(output))))
+    if (status, outcome) == (FOUND_A_VIOLATION, "Error") and violation:
+        states = itf.loads(violation)["states"]
+        variables = [{k: v for k, v in state.items() if k != "#meta"} for state in states]
+        return replace(report, counterexample=variables)
+    if status == 0 and outcome in ("NoError", "ExecutionsTooShort") and "EXITCODE: OK" in output:
+        return report
+    raise Undecided(f"Apalache stopped without a verdict:\n{_ending(output)}")
 
 
 def search(
-    instance: Instance, *, length: int, invariants: Iterable[str], evidence: Iterable[str]
-) -> Search:
-    with instance.written() as scratch:
-        (scratch / f"{ROOT}.cfg").write_text("\n".join([*instance.directives, ""]))
-        options = [f"--config={ROOT}.cfg", f"--cinit={CONSTANT_INIT}", f"--length={length}"]
-        options += ["--no-deadlock", "--run-dir=run"]
-        status, output = _run(instance, scratch, ["check", *options, f"{ROOT}.tla"])
-        version = re.search(r"APALACHE version: (\S+)", output)
-        engine = f"Apalache {version[1]}" if version else "Apalache"
-        stored = scratch / "run" / "violation.itf.json"
-        if status == FOUND_A_VIOLATION and stored.exists():
-            states = itf.loads(stored.read_text())["states"]
-            return _retraced(instance, engine, states, invariants, evidence)
-    if status != 0:
-        raise Undecided(f"Apalache stopped without a verdict:\n{last_lines(output)}")
-    return Search(
-        engine, doubt=f"no violation within {length} steps; longer runs were not searched"
-    )
-
-
-def _retraced(
     instance: Instance,
-    engine: str,
-    states: list[Record],
+    *,
+    length: int,
     invariants: Iterable[str],
     evidence: Iterable[str],
+    named: Instance | None = None,
 ) -> Search:
-    """Follows Apalache's states in the stepper, which confirms them and labels the steps."""
+    """A counterexample is told in the terms of `named`: the same, with names for its numbers."""
+    report = check(instance, length)
+    if report.counterexample:
+        return retraced(named or instance, report, invariants, evidence)
+    doubt = f"no violation within {length} steps; longer runs were not searched"
+    if report.outcome != "NoError":
+        doubt = f"no violation, but no run of the model has {length} steps"
+    return Search(report.engine, doubt=doubt)
+
+
+def _numbered(value: Value, numbers: dict[str, int]) -> Value:
+    if isinstance(value, dict):
+        return {name: _numbered(part, numbers) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_numbered(part, numbers) for part in value]
+    return numbers.get(value, value)
+
+
+def retraced(
+    instance: Instance, report: Report, invariants: Iterable[str], evidence: Iterable[str]
+) -> Search:
+    """Follows Apalache's states in TLC's stepper, which confirms them and labels the steps."""
+    numbers = {
+        name: number
+        for constant, names in instance.constants.items()
+        if instance.types.get(constant) == "Seq(Int)"
+        for number, name in enumerate(re.findall(r"[a-z]+\d+", names), start=1)
+    }
+    # Under a view, the stepper would take a state for any other with the same view.
+    unmerged = [line for line in instance.directives if not line.startswith("VIEW")]
     steps: list[Step] = []
     number = 0
-    with stepper.started(instance) as model:
-        for state in states:
+    with stepper.started(replace(instance, directives=unmerged)) as model:
+        for state in report.counterexample:
             choices = model.steps_from(number) if steps else model.initial()
             for number, step in choices:  # noqa: B007 - the next round starts from `number`
-                if comparable(step.state) == comparable({v: state[v] for v in step.state}):
+                ours = _numbered(step.state, numbers)
+                if comparable(ours) == comparable({v: state[v] for v in ours}):
                     steps.append(step)
                     break
             else:
                 raise Undecided(
                     f"TLC does not allow step {len(steps)} of Apalache's counterexample"
                 )
-        violated = [name for name in invariants if not model.evaluate_in(number, name)]
+        violated = next((name for name in invariants if not model.evaluate_in(number, name)), None)
         if not violated:
             raise Undecided("TLC finds no violation at the end of Apalache's counterexample")
         seen = {name: members(model.evaluate_in(number, name)) for name in evidence}
-    return Search(engine, violated[0], steps, seen)
+    return Search(report.engine, violated, steps, seen)

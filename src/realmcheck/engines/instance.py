@@ -28,6 +28,8 @@ class Instance:
     types: dict[str, str] = field(default_factory=dict)
     # Actions of which the manifest says whether they must fire. Any other one has to.
     listed_actions: frozenset[str] = frozenset()
+    # Further operators of the root module.
+    definitions: dict[str, str] = field(default_factory=dict, kw_only=True)
 
     @property
     def library(self) -> list[Path]:
@@ -52,6 +54,7 @@ class Instance:
         # For Apalache, which needs each constant to be given before another can depend on it.
         given = [f"{name} = {operator}" for name, operator in self._replacements().items()]
         lines += [f"{CONSTANT_INIT} == " + " /\\ ".join(given or ["TRUE"])]
+        lines += [f"{name} == {body}" for name, body in self.definitions.items()]
         return "\n".join([*lines, "====", ""])
 
     def _replacements(self) -> dict[str, str]:

@@ -64,3 +64,6 @@ class Search:
     doubt: str | None = None
     # What random walks covered, if that is all that the search was.
     simulated: Extent | None = field(default=None, kw_only=True)
+    # Of a proof by induction: its obligations if all are met, or else one that is not.
+    obligations: tuple[str, ...] = field(default=(), kw_only=True)
+    unmet: str | None = field(default=None, kw_only=True)

@@ -65,6 +65,16 @@ class Simulation(Table):
     seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(min_length=1)] = [1]
 
 
+class Induction(Table):
+    """How the checks that are `inductive` prove the other invariants. See docs/proofs.md."""
+
+    invariant: Identifier
+    # Gives the variables their values, if the invariant cannot.
+    generator: Identifier | None = None
+    # An action that some step from a state of the invariant must satisfy.
+    witness: Identifier
+
+
 class Check(Table):
     name: Name
     tier: Tier = "ci"
@@ -76,6 +86,9 @@ class Check(Table):
     invariants: list[str] | None = None
     # Actions that these bounds rule out. Every other one must fire.
     idle: list[str] = []
+    inductive: bool = False
+    # A check for Apalache is in no tier: it runs by name, or under `--engine apalache`.
+    engine: Literal["tlc", "apalache"] = "tlc"
     expected: Literal["holds", "violated"] = "holds"
     distinct_states: int | None = None
     violates: str | None = None
@@ -121,6 +134,9 @@ class Manifest(Table):
     safeguards: dict[Name, str] = {}
     checks: Annotated[list[Check], Field(min_length=1)]
     findings: list[Finding] = []
+    induction: Induction | None = None
+    # The model that stands for this one's proofs under `--engine apalache`.
+    supports: Name | None = None
 
     def actions_under(self, bounds: dict[str, Bound]) -> list[str]:
         issued = bounds.get(self.issued or "")
@@ -183,6 +199,8 @@ def _inconsistencies(manifest: Manifest) -> Iterator[tuple[Place, str]]:
     for constant in manifest.names:
         if problem := bound_problem(manifest, constant, manifest.bounds.get(constant, 0)):
             yield ("names", constant), problem
+    if manifest.induction and (name := manifest.induction.invariant) not in manifest.invariants:
+        yield ("induction", "invariant"), not_among("invariant", name, manifest.invariants)
     for index, check in enumerate(manifest.checks):
         for key, cause in _check_problems(manifest, check, manifest.checks[:index]):
             yield ("checks", index, key), f"check {check.name}: {cause}"
@@ -237,6 +255,12 @@ def _check_problems(
             yield "simulate", "random walks do not check a temporal property"
         if len(set(check.simulate.seeds)) < len(check.simulate.seeds):
             yield "simulate", "a seed is listed twice"
+    if check.simulate and check.inductive:
+        yield "simulate", "random walks prove nothing by induction"
+    if check.inductive and not manifest.induction:
+        yield "inductive", "the manifest needs an [induction] table that names the invariant"
+    if check.inductive and (manifest.deadlock or any(i.temporal for i in named if i)):
+        yield "inductive", "induction proves invariants, not a temporal property or no deadlock"
     if check.base and check.bounds:
         yield "bounds", "it has the bounds of its base, and none of its own"
     if check.without and check.expected == "violated" and not check.base:

@@ -69,6 +69,9 @@ class Result(BaseModel):
     seed: int | None = None
     # True if all of them were made, and found nothing. That is as expected, yet decides nothing.
     sampled: bool | None = None
+    # Of a proof by induction: its obligations if all are met, or else one that is not.
+    obligations: list[str] | None = None
+    unmet: str | None = None
 
     line: int | None = None
     traces: int | None = None

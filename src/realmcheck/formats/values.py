@@ -57,4 +57,7 @@ def as_tla(value: Value) -> str:
         return f"<<{', '.join(map(as_tla, value))}>>"
     if "#set" in value:
         return f"{{{', '.join(map(as_tla, members(value)))}}}"
+    if "#map" in value or not value:
+        entries = [f"{as_tla(key)} :> {as_tla(part)}" for key, part in pairs(value)]
+        return f"({' @@ '.join(entries)})" if entries else "<<>>"
     return f"[{', '.join(f'{name} |-> {as_tla(field)}' for name, field in value.items())}]"

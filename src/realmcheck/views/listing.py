@@ -31,6 +31,8 @@ def inventory(models: Sequence[Model]) -> Record:
 
 def _check(row: Row) -> Record:
     fields = row.check.model_dump(include={"name", "tier", "about", "without", "expected"})
+    if row.check.engine == "apalache":
+        fields["tier"] = "apalache"
     return fields | {"bounds": row.bounds, "attack": row.is_attack}
 
 

@@ -36,6 +36,11 @@ def tell(trace: Trace) -> str:
 def _told(trace: Trace, narrator: Narrator) -> str:
     set_up = sum(bool(label.get("setup")) for label in trace.labels)
     lines = [_wrapped("Left out: ", f"{step}.") for step in trace.about.get("left_out", [])]
+    if trace.about.get("unmet") in ("consecution", "implication"):
+        lines.append(
+            "In this state, which satisfies the inductive invariant but may be unreachable:"
+        )
+        lines += [_wrapped("     - ", line) for line in narrator.setting(trace.steps[0].state)]
     if set_up:
         lines.append(f"After {set_up} steps of honest set-up:")
         lines += [_wrapped("     - ", line) for line in narrator.setting(trace.steps[set_up].state)]

@@ -45,6 +45,10 @@ def verdict_of(result: Result) -> str:
         return "not run"
     if result.sampled:
         return "sampled"
+    if result.unmet and result.verdict == "violated":
+        return "no proof"
+    if result.obligations:
+        return "proved"
     if result.verdict == result.expected == "diverges":
         return "known"
     return (
@@ -56,9 +60,14 @@ def verdict_of(result: Result) -> str:
 
 def figures_of(result: Result) -> str:
     parts = arch_figures.figures(result) if isinstance(result, ArchResult) else []
-    if result.verdict == "holds" and result.distinct_states:
+    if result.obligations:
+        parts.append("for runs of any length, at these sizes")
+        parts += [f"{result.distinct_states:,} states"] if result.distinct_states else []
+    elif result.verdict == "holds" and result.distinct_states:
         parts.append(f"within its bounds, {result.distinct_states:,} states")
-    if result.invariant:
+    if result.unmet:
+        parts.append(f"{result.unmet} fails for {result.invariant}")
+    elif result.invariant:
         parts.append(f"{result.invariant} fails after {result.steps} steps")
     if result.seed is not None:
         parts.append(f"on a random walk of seed {result.seed}")

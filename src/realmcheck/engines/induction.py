@@ -1,0 +1,109 @@
+"""Proves invariants for runs of any length, from an inductive one. See docs/proofs.md."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from realmcheck.engines import apalache, tlc
+from realmcheck.engines.instance import Instance
+from realmcheck.engines.search import Progress, Search
+from realmcheck.errors import Undecided
+from realmcheck.formats.itf import Step
+from realmcheck.formats.manifest import Induction
+from realmcheck.formats.values import Record, as_tla
+
+INITIATION, IMPLICATION, CONSECUTION = OBLIGATIONS = ("initiation", "implication", "consecution")
+
+_START = "RealmcheckStart"
+_NO_WITNESS = "RealmcheckNoWitness"
+# One query for all actions together is several times faster, and the first state is assumed.
+_AFTER_ONE_STEP = ["search.invariant.mode=after", "search.invariantFilter=1->.*"]
+
+
+@dataclass(frozen=True)
+class Proof:
+    """That every state which `init` and `next` reach satisfies `goals`."""
+
+    instance: Instance
+    init: str
+    next: str
+    induction: Induction
+    goals: Sequence[str]
+    evidence: Sequence[str] = ()
+
+    @property
+    def hypothesis(self) -> str:
+        """Yields every state that satisfies the inductive invariant."""
+        return " /\\ ".join(filter(None, [self.induction.generator, self.induction.invariant]))
+
+    def posed(self, start: str, invariants: Sequence[str], **definitions: str) -> Instance:
+        directives = [f"INIT {_START}", f"NEXT {self.next}", "CHECK_DEADLOCK FALSE"]
+        directives += [f"INVARIANT {name}" for name in invariants]
+        return replace(
+            self.instance, directives=directives, definitions={_START: start, **definitions}
+        )
+
+
+def _formula_of(state: Record) -> str:
+    return " /\\ ".join(f"{name} = {as_tla(value)}" for name, value in state.items())
+
+
+def starting_in(instance: Instance, state: Record) -> Instance:
+    """For a counterexample to induction, which need not start in a reachable state."""
+    others = [line for line in instance.directives if not line.startswith("INIT")]
+    definitions = instance.definitions | {_START: _formula_of(state)}
+    return replace(instance, directives=[f"INIT {_START}", *others], definitions=definitions)
+
+
+def by_apalache(proof: Proof, progress: Progress) -> Search:
+    """One run for each obligation, and one to show that they are not met for want of steps."""
+    inductive = [proof.induction.invariant]
+    for obligation, start, invariants, length in (
+        (INITIATION, proof.init, inductive, 0),
+        (CONSECUTION, proof.hypothesis, inductive, 1),
+        (IMPLICATION, proof.hypothesis, proof.goals, 0),
+    ):
+        if not invariants:
+            raise Undecided(f"the check names no invariant for {inductive[0]} to imply")
+        progress(obligation)
+        instance = proof.posed(start, invariants)
+        report = apalache.check(instance, length, _AFTER_ONE_STEP if length else ())
+        if report.counterexample:
+            confirming = starting_in(instance, report.counterexample[0])
+            found = apalache.retraced(confirming, report, invariants, proof.evidence)
+            return replace(found, unmet=obligation)
+        if report.outcome != "NoError" or length not in report.checked:
+            lacking = "step leaves a state that" if length else "state"
+            raise Undecided(f"{obligation} is vacuous: no {lacking} satisfies {start}")
+    progress("witness")
+    witness = proof.induction.witness
+    instance = proof.posed(proof.hypothesis, [_NO_WITNESS], **{_NO_WITNESS: f"~{witness}"})
+    if not apalache.check(instance, 1, _AFTER_ONE_STEP).counterexample:
+        raise Undecided(f"the proof may be vacuous: within these bounds, no step is a {witness}")
+    return Search(report.engine, obligations=OBLIGATIONS)
+
+
+def by_tlc(proof: Proof, *, brief: bool, states: int | None, progress: Progress) -> Search:
+    """One search, from the initial states and from every state of the inductive invariant."""
+    inductive = proof.induction.invariant
+    announced = f'{proof.induction.generator or "TRUE"} => Announce([action |-> "{proof.init}"])'
+    start = f"({proof.hypothesis}) \\/ ({proof.init} /\\ ({announced}))"
+    found = tlc.search(
+        proof.posed(start, [inductive, *proof.goals]),
+        workers=1,
+        brief=brief,
+        evidence=proof.evidence,
+        progress=progress,
+        states=states,
+    )
+    if found.violated:
+        *earlier, last = found.counterexample
+        if found.violated == inductive and earlier:
+            steps = [Step({}, earlier[-1].state), last]
+            return replace(found, counterexample=steps, unmet=CONSECUTION)
+        unmet = INITIATION if found.violated == inductive else IMPLICATION
+        return replace(found, counterexample=[Step({}, last.state)], unmet=unmet)
+    if proof.init not in found.reached:
+        raise Undecided(f"initiation is vacuous: no state of {proof.hypothesis} is an initial one")
+    if found.distinct_states != found.initial_states:
+        raise Undecided(f"{proof.induction.generator} misses states that satisfy {inductive}")
+    return replace(found, obligations=OBLIGATIONS)
