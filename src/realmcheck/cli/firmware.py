@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import DEFAULT_OUT, Json, Out, TargetOption
+from realmcheck.cli.options import DEFAULT_OUT, Json, Out, Scheduler, TargetOption
 from realmcheck.cli.output import errors_reported, finish, require_writable
 from realmcheck.conformance import campaign, race_suite
 from realmcheck.conformance.design_builds import DESIGNS
@@ -70,6 +70,7 @@ def replay(
     all_races: Annotated[
         bool, typer.Option("--all-races", help="Also race a pair of each kind; it takes minutes.")
     ] = False,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run traces on a firmware, and say whether the model allows what it did."""
     with errors_reported(as_json):
@@ -88,6 +89,7 @@ def replay(
                 known=known,
                 new_known=write_known,
                 remember=not judge_all,
+                scheduler=scheduler,
                 further=race_suite.BY_TIER["deep" if all_races else "ci" if races else "quick"],
             )
         if junit:

@@ -5,10 +5,11 @@ import functools
 import shutil
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from realmcheck.checks.executors import Portable
-from realmcheck.conformance import suites
+from realmcheck.checks.executors import Portable, executor_at
+from realmcheck.conformance import shards, suites
 from realmcheck.conformance.builds import executable_of
 from realmcheck.conformance.judge import Deferred
 from realmcheck.conformance.known import known_from, read_known, write_known
@@ -33,8 +34,11 @@ def replay(
     new_known: Path | None = None,
     remember: bool = True,
     further: Sequence[str] = (),
+    scheduler: str | None = None,
 ) -> list[Result]:
     """With no files, every generated suite that the target can take, and the `further` ones."""
+    if record and scheduler is not None:
+        raise BadInput("--record keeps the logs of this machine's runs, so leave out --scheduler")
     accepted = read_known(known) if known else None
     earlier = read_known(new_known) if new_known and new_known.exists() else accepted
     options = Options(record, remember, accepted.fingerprints if accepted else frozenset())
@@ -42,6 +46,10 @@ def replay(
         with contextlib.ExitStack() as running:
             target = running.enter_context(Target(name, executable_of(name), timeout))
             models = _models_to_replay(name, target.header, further)
+            if scheduler is not None:
+                cluster = running.enter_context(executor_at(scheduler))
+                spread = functools.partial(shards.attempted, cluster, target, timeout)
+                options = replace(options, elsewhere=spread)
             judge = Deferred(target.header, suites.judge_of, running)
             replayer = running.enter_context(Replayer(target, judge, out, options))
             results = [replayer.replay_file(file, progress) for file in files] or [

@@ -2,8 +2,8 @@
 
 import contextlib
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -34,6 +34,17 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Attempt:
+    """What came of one script, on another machine."""
+
+    tally: Tally = field(default_factory=Tally)
+    schedules: int = 0
+    outcomes: int = 0
+    diverged: bool = False
+    doubt: str | None = None
+
+
+@dataclass(frozen=True)
 class Options:
     # A folder for the log of every trace, or a *.jsonl file for that of the only one.
     record: Path | None = None
@@ -43,6 +54,8 @@ class Options:
     accepted: frozenset[str] = frozenset()
     # Whether a diverging trace is run again, to find its cause, what follows, and a minimal trace.
     investigate: bool = True
+    # Has other machines attempt the scripts, unless it gives None.
+    elsewhere: Callable[[Sequence[Script], Progress], list[Attempt] | None] = lambda *_: None
 
 
 class Replayer:
@@ -57,7 +70,7 @@ class Replayer:
         self._running = contextlib.ExitStack()
         self._further_judges: dict[str, Referee] = {}
         self._recorded: set[Path] = set()
-        self._schedules = self._outcomes = 0
+        self._schedules = self._outcomes = self._divergences = 0
 
     def __enter__(self) -> Self:
         return self
@@ -125,10 +138,14 @@ class Replayer:
         obstacles = [f"{script.name}: {script.obstacle}" for script in scripts if script.obstacle]
         tally, doubts = Tally(), []
         self._schedules = self._outcomes = 0
+        attempts = self._options.elsewhere(runnable, progress)
         for number, script in enumerate(runnable, start=1):
             progress(f"trace {number} of {len(runnable)}")
             try:
-                self._run(script, tally, verdicts, findings, inputs)
+                if attempts:
+                    self._take_over(attempts[number - 1], script, tally, findings)
+                else:
+                    self._run(script, tally, verdicts, findings, inputs)
             except Undecided as error:
                 doubts.append(f"{script.name}: {error}")
         verdicts.save()
@@ -153,6 +170,32 @@ class Replayer:
             result.undecided = doubts or None
             result.consequences = findings.consequences or None
         return result
+
+    def attempt(self, script: Script) -> Attempt:
+        """Runs and judges it, and looks into nothing."""
+        tally, doubt = Tally(), None
+        self._schedules = self._outcomes = self._divergences = 0
+        findings = Findings(self._target, self._out, (), investigate=False)
+        try:
+            self._run(script, tally, Verdicts(), findings, ())
+        except Undecided as error:
+            doubt = str(error)
+        return Attempt(tally, self._schedules, self._outcomes, self._divergences > 0, doubt)
+
+    def _take_over(
+        self, attempt: Attempt, script: Script, total: Tally, findings: Findings
+    ) -> None:
+        if attempt.diverged:
+            before = self._divergences
+            self._run(script, total, Verdicts(), findings, ())
+            if self._divergences == before:
+                raise Undecided("it diverged on a worker, but not when it was run again here")
+            return
+        total.add(attempt.tally)
+        self._schedules += attempt.schedules
+        self._outcomes += attempt.outcomes
+        if attempt.doubt:
+            raise Undecided(attempt.doubt)
 
     def _run(
         self,
@@ -189,6 +232,7 @@ class Replayer:
         judge, stimuli, tally = self._judge_of(script.suite), script.stimuli, Tally()
         trial = judged(self._target, judge, stimuli, run, tally, seconds=seconds)
         if trial.divergence:
+            self._divergences += 1
             stimuli, trial = schedules.plainest(self._target, judge, stimuli, trial)
             tally = findings.add(script.name, judge, stimuli, trial) or tally
             numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
