@@ -83,8 +83,17 @@ At(field) == Interface.offsets[field]
 \* @type: (Str, Int) => Set(Int);
 Array(field, length) == {At(field) + 8 * n : n \in 0..(length - 1)}
 
-\* The GIC, the timers and the PMU are out of scope.
+\* The timers and the PMU are out of scope, and so is what a Realm does with its GIC.
 FreeExitWords == Array("exit_gic", 19) \union Array("exit_timers", 4) \union Array("exit_pmu", 1)
+
+(* A Realm that takes no interrupt leaves the control word and the list          *)
+(* registers as REC_ENTER gave them. Stray bits in an unused one may be dropped. *)
+\* @type: ($machine, $call) => (Int -> $word);
+GicHandedBack(m, call) ==
+    LET AtEntry(offset) == Item(m, call, "gicv3_hcr", (offset - At("exit_gic")) \div 8)
+        IsStray(offset) == offset # At("exit_gic") /\ AtEntry(offset) # Zero.value /\ Bits(AtEntry(offset), 62, 2) = 0
+    IN  TLCEval([offset \in {o \in Array("exit_gic", 1 + Interface.listRegisters) : ~IsStray(o)} |->
+                    Public(AtEntry(offset))])
 
 \* These are zero unless the exit gives them a value.
 NamedExitWords ==

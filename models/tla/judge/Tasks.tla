@@ -11,14 +11,15 @@ EXTENDS Answers, Claims, Orderings, Resumption, El3Judge
 (* `running` is the REC on each CPU that is in a Realm, and `digests` has the   *)
 (* digest that the log has shown for each history. `registers` has what each    *)
 (* REC last had, if the log's Realms change theirs only by their calls, and     *)
-(* `places` then has where it resumes.                                          *)
+(* `places` then has where it resumes, and `gics` the GIC state that each       *)
+(* running REC will hand back.                                                  *)
 (* @typeAlias: judged = { machine: $machine, running: Int -> Int, tasks: Int -> $task, el3: $el3Call,
                           digests: Str -> (Int -> Str), registers: Int -> (Int -> Str),
-                          places: Int -> $place };
+                          places: Int -> $place, gics: Int -> (Int -> $word) };
 *)
 \* @type: $judged;
 Start == [machine |-> Reset, running |-> Empty, tasks |-> Empty, el3 |-> NoEl3Call, digests |-> Empty,
-          registers |-> Empty, places |-> Empty]
+          registers |-> Empty, places |-> Empty, gics |-> Empty]
 
 \* @type: ($judged, Int, Seq(Str)) => $judged;
 WithRegisters(j, rec, x) ==
@@ -62,9 +63,17 @@ Committed(before, cpu, task, call) ==
         pc == When(task.stage = "issued", Item(j.machine, call, "pc", 0))
         places == IF Interface.keepsRegisters /\ call.rec # NoPa
                   THEN PlacesAfter(j.places, j.machine, call, pc, outcome) ELSE j.places
+        rec == call.rec.granule
+        exits == outcome.results.exit # ""
+        gics == IF exits THEN Drop(j.gics, rec)
+                ELSE IF Interface.keepsRegisters /\ call.name = "REC_ENTER" /\ failed = {} /\ task.stage = "issued"
+                THEN Put(j.gics, rec, GicHandedBack(j.machine, call)) ELSE j.gics
+        recorded == WithExitRecord(j.machine, call, task.args, outcome)
+        machine == IF exits /\ ~outcome.results.exitLost /\ rec \in DOMAIN j.gics
+                   THEN StoredAll(recorded, RecOf(j.machine, call).run, j.gics[rec]) ELSE recorded
         gone == call.name = "REC_DESTROY" /\ failed = {}
-    IN  [next |-> [j EXCEPT !.machine = WithExitRecord(j.machine, call, task.args, outcome), !.running = running,
-                            !.places = places, !.registers = IF gone THEN Drop(@, call.rec.granule) ELSE @],
+    IN  [next |-> [j EXCEPT !.machine = machine, !.running = running, !.places = places, !.gics = gics,
+                            !.registers = IF gone THEN Drop(@, rec) ELSE @],
          task |-> [task EXCEPT !.stage = "done", !.call = call, !.claims = commit.claims, !.failed = failed,
                                !.allowed = {[a EXCEPT !.x = @ @@ KeptRegisters(j, call, outcome.results)] :
                                                 a \in Observable(j.machine, call, outcome)},

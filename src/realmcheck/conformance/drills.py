@@ -2,10 +2,11 @@
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 
 from realmcheck.conformance.addresses import PAGE
 from realmcheck.conformance.platform import interface_of, list_registers
-from realmcheck.conformance.tours import BLOCK, Tour
+from realmcheck.conformance.tours import BLOCK, Realm, Tour
 from realmcheck.formats.values import Record, members
 
 # Syndromes of translation faults: a 64-bit store from x9, a byte's from x5, a sign-extending 16-bit
@@ -23,6 +24,7 @@ _ERROR_TYPE = 0x1800
 # AR, FnV, EA, CM and S1PTW. The Host may see only two of them.
 _FURTHER_SYNDROME = 0x4780
 
+_HOST_CALL_BYTES = 0x100
 _MAX_RECS_TRIED = 7
 _RECS_PER_CLUSTER = 16
 _PENDING, _ACTIVE = 1 << 62, 2 << 62
@@ -89,7 +91,7 @@ def _aborts(tour: Tour) -> None:
 
 
 def _interrupts(tour: Tour) -> None:
-    """The GIC's state at entry: each control bit, and list registers at the edges of each rule."""
+    """The GIC's state, in and out: each control bit, and list registers at each rule's edges."""
     rec = tour.started(tour.realm(tour.bits, 1))
     tour.add("IRQ", rec=rec)
     last = [0] * (list_registers(tour.header) - 1)
@@ -106,9 +108,12 @@ def _interrupts(tour: Tour) -> None:
         states += [(False, {"gicv3_lrs": [*last[1:], _PENDING | 32, _PENDING | 32]})]
     if len(last) < 15:  # A register that the GIC lacks is not looked at.
         states += [(True, {"gicv3_lrs": [*last, 0, _PENDING | 1 << 61]})]
+    handed_back = tour.run + interface_of(tour.header).offsets["exit_gic"]
     for valid, raw in states:
         tour.enter(rec, raw={"gicv3_hcr": [0]} | raw, gicValid=valid)
         tour.add("IRQ", rec=rec)
+        for word in sorted({0, 1, 1 + len(last)}):
+            tour.add("HOST_READ", granule=handed_back + 8 * word)
 
 
 def _function_ids(tour: Tour) -> None:
@@ -188,7 +193,7 @@ def _measurements(tour: Tour) -> None:
     for changed in parameters:
         _measured_realm(tour, "", changed)
     changes = ["split", "base", "top", "address", "first word", "last word", "unmeasured"]
-    changes += ["unmeasured word", "unknown", "x0", "x7", "pc", "idle REC", "second REC"]
+    changes += ["unmeasured word", "unknown", "x0", "x7", "pc", "idle REC", "second REC", "refusals"]
     for change in changes:
         _measured_realm(tour, change, {})
 
@@ -207,6 +212,8 @@ def _measured_realm(tour: Tour, change: str, parameters: Record) -> None:
         tour.add("HOST_WRITE", granule=word, word=0)
         if change == "unknown":
             tour.data(realm, PAGE, copied=False)
+        if change == "refusals":
+            _refused_additions(tour, realm)
         if "REC" in change:
             tour.rec(realm, runnable=change == "second REC")
         registers = [int(change == "x0"), *[0] * 6, int(change == "x7")]
@@ -217,6 +224,17 @@ def _measured_realm(tour: Tour, change: str, parameters: Record) -> None:
             for offset in (0, 8, 0x200):
                 tour.add("REALM_READ", rec=rec, ipa=offset)
         tour.add("IRQ", rec=rec)
+
+
+def _refused_additions(tour: Tour, realm: Realm) -> None:
+    """Each fails as late as its command can, by when firmware may have measured it."""
+    page = {"rd": realm.rd, "granule": tour.spare_rd, "flags": 1}
+    for address in (0, BLOCK):
+        tour.add("DATA_CREATE", **page, ipa=address, buffer=tour.source)
+        tour.add("RTT_INIT_RIPAS", rd=realm.rd, ipa=address, top=address + PAGE)
+    tour.add("DATA_CREATE", **page, ipa=PAGE, buffer=tour.secure or tour.spare_root)
+    with tour.temporarily():
+        tour.rec(replace(realm, recs=[tour.spare_rd]))  # With the second REC's index.
 
 
 def _extensions(tour: Tour) -> None:
@@ -270,16 +288,36 @@ def _absent_buffers(tour: Tour) -> None:
         tour.enter(rec)
 
 
+def _exit_records(tour: Tour) -> None:
+    """After the exits that carry the Realm's words, the Host looks at every word of the record."""
+    realm = tour.realm(tour.bits, 1)
+    tour.tables(realm, 0, 2, 3)
+    tour.data(realm, 0, copied=True)
+    rec, offsets = tour.started(realm), interface_of(tour.header).offsets
+    for offset in range(0, _HOST_CALL_BYTES + 8, 8):
+        tour.add("REALM_WRITE", rec=rec, ipa=offset, word=0xCA11_0000_0001 + offset)
+    tour.add("HOST_CALL", rec=rec, ipa=0)
+    for offset in range(offsets["exit_reason"], PAGE, 8):
+        tour.add("HOST_READ", granule=tour.run + offset)
+    tour.enter(rec, range(0xA0, 0xA0 + 31))
+    for offset in range(0, _HOST_CALL_BYTES + 8, 8):
+        tour.add("REALM_READ", rec=rec, ipa=offset)
+    tour.abort(rec, realm.unprotected, "store", STORE)
+    for offset in range(offsets["exit_reason"], PAGE, 8):
+        tour.add("HOST_READ", granule=tour.run + offset)
+
+
 def _tokens(tour: Tour) -> None:
     """Pieces at the edges of their page. Firmware may end the token with any of them."""
     realm = tour.realm(tour.bits, 1)
     tour.tables(realm, 0, 2, 3)
     tour.data(realm, 0, copied=True)
     rec = tour.started(realm)
-    for offset, size in ((PAGE, 0), (PAGE - 1, 2), (PAGE - 1, 0), (PAGE - 1, 1), (0, PAGE), (0, 8)):
-        if size != 8:
-            tour.add("ATTESTATION_TOKEN_INIT", rec=rec)
-        tour.add("ATTESTATION_TOKEN_CONTINUE", rec=rec, ipa=0, number=offset, size=size)
+    edges = [[(PAGE, 0), (PAGE - 1, 2), (PAGE - 1, 0)], [(PAGE - 1, 1)]]
+    for pieces in (*edges, [(0, 8), (8, 8), (16, PAGE - 16), (0, 8)], [(0, PAGE)]):
+        tour.add("ATTESTATION_TOKEN_INIT", rec=rec)
+        for offset, size in pieces:
+            tour.add("ATTESTATION_TOKEN_CONTINUE", rec=rec, ipa=0, number=offset, size=size)
 
 
 SCRIPTS: dict[str, Callable[[Tour], None]] = {
@@ -291,5 +329,6 @@ SCRIPTS: dict[str, Callable[[Tour], None]] = {
     "measurements": _measurements,
     "extensions": _extensions,
     "absent-buffers": _absent_buffers,
+    "exit-records": _exit_records,
     "tokens": _tokens,
 }

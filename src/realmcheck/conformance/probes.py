@@ -65,6 +65,11 @@ def inspect(walk: Walk, tour: Tour, *, thoroughly: bool = False) -> Walk:
             walk = _measurements(walk, tour, rec)
         for page in realm.pages:
             walk = _realm_reads(walk, tour, realm, page)
+    return clear_away(walk, tour, thoroughly=thoroughly)
+
+
+def clear_away(walk: Walk, tour: Tour, *, thoroughly: bool = False) -> Walk:
+    """Shows a count of references that is too high, and a granule that was not wiped."""
     return _return_to_host(_dismantle(walk, tour), tour, thoroughly)
 
 

@@ -69,7 +69,7 @@ def coverage_in(label: Record) -> list[str]:
 def _drilled(tour: Tour, walk: Walk) -> Iterator[tuple[str, Walk]]:
     for made in tour.calls:
         walk = probes.follow(walk, made, tour)
-    yield "end", walk
+    yield "end", probes.clear_away(walk, tour) if tour.cleared else walk
 
 
 def _explored(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str, Walk]]:

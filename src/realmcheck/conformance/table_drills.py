@@ -177,6 +177,7 @@ def _folded_ram(tour: Tour) -> None:
     """A whole table of pages becomes a block and pages again, with each RIPAS."""
     if len(tour.arena) < 3 * _ENTRIES:
         raise Undecided("a block of RAM needs 6 MB of memory")
+    tour.cleared = False  # That would take another 1,000 calls.
     realm = tour.realm(tour.bits, 1)
     rd, last = realm.rd, BLOCK - PAGE
     tour.tables(realm, 0, 2)
@@ -185,7 +186,8 @@ def _folded_ram(tour: Tour) -> None:
     tour.tables(realm, 0, 3)
     table = tour.calls[-1]
     rec = tour.started(realm)
-    for n, granule in enumerate(tour.delegated(_ENTRIES, alignment=_ENTRIES)):
+    pages = tour.delegated(_ENTRIES, alignment=_ENTRIES)
+    for n, granule in enumerate(pages):
         if n == _ENTRIES - 1:
             tour.add("RTT_FOLD", rd=rd, ipa=0, level=3)
         tour.add("DATA_CREATE_UNKNOWN", rd=rd, granule=granule, ipa=n * PAGE)
@@ -210,6 +212,12 @@ def _folded_ram(tour: Tour) -> None:
     tour.calls.append(table)
     tour.add("DATA_DESTROY", rd=rd, ipa=last)
     _look(tour, realm, PAGE, last)
+    # The table is full again, but its last page has another RIPAS, or lies elsewhere.
+    for granule, ripas in ((pages[-1], "EMPTY"), (tour.spare_rd, "RAM")):
+        with tour.temporarily():
+            tour.add("DATA_CREATE_UNKNOWN", rd=rd, granule=granule, ipa=last)
+            _set_ripas(tour, realm, last, BLOCK, ripas, consent=True)
+            tour.add("RTT_FOLD", rd=rd, ipa=0, level=3)
 
 
 def _use_as_root(tour: Tour, table: dict[str, object]) -> None:

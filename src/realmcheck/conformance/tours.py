@@ -88,6 +88,8 @@ class Tour:
         self.platform = platform_of(header)
         # Whether the generator tries other calls around each step, and probes after them.
         self.explored = True
+        # Whether a drill ends with everything destroyed and given back.
+        self.cleared = True
         self.calls: list[Record] = []
         self.realms: list[Realm] = []
         self.arena = arena_of(header, _LEAST_GRANULES)

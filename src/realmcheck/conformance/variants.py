@@ -130,6 +130,7 @@ def _of_ipa(address: Record, call: Record, tour: Tour) -> Variants:
 
 def _of_realm_parameters(params: Record, tour: Tour, granules: dict[str, int]) -> Variants:
     limits = tour.platform
+    vmids = limits["vmidCount"]
     changes: list[Record] = [
         *({feature: True} for feature in ("lpa2", "sve")),
         *({"hash": code} for code in (0, 1, 2, 0x80)),
@@ -150,7 +151,7 @@ def _of_realm_parameters(params: Record, tour: Tour, granules: dict[str, int]) -
             for step in (-1, 1)
         ),
         *({"vmid": realm.params["vmid"]} for realm in tour.realms),
-        *({"vmid": min(n, 0xFFFF)} for n in (0, limits["vmidCount"] - 1, limits["vmidCount"])),
+        *({"vmid": min(n, 0xFFFF)} for n in (0, vmids - 1, vmids, vmids + 1, 4 * vmids, 0xFFFF)),
     ]
     yield from ((str(change), params | change) for change in changes)
     roots = [
