@@ -14,6 +14,7 @@ from realmcheck.conformance import builds, suites
 from realmcheck.conformance.judge import Tally, judge_for
 from realmcheck.conformance.target import Target
 from realmcheck.formats import log
+from realmcheck.mutation.workshop import Workshop
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100
@@ -80,6 +81,25 @@ def recorded_logs():
 def reference():
     with Target("reference", builds.build_reference()) as target:
         yield target
+
+
+@pytest.fixture(scope="session")
+def faulty(tmp_path_factory):
+    """Builds the reference firmware with faults: each a file, a text, and what replaces it."""
+    workshop = Workshop(tmp_path_factory.mktemp("workshop"))
+
+    def build(*faults):
+        edits = {}
+        for name, old, new in faults:
+            file = paths.CONFORMANCE / "firmware" / name
+            text = edits.get(file) or file.read_bytes()
+            assert old.encode() in text, f"{name} no longer has: {old}"
+            edits[file] = text.replace(old.encode(), new.encode(), 1)
+        changed = workshop.changed_objects(edits)
+        assert changed, "the faults do not compile, or change nothing"
+        return workshop.linked(changed, tmp_path_factory.mktemp("faulty") / "reference")
+
+    return build
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,12 @@
 """What a CI job relies on: causes, minimal traces, --known, --junit and --record."""
 
 import json
-import shutil
 from xml.etree import ElementTree
 
 import pytest
-from conftest import edit, generated
+from conftest import generated
 
 from realmcheck import paths
-from realmcheck.conformance import builds
 from realmcheck.conformance.judge import Tally
 from realmcheck.conformance.known import known_from, read_known
 from realmcheck.conformance.replay import Options, Replayer
@@ -37,18 +35,6 @@ KEEPS_REC = (
     "granule_retire(granule);",
     "granule->state = GRANULE_DELEGATED; granule_unlock(granule);",
 )
-
-
-@pytest.fixture
-def faulty(tmp_path_factory):
-    def build(*faults):
-        tree = tmp_path_factory.mktemp("faulty") / "conformance"
-        shutil.copytree(paths.CONFORMANCE, tree)
-        for file, old, new in faults:
-            edit(tree / "firmware" / file, old, new)
-        return builds.build_reference(tree)
-
-    return build
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from conftest import generated
 from realmcheck import paths
 from realmcheck.conformance import builds, suites
 from realmcheck.conformance.fit import Fitter
-from realmcheck.conformance.replay import Replayer
+from realmcheck.conformance.replay import Options, Replayer
 from realmcheck.conformance.rmm_suite import coverage_in
 from realmcheck.conformance.scripts import script_of
 from realmcheck.conformance.target import Target
@@ -69,7 +69,7 @@ def test_each_condition_is_hit_alone_unless_the_catalogue_says_why_not(generated
 
 
 def test_the_reference_conforms_and_its_log_shows_every_condition(reference, judge, tmp_path):
-    result = Replayer(reference, judge, tmp_path).replay_suite("rmm", print)
+    result = Replayer(reference, judge, tmp_path, Options(remember=True)).replay_suite("rmm", print)
     assert (result.verdict, result.conditions_missed) == ("conforms", [])
 
 

@@ -144,6 +144,20 @@ RMM_FAULTS = {
         " if (entry[ENTRY_GPRS + 8]) rec->context.x[8] = entry[ENTRY_GPRS + 8];",
         "x8=0xbad",
     ),
+    "a refused page is measured": (
+        "measurements",
+        "rmi_data.c",
+        "contents && status == RMI_SUCCESS",
+        "contents",
+        "digest",
+    ),
+    "an interrupt is lost": (
+        "interrupts",
+        "gic.c",
+        "memcpy(&exit[EXIT_GICV3_LRS], context->gic_lrs, sizeof context->gic_lrs);",
+        "",
+        "the Host reads",
+    ),
     "a null pointer is followed": (
         "DATA_CREATE_UNKNOWN",
         "rmi_data.c",
@@ -175,6 +189,7 @@ def monitor_replayed(executable, judge, out):
 
 
 def faulty_reference(tmp_path, file, old, new):
+    """As `faulty`, but compiled whole, as a shipped target is."""
     tree = tmp_path / "conformance"
     shutil.copytree(paths.CONFORMANCE, tree)
     edit(tree / "firmware" / file, old, new)
@@ -182,9 +197,9 @@ def faulty_reference(tmp_path, file, old, new):
 
 
 @pytest.mark.parametrize("fault", RMM_FAULTS)
-def test_a_fault_in_the_rmm_is_caught(fault, judge, reference, tmp_path):
+def test_a_fault_in_the_rmm_is_caught(fault, faulty, judge, reference, tmp_path):
     traces, file, old, new, mention = RMM_FAULTS[fault]
-    executable = faulty_reference(tmp_path, f"rmm/{file}", old, new)
+    executable = faulty((f"rmm/{file}", old, new))
     chosen = generated(reference.header, tmp_path, traces)
     with Target("faulty", executable) as target:
         result = Replayer(target, judge, tmp_path, QUICK).replay_file(chosen, print)
@@ -201,11 +216,9 @@ def test_a_fault_in_the_rmm_is_caught(fault, judge, reference, tmp_path):
 
 
 @pytest.mark.parametrize("fault", MONITOR_FAULTS)
-def test_a_fault_in_the_monitor_is_caught(fault, judge, tmp_path):
+def test_a_fault_in_the_monitor_is_caught(fault, faulty, judge, tmp_path):
     old, new, mention = MONITOR_FAULTS[fault]
-    result = monitor_replayed(
-        faulty_reference(tmp_path, "el3/monitor.c", old, new), judge, tmp_path
-    )
+    result = monitor_replayed(faulty(("el3/monitor.c", old, new)), judge, tmp_path)
     assert result.verdict == "diverges"
     assert mention in result.reason
 
@@ -221,9 +234,9 @@ def test_a_fault_in_tf_a_is_caught(tmp_path):
     assert "set the granule's GPI to none" in result.reason
 
 
-def test_a_stored_attack_works_on_firmware_that_lacks_the_safeguard(judge, tmp_path):
+def test_a_stored_attack_works_on_firmware_that_lacks_the_safeguard(faulty, judge, tmp_path):
     attack = paths.PROJECT / "traces/attacks/keep_vmid_when_refused.itf.json"
     _, file, old, new, _ = RMM_FAULTS["refused destroy frees the VMID"]
-    with Target("faulty", faulty_reference(tmp_path, f"rmm/{file}", old, new)) as target:
+    with Target("faulty", faulty((f"rmm/{file}", old, new))) as target:
         result = Replayer(target, judge, tmp_path, QUICK).replay_file(attack, print)
     assert result.verdict == "diverges" and "vmid_valid" in result.reason

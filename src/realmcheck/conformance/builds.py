@@ -56,16 +56,17 @@ def _compiled(
     return paths.cached(f"targets/{name}-{key}", compile_into) / name
 
 
+def reference_sources(tree: Path) -> list[Path]:
+    patterns = ("kit/*.c", "firmware/*/*.c", "ports/reference/*.c")
+    return sorted(file for pattern in patterns for file in tree.glob(pattern))
+
+
 def build_reference(
     tree: Path = paths.CONFORMANCE, *, sanitized: bool = False, addition: Addition | None = None
 ) -> Path:
-    sources = [
-        *tree.glob("kit/*.c"),
-        *tree.glob("firmware/*/*.c"),
-        *tree.glob("ports/reference/*.c"),
-    ]
     flags = SANITIZERS if sanitized else []
-    return _compiled("reference", sources, [tree / "kit", tree / "firmware"], flags, addition)
+    includes = [tree / "kit", tree / "firmware"]
+    return _compiled("reference", reference_sources(tree), includes, flags, addition)
 
 
 def build_tf_a(tree: Path | None = None, *, addition: Addition | None = None) -> Path:

@@ -193,7 +193,16 @@ def _measurements(tour: Tour) -> None:
     for changed in parameters:
         _measured_realm(tour, "", changed)
     changes = ["split", "base", "top", "address", "first word", "last word", "unmeasured"]
-    changes += ["unmeasured word", "unknown", "x0", "x7", "pc", "idle REC", "second REC", "refusals"]
+    changes += [
+        "unmeasured word",
+        "unknown",
+        "x0",
+        "x7",
+        "pc",
+        "idle REC",
+        "second REC",
+        "refusals",
+    ]
     for change in changes:
         _measured_realm(tour, change, {})
 

@@ -16,12 +16,11 @@ from realmcheck.conformance import monitor_suite, rmm_suite, suites
 from realmcheck.conformance.causes import symptom_of
 from realmcheck.conformance.judge import Deferred, Referee, Tally
 from realmcheck.conformance.scripts import Script, scripts_of_suite
-from realmcheck.conformance.target import Run, Target
+from realmcheck.conformance.target import Target
 from realmcheck.conformance.trials import judged
 from realmcheck.conformance.verdicts import Verdicts, digest_of
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided
-from realmcheck.formats.log import Header
 from realmcheck.mutation.mutants import Mutant, mutants_of
 from realmcheck.mutation.workshop import Workshop
 
@@ -71,8 +70,8 @@ def fates(mutants: Sequence[Mutant], progress: Progress) -> Iterator[Fate]:
         contextlib.ExitStack() as running,
     ):
         progress("building")
-        workshop = Workshop(Path(folder))
-        with Target("reference", workshop.linked({})) as target:
+        workshop, executable = Workshop(Path(folder)), Path(folder) / "mutant"
+        with Target("reference", workshop.linked({}, executable)) as target:
             judge = Deferred(target.header, suites.judge_of, running)
             hunter = Hunter(target, judge, progress)
         for number, mutant in enumerate(mutants, start=1):
@@ -80,10 +79,10 @@ def fates(mutants: Sequence[Mutant], progress: Progress) -> Iterator[Fate]:
             fate = Fate(
                 mutant=mutant.name, operator=mutant.operator, line=mutant.line, fate="survived"
             )
-            changed = workshop.changed_objects(mutant)
+            changed = workshop.changed_objects({mutant.file: mutant.applied()})
             if not changed:
                 fate.fate = "does not compile" if changed is None else "identical"
-            elif kill := hunter.kill(mutant, workshop.linked(changed)):
+            elif kill := hunter.kill(mutant, workshop.linked(changed, executable)):
                 fate.fate, fate.reason = "killed", kill
             elif mutant.name in argued:
                 fate.fate, fate.reason = "equivalent", argued[mutant.name]
@@ -94,21 +93,20 @@ class Hunter:
     """A log that the unmutated firmware also gives is not judged again."""
 
     def __init__(self, original: Target, judge: Referee, progress: Progress) -> None:
-        self._header: Header = original.header
         self._judge = judge
         self._scripts: list[Script] = []
-        self._conforming: set[str] = set()
+        self._verdicts: dict[str, Verdicts] = {}
         self._kills: dict[object, Counter[str]] = defaultdict(Counter)
         for model in _MODELS:
-            verdicts = Verdicts(suites.verdicts_file(model, self._header))
-            for script in scripts_of_suite(model, self._header, progress):
+            scripts = scripts_of_suite(model, original.header, progress)
+            verdicts = Verdicts(suites.verdicts_file(model, original.header))
+            for script in scripts:
                 progress(f"{script.name}, unmutated")
-                run = original.run_lines(script.lines)
-                if verdicts.recall(digest := digest_of(script.lines, run)):
-                    self._conforming.add(digest)
-                elif refusal := self._refusal(original, script, run):
+                self._verdicts[script.name] = verdicts
+                if refusal := self._refusal(original, script):
                     raise Undecided(f"the unmutated firmware diverges, in {refusal}")
-                self._scripts.append(script)
+            verdicts.save()
+            self._scripts += scripts
 
     def kill(self, mutant: Mutant, executable: Path) -> str | None:
         """The first divergence. Traces that have killed mutants nearby are tried first."""
@@ -122,7 +120,7 @@ class Hunter:
             for script in order:
                 # A log that cannot be judged is no kill.
                 with contextlib.suppress(Undecided):
-                    if refusal := self._refusal(target, script, target.run_lines(script.lines)):
+                    if refusal := self._refusal(target, script):
                         for place in places:
                             self._kills[place][script.name] += 1
                         return refusal
@@ -131,11 +129,12 @@ class Hunter:
     def _promise(self, script: Script, places: Sequence[object]) -> tuple[int, ...]:
         return *(self._kills[place][script.name] for place in places), script.name.endswith("-end")
 
-    def _refusal(self, target: Target, script: Script, run: Run) -> str | None:
-        digest = digest_of(script.lines, run)
-        if digest in self._conforming:
+    def _refusal(self, target: Target, script: Script) -> str | None:
+        run, tally = target.run_lines(script.lines), Tally()
+        verdicts, digest = self._verdicts[script.name], digest_of(script.lines, run)
+        if verdicts.recall(digest):
             return None
-        if divergence := judged(target, self._judge, script.stimuli, run, Tally()).divergence:
+        if divergence := judged(target, self._judge, script.stimuli, run, tally).divergence:
             return f"{script.name}: {symptom_of(divergence)}"
-        self._conforming.add(digest)
+        verdicts.note(digest, tally)
         return None
