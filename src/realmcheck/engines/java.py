@@ -64,8 +64,10 @@ def tlc_jar() -> Path:
 
 def _fetch_jar(folder: Path) -> None:
     command = [require("mvn", "maven"), "-q", "-B", "dependency:copy", f"-Dartifact={ARTIFACT}"]
-    command += [f"-DoutputDirectory={folder}", f"-Dmaven.repo.local={paths.home() / 'maven'}"]
+    # A repository of its own, since Maven remembers a download that failed.
+    command += [f"-DoutputDirectory={folder}", f"-Dmaven.repo.local={folder / 'maven'}"]
     run_or_fail(command, "fetch TLC with Maven (or set REALMCHECK_TLC_JAR)", folder=folder)
+    shutil.rmtree(folder / "maven", ignore_errors=True)
     if hashlib.sha256((folder / JAR_NAME).read_bytes()).hexdigest() != JAR_SHA256:
         raise Undecided(f"Maven's {ARTIFACT} does not have the expected checksum")
 
@@ -100,8 +102,10 @@ def bridge() -> Path:
 def command(
     main: str, *, scratch: Path, library: Iterable[Path], options: Iterable[str] = ()
 ) -> list[str]:
-    archive = class_archive()
-    shared = [f"-XX:SharedArchiveFile={archive}"] if archive.exists() else []
+    shared = []
+    with contextlib.suppress(OSError):  # A cache that cannot be written may have all else.
+        if (archive := class_archive()).exists():
+            shared = [f"-XX:SharedArchiveFile={archive}"]
     return _command(main, scratch, library, [*shared, *options])
 
 
@@ -151,6 +155,6 @@ def class_archive() -> Path:
 
     # A JVM refuses an archive that was made by another, or from jars of another place or time.
     origins = [Path(require("java", JDK_PACKAGE)).resolve(), *_jars()]
-    key = paths.digest(model, [(str(file), file.stat().st_mtime) for file in origins])
+    key = paths.digest(model, [(str(file), int(file.stat().st_mtime)) for file in origins])
     with _setting_up():
         return paths.cached(f"archives/{key}", rehearse) / _ARCHIVE

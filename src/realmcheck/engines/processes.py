@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TypeAlias
 
+from realmcheck import paths
 from realmcheck.engines import machine
 from realmcheck.errors import Undecided
 
@@ -20,7 +21,6 @@ Command: TypeAlias = Sequence[str | Path]
 
 _children: set[subprocess.Popen[str]] = set()
 _lock = threading.Lock()
-_stopping = threading.Event()
 
 
 class OutOfTime(Undecided):
@@ -91,7 +91,7 @@ def child(
 ) -> Iterator[tuple[subprocess.Popen[str], IO[str], IO[str]]]:
     """A process in a group of its own, with its input and output."""
     with _lock:
-        if _stopping.is_set():
+        if paths.interrupted.is_set():
             raise KeyboardInterrupt
         process = subprocess.Popen(
             command,
@@ -141,13 +141,13 @@ def last_lines(output: str, count: int = 12) -> str:
 def stopping() -> Iterator[None]:
     """Ends the children of every thread, and lets none start while the threads wind down."""
     with _lock:
-        _stopping.set()
+        paths.interrupted.set()
         for process in _children:
             kill(process)
     try:
         yield
     finally:
-        _stopping.clear()
+        paths.interrupted.clear()
 
 
 def cores() -> int:
