@@ -63,7 +63,8 @@ def _build(*, linted: bool = False) -> Path:
     settings += ["RUSTC_WORKSPACE_WRAPPER=clippy-driver"] if linted else []
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        crate = shutil.copytree(DRIVER, scratch / "crate")
+        # Without new dates, Cargo could take an earlier build of other sources for current.
+        crate = shutil.copytree(DRIVER, scratch / "crate", copy_function=shutil.copy)
         cargo = tools.cargo(scratch, also=["clippy-driver", "rustfmt"] if linted else [])
         if linted:
             path = f"PATH={scratch}:{os.environ.get('PATH', os.defpath)}"
