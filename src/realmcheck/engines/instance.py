@@ -51,6 +51,8 @@ class Instance:
         for name, value in self.constants.items():
             lines += [f"\\* @type: {self.types[name]};"] if name in self.types else []
             lines += [f"ValueOf{name} == {value}"]
+        # TLC evaluates a constant's replacement at every use, but what that refers to only once.
+        lines += [f"Evaluated{name} == {value}" for name, value in self._replacements().items()]
         # For Apalache, which needs each constant to be given before another can depend on it.
         given = [f"{name} = {operator}" for name, operator in self._replacements().items()]
         lines += [f"{CONSTANT_INIT} == " + " /\\ ".join(given or ["TRUE"])]
@@ -62,9 +64,7 @@ class Instance:
 
     def configuration(self) -> str:
         lines = [f"CONSTANT {name} = {name}" for name in self.model_values]
-        lines += [
-            f"CONSTANT {name} <- {operator}" for name, operator in self._replacements().items()
-        ]
+        lines += [f"CONSTANT {name} <- Evaluated{name}" for name in self._replacements()]
         return "\n".join([*lines, *self.directives, ""])
 
     @contextlib.contextmanager
