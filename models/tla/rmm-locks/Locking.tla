@@ -44,11 +44,14 @@ Arguments(call) ==
       [] OTHER -> {rd}
 
 \* Lock order, rule 1: the Host's granules first, lowest address first.
+AddressWeight == IF On("lock_in_address_order") THEN 4 ELSE 0
+\* @type: Set($argument) => $argument;
+FirstOf(arguments) ==
+    CHOOSE a \in arguments :
+        \A b \in arguments \ {a} : AddressWeight * (a.granule - b.granule) <= b.position - a.position
+
 \* @type: $task => $argument;
-NextArgument(task) ==
-    LET \* @type: $argument => Int;
-        Rank(a) == IF On("lock_in_address_order") THEN 4 * a.granule + a.position ELSE a.position
-    IN  CHOOSE a \in task.todo : \A b \in task.todo : Rank(a) <= Rank(b)
+NextArgument(task) == FirstOf(task.todo)
 
 Walkers == {"RTT_CREATE", "RTT_DESTROY", "RTT_FOLD", "RTT_READ_ENTRY", "RTT_INIT_RIPAS", "RTT_SET_RIPAS",
             "RTT_MAP_UNPROTECTED", "RTT_UNMAP_UNPROTECTED", "DATA_CREATE", "DATA_CREATE_UNKNOWN", "DATA_DESTROY"}

@@ -142,10 +142,31 @@ LockArgument(cpu, before) ==
             ELSE IF task.todo # {} THEN Proceed(cpu, task, machine) /\ Did(cpu, task, "LOCK", {g})
             ELSE \E call \in WithAddresses(task.call) : CheckArguments(cpu, [task EXCEPT !.call = call], g)
 
+\* @type: $call => Bool;
+FirstLockRefuses(call) ==
+    \E first \in {FirstOf(Arguments(call))} : StateOf(machine, first.granule) # first.state
+
+(* The calls that their first lock refuses all lead to one state, so one can stand   *)
+(* for all if `rmm` is asked about the others elsewhere. It is, when the other calls *)
+(* under way have claimed nothing: without those, the same machine is reached.       *)
+\* @type: (Str, $task) => Set($call);
+DistinctCalls(cpu, task) ==
+    LET calls == WithGranules(task.call)
+        others == DOMAIN tasks \ {cpu}
+        held == UNION {tasks[other].held : other \in others}
+        refused == {call \in calls : FirstLockRefuses(call)}
+        \* @type: $call => Bool;
+        IsFree(call) == FirstOf(Arguments(call)).granule \notin held
+    IN  IF /\ others # {} /\ \A other \in others : tasks[other].claims = NoClaims
+           /\ On("check_each_lock_at_once")
+           /\ \E call \in refused : IsFree(call)
+        THEN (calls \ refused) \union {CHOOSE call \in refused : IsFree(call)}
+        ELSE calls
+
 \* A call that waits for its first lock holds none, which is the same as being issued later.
 \* @type: (Str, $task) => Bool;
 LockFirstArgument(cpu, before) ==
-    \E call \in WithGranules(before.call) :
+    \E call \in DistinctCalls(cpu, before) :
         \E task \in {[before EXCEPT !.call = call, !.stage = "arguments", !.todo = Arguments(call)]} :
             CanProceed(task) /\ LockArgument(cpu, task)
 
