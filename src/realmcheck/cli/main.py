@@ -31,15 +31,18 @@ from realmcheck.cli.options import (
     Without,
 )
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
-from realmcheck.conformance import campaign
+from realmcheck.conformance import campaign, race_suite
 from realmcheck.formats.results import Result
 from realmcheck.views import listing
 from realmcheck.views.progress import Activity
 
 VERIFIED_TARGETS = {
     "quick": ["reference", "tf-a"],
-    "ci": ["reference", "reference-sanitized", "tf-a"],
-    "deep": ["reference", "reference-sanitized", "tf-a"],
+    "ci": ["reference", "reference-sanitized", "tf-a", "portal", "nanozone"],
+    "deep": [
+        *("reference", "reference-sanitized", "tf-a"),
+        *("portal", "portal-sanitized", "nanozone", "nanozone-sanitized"),
+    ],
 }
 
 app = typer.Typer(
@@ -64,7 +67,10 @@ def verify(
     with errors_reported(as_json):
         require_writable(out)
         rows = selection.rows_to_check([], tier, [], [])
-        replays = [(t, campaign.replay_job(t, out)) for t in VERIFIED_TARGETS[tier]]
+        races = {"reference": race_suite.BY_TIER[tier]}
+        replays = [
+            (t, campaign.replay_job(t, out, races.get(t, ()))) for t in VERIFIED_TARGETS[tier]
+        ]
         with Activity() as activity:
             results = run_rows(
                 rows,

@@ -65,9 +65,9 @@ def replay(
     return results
 
 
-def replay_job(name: str, out: Path) -> Portable[list[Result]]:
-    """Every usual suite on one of the project's own targets."""
-    work = functools.partial(replay, name, [], out)
+def replay_job(name: str, out: Path, further: Sequence[str] = ()) -> Portable[list[Result]]:
+    """Every usual suite, and the `further` ones, on one of the project's own targets."""
+    work = functools.partial(replay, name, [], out, further=further)
     return Portable(work, lambda why: [Result(name=name, verdict="undecided", reason=why)], out=out)
 
 
