@@ -79,6 +79,7 @@ def test_a_known_defect_hides_no_other(old, new, traces, mention, replayed, refe
     both = replayed([old, new], traces, known=known)
     assert both.exit_status == 1
     assert [mention in f.cause for f in both.divergences if not f.known] == [True]
+    assert all(f.trace.parent.name == ("known" if f.known else "minimal") for f in both.divergences)
 
 
 def test_lost_coverage_fails_although_nothing_diverges(reference):

@@ -7,6 +7,12 @@
 
 #include "../../kit/port.h"
 
+#include <smc-rmi.h>
+
+#ifndef SMC_RMI_DATA_CREATE_UNKNOWN
+#error "This TF-RMM has no RMI 1.0, the only version that is modelled. Use v0.8.0 or earlier."
+#endif
+
 /* The CPU whose registers and mappings the firmware uses. */
 unsigned glue_cpu(void);
 

@@ -7,7 +7,6 @@
 #include <host_utils.h>
 #include <platform_api.h>
 #include <rmm_el3_ifc.h>
-#include <smc-rmi.h>
 #include <smc.h>
 #include <stdio.h>
 #include <string.h>

@@ -88,7 +88,10 @@ class Findings:
         return self._lead_ups[key]
 
     def entries(self, accepted: frozenset[str], progress: Progress) -> list[Finding]:
-        """New causes come first, and each is shown by a sighting that is not `accepted`."""
+        """New causes come first, and each is shown by a sighting that is not `accepted`.
+
+        Only they are shrunk, or a job with known divergences would shrink them on every commit.
+        """
         shown = [
             (next((s for s in group if s.fingerprint not in accepted), group[0]), group)
             for group in causes.grouped(self._sightings)
@@ -97,19 +100,20 @@ class Findings:
         findings = []
         for number, (example, group) in enumerate(shown):
             progress(f"shrinking {number + 1} of {len(shown)}")
-            trial = example.trial
-            if number < _SHRUNK and self._investigate:
+            trial, known = example.trial, example.fingerprint in accepted
+            if number < _SHRUNK and self._investigate and not known:
                 trial = self._investigators[example.name].shrunk(trial, _SECONDS_FOR_SHRINKING)
-            findings.append(self._entry(example, trial, group))
+            folder = self._folder / ("known" if known else "minimal")
+            findings.append(self._entry(example, trial, group, folder))
         return findings
 
-    def _entry(self, example: Sighting, trial: Trial, group: list[Sighting]) -> Finding:
+    def _entry(
+        self, example: Sighting, trial: Trial, group: list[Sighting], folder: Path
+    ) -> Finding:
         assert trial.divergence
         stem = "-".join(re.findall(r"\w+", example.title.lower()))[:100]
         names = (f"{stem}-{n}.jsonl" if n > 1 else f"{stem}.jsonl" for n in itertools.count(1))
-        file = next(
-            f for name in names if self._is_free(f := self._folder / "minimal" / name, trial)
-        )
+        file = next(f for name in names if self._is_free(f := folder / name, trial))
         self._save(file, trial)
         said = f"\nThe target said:\n{trial.diagnostics}" if trial.diagnostics else ""
         return Finding(

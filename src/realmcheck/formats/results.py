@@ -20,7 +20,7 @@ class Finding(BaseModel):
 
     cause: str
     explanation: str
-    # A minimal log, the line of it that the model refuses, and its number of stimuli.
+    # A log, minimal unless known, the line of it that the model refuses, and its number of stimuli.
     trace: Path
     line: int
     steps: int
