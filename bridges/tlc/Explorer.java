@@ -4,6 +4,7 @@ import java.util.StringJoiner;
 import tla2sany.semantic.OpDeclNode;
 import tlc2.tool.TLCState;
 import tlc2.util.FP64;
+import tlc2.value.impl.RecordValue;
 import tlc2.value.impl.Value;
 
 /**
@@ -28,6 +29,15 @@ final class Explorer {
         StringJoiner json = new StringJoiner(",", "[", "]");
         model.initialSteps().forEach(step -> json.add(visit(step)));
         return json.toString();
+    }
+
+    /** A state that another stepper has visited. */
+    String adopt(RecordValue variables) {
+        TLCState state = TLCState.Empty.createEmpty();
+        for (int i = 0; i < variables.names.length; i++) {
+            state = state.bind(variables.names[i], variables.values[i]);
+        }
+        return visit(new Model.Step(null, state));
     }
 
     /** For each step, whether it changes the state, and its label. */

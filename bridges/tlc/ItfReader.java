@@ -4,6 +4,7 @@ import java.util.function.IntFunction;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.FcnRcdValue;
 import tlc2.value.impl.IntValue;
+import tlc2.value.impl.ModelValue;
 import tlc2.value.impl.RecordValue;
 import tlc2.value.impl.SetEnumValue;
 import tlc2.value.impl.StringValue;
@@ -13,8 +14,8 @@ import util.UniqueString;
 
 /**
  * Reads the stepper's requests: compact JSON as Itf writes it, with {"#handle":n} for a value that
- * the stepper holds, and {"#like":n,...} for such a record with fields changed. TLC's jar has
- * no JSON library.
+ * the stepper holds, {"#like":n,...} for such a record with fields changed, and {"#name":"g1"}
+ * for a model value. TLC's jar has no JSON library.
  */
 final class ItfReader {
     private final String json;
@@ -67,6 +68,8 @@ final class ItfReader {
                     fields[List.of(base.names).indexOf(names.get(i))] = values.get(i);
                 }
                 return new RecordValue(base.names.clone(), fields, false).normalize();
+            case "#name":
+                return ModelValue.make(((StringValue) values.get(0)).val.toString());
             case "#set":
                 return new SetEnumValue(((TupleValue) values.get(0)).elems, false);
             case "#map":
@@ -86,12 +89,16 @@ final class ItfReader {
         return column;
     }
 
-    /** Only the escapes for a quote and a backslash: the rest never reach a model. */
     private String restOfString() {
         StringBuilder text = new StringBuilder();
         while (!skip("\"")) {
-            skip("\\");
-            text.append(json.charAt(at++));
+            if (skip("\\u")) {
+                text.append((char) Integer.parseInt(json.substring(at, at += 4), 16));
+            } else if (skip("\\")) {
+                text.append("\"\\\b\f\n\r\t".charAt("\"\\bfnrt".indexOf(json.charAt(at++))));
+            } else {
+                text.append(json.charAt(at++));
+            }
         }
         return text.toString();
     }

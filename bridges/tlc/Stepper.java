@@ -37,6 +37,7 @@ import tlc2.value.impl.Value;
  *
  * <pre>
  * ["starts"], ["take", state, index]       steps, as above
+ * ["adopt", variables]                     the same, for the state with these values
  * ["moves", state]                         the labels of the steps that `take` counts
  * ["at", state, operator]                  the value of an operator in a state
  * ["guards", state, next, action]          what keeps an action from being enabled
@@ -112,6 +113,8 @@ public final class Stepper {
                 return Lint.findings(Dialect.rootModule(tool));
             case "starts":
                 return explorer.starts();
+            case "adopt":
+                return explorer.adopt((RecordValue) request[1]);
             case "moves":
                 return explorer.moves(number(request[1]));
             case "take":

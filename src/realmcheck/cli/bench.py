@@ -13,6 +13,7 @@ from typing import Annotated, Literal
 import typer
 
 from realmcheck import paths
+from realmcheck.cli.bench_explore import measure_steps
 from realmcheck.cli.options import Json
 from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.conformance import builds, suites
@@ -113,14 +114,15 @@ def bench(
     events: Annotated[int, typer.Option(min=100, help="The length of the shorter log.")] = 25_000,
     as_json: Json = False,
     only: Annotated[
-        Literal["validate", "suite"] | None, typer.Option(help="By default, both.")
+        Literal["validate", "suite", "explore"] | None, typer.Option(help="By default, all.")
     ] = None,
 ) -> None:
-    """Measure `validate` on a log and on one ten times as long, and the suite against a build."""
+    """Measure `validate` on two logs, the suite against a build, and a step of `explore`."""
     with errors_reported(as_json):
         with Activity() as activity, activity.watch("bench") as progress:
-            figures = {} if only == "suite" else measure_validation(events, progress)
-            figures |= {} if only == "validate" else measure_suite(progress)
+            figures = measure_validation(events, progress) if only in (None, "validate") else {}
+            figures |= measure_suite(progress) if only in (None, "suite") else {}
+            figures |= measure_steps(progress) if only in (None, "explore") else {}
         if as_json:
             finish_json(0, figures=figures)
         for name, figure in figures.items():

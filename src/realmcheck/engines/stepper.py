@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import IO
 
 from realmcheck.engines import java
@@ -66,6 +66,10 @@ class Stepper:
         """The initial states, numbered for `moves` and the methods that follow it."""
         return _numbered(self._ask("starts"))
 
+    def adopt(self, state: Record, model_values: Collection[str]) -> int:
+        """A number for a state that another stepper has given."""
+        return int(self._ask("adopt", _with_names(state, model_values))[0])
+
     def moves(self, state: int) -> list[tuple[bool, Record]]:
         """For each enabled step, whether it changes the state, and its label."""
         return [(changes, label) for changes, label in self._ask("moves", state)]
@@ -97,6 +101,14 @@ class Stepper:
         if "error" in reply:
             raise EvaluationError(" ".join(reply["error"].split())[:600])
         return reply["value"]
+
+
+def _with_names(value: Value, names: Collection[str]) -> Value:
+    if isinstance(value, list):
+        return [_with_names(part, names) for part in value]
+    if isinstance(value, dict):
+        return {key: _with_names(part, names) for key, part in value.items()}
+    return {"#name": value} if value in names else value
 
 
 def _numbered(steps: Value) -> list[tuple[int, Step]]:

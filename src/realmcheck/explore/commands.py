@@ -137,9 +137,11 @@ class Commands:
     def do_invariants(self, _: str) -> Lines:
         """invariants
         Says of each invariant whether it holds here."""
-        broken = self._session.here.broken
+        broken, judged = self._session.here.broken, self._session.here.scope.invariants
         for name, invariant in self._model.manifest.invariants.items():
-            status = "unjudged" if broken is None else "BROKEN" if name in broken else "holds"
+            status = "unjudged"
+            if broken is not None and name in judged:
+                status = "BROKEN" if name in broken else "holds"
             lead = f"{'temporal' if invariant.temporal else status:10}"
             yield text.wrapped(lead, f"{name}: {invariant.statement}")
 

@@ -9,11 +9,12 @@ from realmcheck.checks.catalogue import Model, Row, shipped_models
 from realmcheck.conformance.suite import BadStep
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, BadInput, not_among
+from realmcheck.explore import logs, onward
 from realmcheck.explore.history import Node
 from realmcheck.explore.scope import Scope
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session
-from realmcheck.formats import itf
+from realmcheck.formats import itf, log
 from realmcheck.formats.manifest import Check
 from realmcheck.views.diagram import Diagram
 
@@ -28,14 +29,30 @@ def _model_among(models: Sequence[Model], name: str, path: Path) -> Model:
     raise BadFile(path, None, f"this is a trace of {name}{mismatch}; open it with: {command}")
 
 
+def _scope_of(trace: itf.Trace, model: Model) -> Scope:
+    """A generated trace, like one that was explored on from a log, has a firmware's sizes."""
+    about = trace.about
+    if model.name == "rmm" and "header" in about:
+        header = log.Header.model_validate(about["header"])
+        return onward.real_size_scope(model, header, trace.labels, about)
+    if model.name in onward.DESIGNS and ("logged" in about or "bounds" not in about):
+        labels = [each for each in trace.labels if each["action"] in onward.steps_of_design(model)]
+        return onward.design_scope(model, labels, about)
+    return Scope.of(model, about.get("bounds", {}), about.get("without", []))
+
+
 def load(session: Session, path: Path, models: Sequence[Model]) -> str:
-    """Goes to the last state of a trace, which must be of one of `models`."""
+    """Goes to the last state of a trace or a log, which must be of one of `models`."""
+    if path.suffix == ".jsonl":
+        with log.opened(path) as (header, numbered):
+            events = list(numbered)
+        name = logs.model_name(header, events)
+        logs.follow_log(session, _model_among(models, name, path), path, header, events)
+        return f"Loaded {path.name}."
     trace = itf.read_trace(path)
     model = _model_among(models, trace.model, path)
-    bounds, without = trace.about.get("bounds", {}), trace.about.get("without", [])
     try:
-        scope = Scope.of(model, bounds, without)
-        followed = session.retrace(scope, trace.steps)
+        followed = session.retrace(_scope_of(trace, model), trace.steps)
     except (BadInput, *BadStep.CAUSES) as error:
         raise BadFile(path, None, f"this does not fit the model {model.name}: {error}") from error
     if followed < len(trace.labels):

@@ -132,14 +132,6 @@ class Guide:
 
     def number(self, node: Node) -> int:
         if node not in self._numbers:
-            path = node.path
-            known = max((n for n, each in enumerate(path) if each in self._numbers), default=-1)
-            steps = [each.step for each in path[known + 1 :]]
-            if known < 0:
-                way = self.follow_from_start(steps)
-            else:
-                way = self.follow((self._numbers[path[known]], path[known].step), steps)
-            if len(way) < len(steps):
-                raise Undecided("the model no longer allows these steps; has its text changed?")
-            self._numbers |= {n: taken[0] for n, taken in zip(path[known + 1 :], way, strict=True)}
+            with self.asking() as model:
+                self._numbers[node] = model.adopt(node.step.state, self.instance.model_values)
         return self._numbers[node]

@@ -59,8 +59,12 @@ class Node:
     @property
     def place(self) -> int:
         """Steps count from the end of set-up, as they do in an attack's story."""
-        line = self.line
-        return line.index(self) + 1 - sum(node.is_set_up for node in line)
+        if not self.is_set_up:
+            return sum(not node.is_set_up for node in self.path)
+        node, place = self, 0
+        while node.onward and node.onward.is_set_up:
+            node, place = node.onward, place - 1
+        return place
 
     @property
     def worst(self) -> str | None:

@@ -6,6 +6,8 @@ from typing import TypeVar
 from realmcheck.formats.values import Record, Value, members, pairs
 
 NOBODY = -1
+# Beyond a model's own few granules, a number is that of a real address.
+_MOST_NUMBERED = 64
 
 _Words = TypeVar("_Words")
 
@@ -22,6 +24,8 @@ def plain(value: Value) -> str:
 
 
 def granule_name(granule: Value) -> str:
+    if isinstance(granule, int) and granule > _MOST_NUMBERED:
+        return hex(granule << 12)
     return f"g{granule}" if isinstance(granule, int) else str(granule)
 
 

@@ -1,0 +1,36 @@
+------------------------------- MODULE RmmOnward -------------------------------
+(* `rmm` at a firmware's real sizes, for exploring on from that firmware's log.  *)
+(* Arguments are drawn from those of the log, whose own calls are offered too.   *)
+EXTENDS SequentialInvariants
+
+CONSTANTS
+    \* @type: Set($call);
+    Logged,
+    \* Granules that the log does not name.
+    \* @type: Set(Int);
+    Spares
+
+\* Auxiliary granules would only multiply the steps.
+LoggedPas ==
+    LET named == UNION {{c.rd, c.rec, c.granule, c.buffer, c.realmParams.root} : c \in Logged}
+        auxiliary == UNION {Items(c.recParams.aux) : c \in Logged}
+    IN  {Pa(pa.granule) : pa \in {a \in named \ auxiliary : IsMemory(a)}} \union {Pa(g) : g \in Spares}
+
+LoggedIpas == UNION {{c.ipa, c.top} \ {NoIpa} : c \in Logged} \union {Page(0), Page(1)}
+LoggedLevels == ({c.level : c \in Logged} \ {Blank}) \union {PageLevel}
+LoggedDescriptors == {c.descriptor : c \in Logged} \ {NoPa}
+LoggedRealmParams == {c.realmParams : c \in {call \in Logged : call.name = "REALM_CREATE"}}
+LoggedRecParams == {c.recParams : c \in {call \in Logged : call.name = "REC_CREATE"}}
+PlainEntry == {NoCall.entry}
+NoScript == {<<>>}
+
+\* @type: $call => Bool;
+IsOffered(call) == call.name \in Issued /\ \E move \in Moves(machine, call.name) : call \in WithAddresses(move)
+
+OnwardNext ==
+    \/ Next
+    \/ \E call \in Logged :
+          /\ call.name \in RealmNames => call.rec.granule \in RunningRecs(machine)
+          /\ ~IsOffered(call)
+          /\ \E outcome \in {Outcome(machine, call)} : Step(call, outcome)
+=============================================================================

@@ -1,0 +1,68 @@
+"""Measures how soon the explorer's page answers a step."""
+
+import http.client
+import json
+import random
+import statistics
+import threading
+import time
+
+from realmcheck.checks.catalogue import shipped_models
+from realmcheck.engines.search import Progress
+from realmcheck.errors import Undecided
+
+STEPS = 200
+
+_LONGEST_WALK = 40
+
+
+def measure_steps(progress: Progress, steps: int = STEPS) -> dict[str, float]:
+    """For each model, in milliseconds, and the worst of them against the limit of 100."""
+    figures = {}
+    for name in shipped_models():
+        progress(f"exploring {name}")
+        times = step_milliseconds(name, steps)
+        figures[f"step_median_ms_{name}"] = round(statistics.median(times), 1)
+        figures[f"step_p95_ms_{name}"] = round(statistics.quantiles(times, n=20)[-1], 1)
+    worst = max(figure for key, figure in figures.items() if "p95" in key)
+    return figures | {"step_p95_to_100_ms": round(worst / 100, 2)}
+
+
+def step_milliseconds(model: str, steps: int) -> list[float]:
+    """From the request to the whole new page, over loopback, with no pause and no warming up.
+
+    The walk is seeded. It picks a command that has an effect, and then one of its steps.
+    """
+    # No other command should wait for jinja2 to load.
+    from realmcheck.explore.moves import by_actor
+    from realmcheck.explore.page import Page
+    from realmcheck.explore.scope import scope_named
+    from realmcheck.explore.server import LOOPBACK, Server
+    from realmcheck.explore.session import Session
+
+    dice, times = random.Random(0), list[float]()
+    with Session() as session:
+        session.open(scope_named(model))
+        with Server(Page(session, None, shows_catalogue=False), 0) as server:
+            threading.Thread(target=server.serve_forever, daemon=True).start()
+            while len(times) < steps:
+                groups = [
+                    g for own in by_actor(session.moves()).values() for g in own if g.effective
+                ]
+                if not groups or session.here.place >= _LONGEST_WALK:
+                    session.jump(0)
+                    continue
+                origin, move = session.here, dice.choice(dice.choice(groups).effective)
+                request = {"verb": "step", "argument": str(move.number), "at": str(origin.number)}
+                started = time.perf_counter()
+                connection = http.client.HTTPConnection(LOOPBACK, server.server_port)
+                connection.request(
+                    "POST", "/do", json.dumps(request), {"Content-Type": "application/json"}
+                )
+                page = connection.getresponse().read()
+                times.append(1000 * (time.perf_counter() - started))
+                connection.close()
+                if session.here.parent is not origin or b'id="moves"' not in page:
+                    raise Undecided(f"a step of {model} failed: {page[:200]!r}")
+            server.shutdown()
+    return times

@@ -1,0 +1,65 @@
+"""Chromium for the browser tests: the one on PATH, or else Debian's, unpacked into the cache."""
+
+import contextlib
+import fcntl
+import os
+import platform
+import shutil
+
+from playwright.sync_api import sync_playwright
+
+from realmcheck import paths
+from realmcheck.engines import debian
+from realmcheck.engines.processes import run_or_fail
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+INSTALLED_PACKAGES = "/var/lib/dpkg/status"
+PURPOSE = "fetch Chromium for the browser tests (or put one on PATH)"
+
+
+def _unpack_into(root):
+    """Of this system's own release, with only those libraries that the system lacks."""
+    release = platform.freedesktop_os_release()["VERSION_CODENAME"]
+    with debian.private_apt("deb", release, PURPOSE) as (apt, state):
+        shutil.copy(INSTALLED_PACKAGES, state / "status")
+        fetch = ["install", "--download-only", "--no-install-recommends"]
+        run_or_fail([*apt, *fetch, "chromium", "fonts-dejavu-core"], PURPOSE)
+        for archive in sorted(state.glob("cache/archives/*.deb")):
+            run_or_fail(["dpkg-deb", "--extract", archive, root], PURPOSE)
+    (root / "fonts.conf").write_text(
+        '<fontconfig><dir prefix="relative">usr/share/fonts</dir><dir>/usr/share/fonts</dir>'
+        '<cachedir prefix="relative">font-cache</cachedir></fontconfig>\n'
+    )
+
+
+def executable_and_environment():
+    if found := next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None):
+        return found, {}
+    paths.home().mkdir(parents=True, exist_ok=True)
+    with (paths.home() / "chromium.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        root = paths.cached("chromium", _unpack_into)
+    patterns = ["lib/*-linux-gnu", "usr/lib/*-linux-gnu", "usr/lib/*-linux-gnu/pulseaudio"]
+    libraries = [str(folder) for pattern in patterns for folder in root.glob(pattern)]
+    return root / "usr/lib/chromium/chromium", {
+        "LD_LIBRARY_PATH": os.pathsep.join(libraries),
+        "FONTCONFIG_FILE": str(root / "fonts.conf"),
+    }
+
+
+@contextlib.contextmanager
+def launched():
+    executable, environment = executable_and_environment()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=executable, args=FLAGS, env=os.environ | environment
+        )
+        with contextlib.closing(browser):
+            yield browser
