@@ -8,6 +8,8 @@ from realmcheck.formats.values import Record, Value
 from realmcheck.views.delegation_narrator import DelegationNarrator
 from realmcheck.views.nanozone_narrator import NanoZoneNarrator
 from realmcheck.views.narration import Lenient, Narrator
+from realmcheck.views.opencca_gpts_narrator import OpenCcaGptsNarrator
+from realmcheck.views.opencca_narrator import OpenCcaNarrator
 from realmcheck.views.portal_monitor_narrator import PortalMonitorNarrator
 from realmcheck.views.portal_narrator import PortalNarrator
 from realmcheck.views.rmm_narrator import RmmNarrator
@@ -16,6 +18,8 @@ WIDTH = 100
 
 # Each by a variable of its model.
 _NARRATORS = {
+    "nseBits": OpenCcaNarrator(),
+    "gpts": OpenCcaGptsNarrator(),
     "machine": RmmNarrator(),
     "gpt": DelegationNarrator(),
     "soc": PortalNarrator(),
