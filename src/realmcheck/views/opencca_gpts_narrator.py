@@ -32,7 +32,7 @@ class OpenCcaGptsNarrator(Narrator):
         args = {name: words.get(value, value) for name, value in label["args"].items()}
         args["granule"] = granule_name(args.get("granule"))
         args["world"] = WORLDS.get(label["args"].get("world"))
-        return _STEPS[args.get("op", label["action"])].format(**args)
+        return _STEPS[label["args"].get("op", label["action"])].format(**args)
 
     def changes(self, before: Record, after: Record) -> list[str]:
         tables = dict(pairs(before["gpts"]))
