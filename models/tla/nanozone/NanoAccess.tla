@@ -58,8 +58,9 @@ BasesSeen(m, core, pie) ==
 RightsBy(m, core, pie, poe) ==
     LET por == IF poe = 0 \/ poe \in ThreadOn(m, core).overlays \/ Tampered(m, core, "permissions") THEN 7 ELSE 0
         poeOn == ~Tampered(m, core, "poe_enable") /\ ~Tampered(m, core, "el2")
+        pieOn == ~Tampered(m, core, "pie_enable") /\ ~Tampered(m, core, "el2")
         pir == IF Tampered(m, core, "pir") THEN 14 ELSE 0
-    IN  IF Tampered(m, core, "pie_enable") THEN DirectRights(pie, por, poeOn)
+    IN  IF ~pieOn THEN DirectRights(pie, por, poeOn)
         ELSE UNION {IndirectRights(base, pir, por, poeOn) : base \in BasesSeen(m, core, pie)}
 
 \* The indexes of each mapping of a page that the core may use.

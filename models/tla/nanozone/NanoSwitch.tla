@@ -78,7 +78,7 @@ Interrupted(m, core) ==
 (* What the kernel can leave changed on a core, and whether the Monitor puts it back.         *)
 (*   permissions   POR_EL0 and PIRE0_EL1 open every index                                     *)
 (*   translation   TTBR1, TCR or SCTLR give EL0 every page; `tlb` plants entries that do so   *)
-(*   el2           HCRX_EL2 turns off POE, and HCR_EL2 takes exceptions past the vectors      *)
+(*   el2           HCRX_EL2 turns off PIE and POE; HCR_EL2 takes exceptions past the vectors  *)
 Restored ==
        "permissions" :> On("restore_permission_registers")
     @@ "shadow_pointers" :> On("restore_shadow_pointers")

@@ -27,7 +27,7 @@ _TAMPERINGS = {
     "vbar": "moves VBAR_EL1 to its own vectors",
     "translation": "changes the translation registers to give EL0 every page",
     "tlb": "plants TLB entries that give EL0 every page",
-    "el2": "has EL2 turn POE off and take the exceptions",
+    "el2": "has EL2 turn PIE and POE off, and take the exceptions",
     "pir": "makes the zones' indexes executable in PIR_EL1",
 }
 _INSTRUCTIONS = {
