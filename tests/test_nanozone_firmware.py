@@ -26,8 +26,6 @@ from realmcheck.formats.log import Event
 ATTACKS = paths.PROJECT / "traces" / "attacks"
 MANIFEST = model_named("nanozone").manifest
 ROWS = [row for row in model_named("nanozone").rows if row.is_attack and row.in_tier("ci")]
-# The model lets EL2 turn off POE alone. In the Sail model PIE goes with it, and the read faults.
-NOT_REAL = {"pin_el2"}
 ON_SECRETS = ("Confidentiality", "OsIsBlind")
 OWNERS_OWN_STORES = ("store_secret", "peer_store", "delegate_elsewhere")
 
@@ -119,7 +117,7 @@ def test_the_full_firmware_stops_each_attack(row, nanozone, judge):
     assert leak_in(run) is None
 
 
-@pytest.mark.parametrize("row", [r for r in ROWS if r.name not in NOT_REAL], ids=lambda r: r.name)
+@pytest.mark.parametrize("row", ROWS, ids=lambda r: r.name)
 def test_each_attack_works_without_its_safeguard(row, judge):
     """One on a secret delivers it, to a read that the model's attack ends with."""
     with target_named(f"nanozone-without-{','.join(row.check.without)}") as target:
@@ -165,10 +163,7 @@ def test_replay_shows_where_the_secret_arrived(cli):
 def test_the_published_design_leaks_through_each_repair_s_attack():
     with target_named("nanozone-published") as target:
         for row in ROWS:
-            if (
-                row.name in {*NANOZONE.repairs} - NOT_REAL
-                and row.check.violates == "Confidentiality"
-            ):
+            if row.name in NANOZONE.repairs and row.check.violates == "Confidentiality":
                 assert leak_in(target.run(attack(row.name, target))), row.name
         for defended in PAPERS.values():
             assert leak_in(target.run(attack(defended, target))) is None
