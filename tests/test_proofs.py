@@ -12,7 +12,9 @@ from realmcheck.checks.run import Settings, run_row
 from realmcheck.engines import apalache
 from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats.itf import read_trace
+from realmcheck.formats.results import exit_status
 from realmcheck.views.story import tell
+from realmcheck.views.summary import verdict_of
 
 RECORDED = Path(__file__).parent / "data" / "apalache"
 INDUCTIVE = "Inductive == paid \\in 0..Coins /\\ passed \\in 0..paid"
@@ -116,6 +118,45 @@ def test_a_counterexample_to_induction_is_confirmed_and_told_as_one(proved, play
     assert (result.exit_status, result.unmet, result.steps) == (1, "consecution", 1)
     story = tell(read_trace(result.trace))
     assert "may be unreachable" in story and "1. PASS(" in story
+
+
+def test_a_counterexample_to_induction_is_explored_from_its_own_state(cli, proved):
+    # Only the second passage breaks this invariant, so the trace starts well after Init.
+    edit(proved / "Turnstile.tla", "passed \\in 0..paid", "passed = IF paid = 0 THEN 0 ELSE 1")
+    edit(
+        proved / "Turnstile.tla",
+        "paid' = paid + 1 /\\ UNCHANGED passed",
+        "paid' = paid + 1 /\\ passed' = 1",
+    )
+    result = checked(proved, "tlc")
+    assert read_trace(result.trace).steps[0].state == {"paid": 2, "passed": 1}
+    run = cli("explore", proved, "--load", result.trace, stdin="save again.itf.json\n")
+    assert run.status == 0 and "may be unreachable" in run.stdout
+    saved = read_trace(proved.parent / "again.itf.json")
+    assert saved.may_be_unreachable
+    assert [s.state for s in saved.steps] == [s.state for s in result.counterexample.steps]
+    run = cli("replay", result.trace)
+    assert run.status == 3 and "may be unreachable" in run.stdout
+
+
+def test_a_proof_by_apalache_says_that_it_trusts_the_generator(proved, play):
+    edit(proved / "manifest.toml", "witness =", 'generator = "Few"\nwitness =')
+    play(*PROOF)
+    assert checked(proved, "apalache").assumptions == [
+        "Few yields every state that satisfies Inductive"
+    ]
+
+
+def test_verify_runs_the_proofs_or_lists_them_as_not_run(play, monkeypatch):
+    rows, not_run = proofs.for_verify("deep")
+    assert len(rows) == 6 and not not_run
+    rows, not_run = proofs.for_verify("ci")
+    assert not rows and all("deep tier" in result.reason for result in not_run)
+    monkeypatch.setenv("REALMCHECK_APALACHE", "/nowhere")
+    rows, not_run = proofs.for_verify("deep")
+    assert not rows and [verdict_of(result) for result in not_run] == ["not run"] * 3
+    assert all("REALMCHECK_APALACHE" in result.reason for result in not_run)
+    assert exit_status(not_run) == 3
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from realmcheck.checks import selection
 from realmcheck.checks.catalogue import Model, Row, shipped_models, shipped_proofs
+from realmcheck.checks.run import undecided_result
 from realmcheck.checks.schedule import Watcher, run_jobs
 from realmcheck.engines import apalache
 from realmcheck.engines.search import Progress
@@ -37,6 +38,23 @@ def rows_for_apalache(
         or selection.rows_to_check([name], tier, [], [])
     )
     return list({row.key: row for row in rows}.values())
+
+
+def for_verify(tier: Tier) -> tuple[list[Row], list[Result]]:
+    """The rows that need Apalache and will run, and a result for each proof that will not."""
+    rows = rows_for_apalache([], tier, [], [], bounded=False)
+    try:
+        apalache.launcher()
+    except Undecided as error:
+        reason = str(error)
+    else:
+        if tier == "deep":
+            return rows, []
+        reason = "it takes minutes; run `check --engine apalache`, or the deep tier"
+    proofs = [row for row in rows if row.check.expected == "holds"]
+    return [], [
+        undecided_result(row, reason).model_copy(update={"optional": True}) for row in proofs
+    ]
 
 
 def _from_init(row: Row) -> Row:

@@ -130,6 +130,7 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
     else:
         result.verdict = "holds"
         result.obligations = list(search.obligations) or None
+        result.assumptions = [*(result.assumptions or []), *search.assumptions]
     if result.verdict == result.expected:
         _compare_with_pins(result, row)
 
@@ -178,8 +179,10 @@ def _counterexample(row: Row, search: Search) -> Trace:
     if invariant := manifest.invariants.get(search.violated or ""):
         about["statement"] = invariant.statement
         about["evidence"] = sorted(search.evidence.get(invariant.evidence or "", []), key=compact)
+    # No script leads to where a counterexample to induction starts, so all of that state is needed.
+    unsaved = [] if search.unmet else manifest.unsaved
     steps = [
-        Step(step.label, {k: v for k, v in step.state.items() if k not in manifest.unsaved})
+        Step(step.label, {k: v for k, v in step.state.items() if k not in unsaved})
         for step in search.counterexample
     ]
     return Trace(manifest.name, row.name, steps, about)

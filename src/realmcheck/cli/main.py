@@ -66,7 +66,8 @@ def verify(
     """Model-check, find the attacks, and replay the generated traces on firmware."""
     with errors_reported(as_json):
         require_writable(out)
-        rows = selection.rows_to_check([], tier, [], [])
+        symbolic, not_run = proofs.for_verify(tier)
+        rows = [*selection.rows_to_check([], tier, [], []), *symbolic]
         races = {"reference": race_suite.BY_TIER[tier]}
         replays = [
             (t, campaign.replay_job(t, out, races.get(t, ()))) for t in VERIFIED_TARGETS[tier]
@@ -78,6 +79,7 @@ def verify(
                 activity.watch,
                 [*replays, ("sail", arch_campaign.verify)],
             )
+        results += not_run
         _report(results, f"verify, {tier} tier", out)
         finish(results, as_json, detail=True)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from realmcheck import paths
+from realmcheck.checks.catalogue import shipped_proofs
 from realmcheck.conformance import gpc_suite, monitor_suite, race_suite, rmm_suite
 from realmcheck.conformance.arena import require_same_machine as require_same_machine
 from realmcheck.conformance.judge import Referee, judge_for
@@ -100,6 +101,13 @@ def lowered(
 ) -> tuple[Suite, list[Event]]:
     """The stimuli of a trace, and the suite that knows its model."""
     trace = trace or itf.read_trace(file)
+    if trace.may_be_unreachable:
+        raise Undecided(
+            "a counterexample to induction starts in a state that may be unreachable, so it "
+            "cannot be replayed; `explore --load` opens it, and `attack` searches from the start"
+        )
+    if (proof := shipped_proofs().get(trace.model)) and proof.manifest.extends:
+        trace = replace(trace, model=proof.manifest.extends)
     if trace.model == "ideal":
         trace = replace(trace, model=rmm_suite.MODEL)
     if trace.model not in MODELS:

@@ -79,7 +79,12 @@ def by_apalache(proof: Proof, progress: Progress) -> Search:
     instance = proof.posed(proof.hypothesis, [_NO_WITNESS], **{_NO_WITNESS: f"~{witness}"})
     if not apalache.check(instance, 1, _AFTER_ONE_STEP).counterexample:
         raise Undecided(f"the proof may be vacuous: within these bounds, no step is a {witness}")
-    return Search(report.engine, obligations=OBLIGATIONS)
+    generator = proof.induction.generator
+    # TLC checks this by counting states, which Apalache cannot do.
+    assumed = (
+        (f"{generator} yields every state that satisfies {inductive[0]}",) if generator else ()
+    )
+    return Search(report.engine, obligations=OBLIGATIONS, assumptions=assumed)
 
 
 def by_tlc(proof: Proof, *, brief: bool, states: int | None, progress: Progress) -> Search:

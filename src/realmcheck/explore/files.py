@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from realmcheck import paths
-from realmcheck.checks.catalogue import Model, Row, shipped_models
+from realmcheck.checks.catalogue import Model, Row, shipped_models, shipped_proofs
 from realmcheck.conformance.suite import BadStep
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, BadInput, not_among
 from realmcheck.explore import logs, onward
 from realmcheck.explore.history import Node
-from realmcheck.explore.scope import Scope
+from realmcheck.explore.scope import InductionScope, Scope
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session
 from realmcheck.formats import itf, log
@@ -25,7 +25,8 @@ def _model_among(models: Sequence[Model], name: str, path: Path) -> Model:
     if found := next((model for model in models if model.name == name), None):
         return found
     mismatch = f", not of {models[0].name}" if len(models) == 1 else ""
-    command = f"realmcheck explore {name if name in shipped_models() else 'ITS_FOLDER'} --load FILE"
+    is_shipped = name in shipped_models() or name in shipped_proofs()
+    command = f"realmcheck explore {name if is_shipped else 'ITS_FOLDER'} --load FILE"
     raise BadFile(path, None, f"this is a trace of {name}{mismatch}; open it with: {command}")
 
 
@@ -38,7 +39,10 @@ def _scope_of(trace: itf.Trace, model: Model) -> Scope:
     if model.name in onward.DESIGNS and ("logged" in about or "bounds" not in about):
         labels = [each for each in trace.labels if each["action"] in onward.steps_of_design(model)]
         return onward.design_scope(model, labels, about)
-    return Scope.of(model, about.get("bounds", {}), about.get("without", []))
+    scope = Scope.of(model, about.get("bounds", {}), about.get("without", []))
+    if trace.may_be_unreachable:
+        return InductionScope(model, scope.bounds, scope.without, trace.steps[0].state)
+    return scope
 
 
 def load(session: Session, path: Path, models: Sequence[Model]) -> str:
@@ -67,6 +71,10 @@ def load(session: Session, path: Path, models: Sequence[Model]) -> str:
         session.here.note = (
             f"The behaviour can go on like this for ever, which breaks "
             f"{trace.about.get('invariant')}: {trace.about.get('statement')}."
+        )
+    if trace.may_be_unreachable:
+        session.here.note = (
+            "This is a counterexample to induction: its first state may be unreachable."
         )
     return f"Loaded {path.name}."
 

@@ -104,7 +104,7 @@ class Node:
             statement = manifest.invariants[worst].statement
             about |= {"invariant": worst, "statement": statement, "evidence": self.broken[worst]}
         steps = [
-            Step(step.label, {k: v for k, v in step.state.items() if k not in manifest.unsaved})
+            Step(step.label, {k: v for k, v in step.state.items() if k not in self.scope.unsaved})
             for step in (node.step for node in self.path)
         ]
         return Trace(manifest.name, name, steps, about)

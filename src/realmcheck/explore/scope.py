@@ -1,11 +1,19 @@
 """What is being explored: a model, its bounds, and the safeguards that are off."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from realmcheck.checks import selection
-from realmcheck.checks.catalogue import Model, Row, is_folder, model_named, shipped_models
+from realmcheck.checks.catalogue import (
+    Model,
+    Row,
+    is_folder,
+    model_named,
+    shipped_models,
+    shipped_proofs,
+)
+from realmcheck.engines.induction import CONSECUTION, starting_in
 from realmcheck.engines.instance import Instance
 from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.manifest import Bound, Check, Invariant, bound_problem
@@ -57,6 +65,10 @@ class Scope:
         left_out = [self.model.manifest.safeguards[name] for name in self.without]
         return {"without": list(self.without), "bounds": self.bounds, "left_out": left_out}
 
+    @property
+    def unsaved(self) -> list[str]:
+        return self.model.manifest.unsaved
+
     def switched(self, safeguards: Sequence[str], *, on: bool) -> Self:
         known = self.model.manifest.safeguards
         if unknown := [name for name in safeguards if name not in known]:
@@ -103,9 +115,32 @@ class Scope:
         return Row(self.model, Check.model_validate(check))
 
 
+@dataclass(frozen=True)
+class InductionScope(Scope):
+    """Starts where a counterexample to induction does, in place of the initial states."""
+
+    start: Record = field(default_factory=dict)
+
+    @property
+    def about(self) -> Record:
+        return super().about | {"unmet": CONSECUTION}
+
+    @property
+    def unsaved(self) -> list[str]:
+        return []
+
+    def with_settings(self, settings: Sequence[str]) -> Self:
+        if settings:
+            raise BadInput("a counterexample to induction starts in a state that fixes its bounds")
+        return self
+
+    def _whole_instance(self) -> Instance:
+        return starting_in(self._row().instance(symmetric=False), self.start)
+
+
 def scope_named(name: str, settings: Sequence[str] = (), without: Sequence[str] = ()) -> Scope:
     """A check has its own bounds. A model has those of the safeguard's attack, or its defaults."""
-    if name in shipped_models() or is_folder(name):
+    if name in shipped_models() or name in shipped_proofs() or is_folder(name):
         model = model_named(name)
         attacks = (row for row in model.rows if row.is_attack and {*row.check.without} & {*without})
         scope = Scope.of(model, next((row.bounds for row in attacks), {}), without)

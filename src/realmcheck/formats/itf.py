@@ -40,6 +40,11 @@ class Trace:
     about: Record = field(default_factory=dict)
 
     @property
+    def may_be_unreachable(self) -> bool:
+        """A counterexample to induction starts in any state of the inductive invariant."""
+        return self.about.get("unmet") in ("consecution", "implication")
+
+    @property
     def labels(self) -> list[Record]:
         return [step.label for step in self.steps[1:]]
 

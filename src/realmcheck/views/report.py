@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from realmcheck.checks.catalogue import shipped_models
+from realmcheck.checks.catalogue import shipped_models, shipped_proofs
 from realmcheck.formats.itf import Trace
 from realmcheck.formats.results import Result, exit_status
 from realmcheck.views import summary
@@ -60,6 +60,8 @@ def _attack(number: int, result: Result, trace: Trace) -> _Attack:
         observations.insert(0, Scene(actor, "It can go on like this for ever"))
     statement = trace.about.get("statement", "some step is always possible")
     verdict = f"This breaks {result.invariant}: {statement}."
+    if trace.may_be_unreachable:
+        verdict += " The first state may be unreachable."
     left_out = trace.about.get("left_out", [])
     diagram = Diagram(trace.name, left_out, set_up, scenes, observations, verdict)
     return _Attack(number, result, diagram, pictures)
@@ -70,7 +72,11 @@ def _matrices(attacks: list[_Attack]) -> list[_Matrix]:
     by_model: dict[str, dict[str, dict[str, list[_Attack]]]] = {}
     for attack in attacks:
         result = attack.result
-        if result.safeguard and result.verdict == "violated":
+        if (
+            result.safeguard
+            and result.verdict == "violated"
+            and result.model not in shipped_proofs()
+        ):
             row = by_model.setdefault(str(result.model), {}).setdefault(result.safeguard, {})
             row.setdefault(str(result.invariant), []).append(attack)
     matrices = []

@@ -40,7 +40,7 @@ def tell(trace: Trace) -> str:
 def _told(trace: Trace, narrator: Narrator) -> str:
     set_up = sum(bool(label.get("setup")) for label in trace.labels)
     lines = [_wrapped("Left out: ", f"{step}.") for step in trace.about.get("left_out", [])]
-    if trace.about.get("unmet") in ("consecution", "implication"):
+    if trace.may_be_unreachable:
         lines.append(
             "In this state, which satisfies the inductive invariant but may be unreachable:"
         )

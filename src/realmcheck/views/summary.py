@@ -66,7 +66,8 @@ def figures_of(result: Result) -> str:
     elif result.verdict == "holds" and result.distinct_states:
         parts.append(f"within its bounds, {result.distinct_states:,} states")
     if result.unmet:
-        parts.append(f"{result.unmet} fails for {result.invariant}")
+        off = f" without {result.safeguard}" if result.safeguard else ""
+        parts.append(f"{result.unmet} fails for {result.invariant}{off}")
     elif result.invariant:
         parts.append(f"{result.invariant} fails after {result.steps} steps")
     if result.seed is not None:
