@@ -15,8 +15,10 @@ INITIATION, IMPLICATION, CONSECUTION = OBLIGATIONS = ("initiation", "implication
 
 _START = "RealmcheckStart"
 _NO_WITNESS = "RealmcheckNoWitness"
-# One query for all actions together is several times faster, and the first state is assumed.
-_AFTER_ONE_STEP = ["search.invariant.mode=after", "search.invariantFilter=1->.*"]
+# The first state is assumed.
+_SECOND_STATE = ["search.invariantFilter=1->.*"]
+# One query for all actions together is several times faster, but fails on a formula with primes.
+_ALL_ACTIONS_AT_ONCE = ["search.invariant.mode=after", *_SECOND_STATE]
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def by_apalache(proof: Proof, progress: Progress) -> Search:
             raise Undecided(f"the check names no invariant for {inductive[0]} to imply")
         progress(obligation)
         instance = proof.posed(start, invariants)
-        report = apalache.check(instance, length, _AFTER_ONE_STEP if length else ())
+        report = apalache.check(instance, length, _ALL_ACTIONS_AT_ONCE if length else ())
         if report.counterexample:
             confirming = starting_in(instance, report.counterexample[0])
             found = apalache.retraced(confirming, report, invariants, proof.evidence)
@@ -77,7 +79,7 @@ def by_apalache(proof: Proof, progress: Progress) -> Search:
     progress("witness")
     witness = proof.induction.witness
     instance = proof.posed(proof.hypothesis, [_NO_WITNESS], **{_NO_WITNESS: f"~{witness}"})
-    if not apalache.check(instance, 1, _AFTER_ONE_STEP).counterexample:
+    if not apalache.check(instance, 1, _SECOND_STATE).counterexample:
         raise Undecided(f"the proof may be vacuous: within these bounds, no step is a {witness}")
     generator = proof.induction.generator
     # TLC checks this by counting states, which Apalache cannot do.
