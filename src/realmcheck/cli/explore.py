@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from realmcheck.checks.catalogue import shipped_models, shipped_proofs
+from realmcheck.checks.catalogue import shipped_models
 from realmcheck.cli.options import DEFAULT_OUT, Without
 from realmcheck.cli.output import INTERRUPTED, errors_reported
 from realmcheck.errors import BadInput
@@ -49,8 +49,7 @@ def explore(
     with errors_reported(False), Session() as session:
         scope = scope_named(model, settings or [], without or []) if model else None
         if load:
-            shipped = [*shipped_models().values(), *shipped_proofs().values()]
-            files.load(session, load, [scope.model] if scope else shipped)
+            files.load(session, load, [scope.model] if scope else files.every_shipped())
             changed = session.here.scope.switched(without or [], on=False).with_settings(
                 settings or []
             )

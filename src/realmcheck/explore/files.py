@@ -8,6 +8,7 @@ from realmcheck import paths
 from realmcheck.checks.catalogue import Model, Row, shipped_models, shipped_proofs
 from realmcheck.conformance.suite import BadStep
 from realmcheck.engines.search import Progress
+from realmcheck.engines.stepper import EvaluationError
 from realmcheck.errors import BadFile, BadInput, not_among
 from realmcheck.explore import logs, onward
 from realmcheck.explore.history import Node
@@ -20,12 +21,18 @@ from realmcheck.views.diagram import Diagram
 
 STORED_ATTACKS = paths.PROJECT / "traces" / "attacks"
 
+_MAY_BE_UNREACHABLE = "This state satisfies the inductive invariant, but may be unreachable."
+
+
+def every_shipped() -> list[Model]:
+    return [*shipped_models().values(), *shipped_proofs().values()]
+
 
 def _model_among(models: Sequence[Model], name: str, path: Path) -> Model:
     if found := next((model for model in models if model.name == name), None):
         return found
     mismatch = f", not of {models[0].name}" if len(models) == 1 else ""
-    is_shipped = name in shipped_models() or name in shipped_proofs()
+    is_shipped = any(model.name == name for model in every_shipped())
     command = f"realmcheck explore {name if is_shipped else 'ITS_FOLDER'} --load FILE"
     raise BadFile(path, None, f"this is a trace of {name}{mismatch}; open it with: {command}")
 
@@ -40,8 +47,9 @@ def _scope_of(trace: itf.Trace, model: Model) -> Scope:
         labels = [each for each in trace.labels if each["action"] in onward.steps_of_design(model)]
         return onward.design_scope(model, labels, about)
     scope = Scope.of(model, about.get("bounds", {}), about.get("without", []))
-    if trace.may_be_unreachable:
-        return InductionScope(model, scope.bounds, scope.without, trace.steps[0].state)
+    if "unmet" in about:
+        first = trace.steps[0].state
+        return InductionScope(model, scope.bounds, scope.without, first, str(about["unmet"]))
     return scope
 
 
@@ -57,7 +65,7 @@ def load(session: Session, path: Path, models: Sequence[Model]) -> str:
     model = _model_among(models, trace.model, path)
     try:
         followed = session.retrace(_scope_of(trace, model), trace.steps)
-    except (BadInput, *BadStep.CAUSES) as error:
+    except (BadInput, EvaluationError, *BadStep.CAUSES) as error:
         raise BadFile(path, None, f"this does not fit the model {model.name}: {error}") from error
     if followed < len(trace.labels):
         action = trace.labels[followed]["action"]
@@ -67,6 +75,8 @@ def load(session: Session, path: Path, models: Sequence[Model]) -> str:
             f"{model.name} does not allow state {followed + 1}, {action}, "
             "within the trace's bounds; the steps before it are loaded",
         )
+    if trace.may_be_unreachable:
+        session.here.path[0].note = _MAY_BE_UNREACHABLE
     if "loop" in trace.about:
         session.here.note = (
             f"The behaviour can go on like this for ever, which breaks "

@@ -10,6 +10,7 @@ from realmcheck.engines.stepper import EvaluationError, Stepper
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.explore.history import Node
 from realmcheck.explore.moves import Move
+from realmcheck.explore.scope import Scope
 from realmcheck.formats.itf import Step
 from realmcheck.formats.values import Record, comparable
 from realmcheck.views.scenes import Stage
@@ -48,9 +49,9 @@ def _candidates(labels: list[Record], wanted: Record, stage: Stage) -> list[int]
 class Guide:
     """The stepper starts when it is first needed, and again after it has died."""
 
-    def __init__(self, instance: Instance, bounds: Record) -> None:
+    def __init__(self, instance: Instance, scope: Scope) -> None:
         self.instance = instance
-        self._bounds = bounds
+        self._scope = scope
         self._running = contextlib.ExitStack()
         self._stepper: Stepper | None = None
         self._numbers: dict[Node, int] = {}
@@ -86,6 +87,8 @@ class Guide:
 
     def starts(self) -> list[Taken]:
         with self.asking() as model:
+            if state := self._scope.start:
+                return [(model.adopt(state, ()), Step({}, state))]
             if starts := model.starts():
                 return starts
         raise Undecided("the model has no initial state")
@@ -105,7 +108,7 @@ class Guide:
 
     def follow(self, start: Taken, steps: Sequence[Step]) -> list[Taken]:
         """As many of the steps as the model allows."""
-        stage, way = Stage(start[1].state, self._bounds), [start]
+        stage, way = Stage(start[1].state, self._scope.bounds), [start]
         for wanted in steps:
             number = way[-1][0]
             indexes = _candidates([label for _, label in self.labels(number)], wanted.label, stage)

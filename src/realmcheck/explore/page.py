@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from realmcheck.checks.catalogue import Model, shipped_models
+from realmcheck.checks.catalogue import Model, shipped_models, shipped_proofs
 from realmcheck.errors import BadInput, RealmcheckError, not_among
 from realmcheck.explore import files
 from realmcheck.explore.moves import Group, Move, by_actor, matching, told_apart
@@ -115,7 +115,8 @@ class Page:
     def _load(self, request: Request) -> str:
         """The page sends the file itself, so that it cannot name one of this machine's."""
         is_choosing = self._shows_catalogue or not self._session.is_open
-        models = list(self._models.values()) if is_choosing else [self._session.here.scope.model]
+        models = [*self._models.values(), *shipped_proofs().values()]
+        models = models if is_choosing else [self._session.here.scope.model]
         with tempfile.TemporaryDirectory(prefix="realmcheck-") as folder:
             path = Path(folder) / (
                 "log.jsonl" if request.argument.endswith(".jsonl") else "trace.json"

@@ -5,15 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from realmcheck.checks import selection
-from realmcheck.checks.catalogue import (
-    Model,
-    Row,
-    is_folder,
-    model_named,
-    shipped_models,
-    shipped_proofs,
-)
-from realmcheck.engines.induction import CONSECUTION, starting_in
+from realmcheck.checks.catalogue import Model, Row
 from realmcheck.engines.instance import Instance
 from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.manifest import Bound, Check, Invariant, bound_problem
@@ -107,6 +99,11 @@ class Scope:
         directives = [line for line in whole.directives if line.startswith(kept)]
         return replace(_WithGoal(**vars(whole), goal=goal), directives=directives)
 
+    @property
+    def start(self) -> Record | None:
+        """The state to begin in, if not one of the model's initial ones."""
+        return None
+
     def _whole_instance(self) -> Instance:
         return self._row().instance()
 
@@ -117,13 +114,18 @@ class Scope:
 
 @dataclass(frozen=True)
 class InductionScope(Scope):
-    """Starts where a counterexample to induction does, in place of the initial states."""
+    """That of a counterexample to induction, whose first state need not be reachable."""
 
-    start: Record = field(default_factory=dict)
+    first: Record = field(default_factory=dict)
+    unmet: str = ""
+
+    @property
+    def start(self) -> Record:
+        return self.first
 
     @property
     def about(self) -> Record:
-        return super().about | {"unmet": CONSECUTION}
+        return super().about | {"unmet": self.unmet}
 
     @property
     def unsaved(self) -> list[str]:
@@ -131,20 +133,19 @@ class InductionScope(Scope):
 
     def with_settings(self, settings: Sequence[str]) -> Self:
         if settings:
-            raise BadInput("a counterexample to induction starts in a state that fixes its bounds")
+            raise BadInput("the counterexample's first state fixes the bounds")
         return self
 
     def _whole_instance(self) -> Instance:
-        return starting_in(self._row().instance(symmetric=False), self.start)
+        return self._row().instance(symmetric=False)
 
 
 def scope_named(name: str, settings: Sequence[str] = (), without: Sequence[str] = ()) -> Scope:
     """A check has its own bounds. A model has those of the safeguard's attack, or its defaults."""
-    if name in shipped_models() or name in shipped_proofs() or is_folder(name):
-        model = model_named(name)
-        attacks = (row for row in model.rows if row.is_attack and {*row.check.without} & {*without})
-        scope = Scope.of(model, next((row.bounds for row in attacks), {}), without)
+    named = selection.model_or_row(name)
+    if isinstance(named, Model):
+        attacks = (row for row in named.rows if row.is_attack and {*row.check.without} & {*without})
+        scope = Scope.of(named, next((row.bounds for row in attacks), {}), without)
     else:
-        [row] = selection.rows_to_check([name], "deep", [], [])
-        scope = Scope.of(row.model, row.bounds, [*row.check.without, *without])
+        scope = Scope.of(named.model, named.bounds, [*named.check.without, *without])
     return scope.with_settings(settings)

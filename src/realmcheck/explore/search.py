@@ -66,7 +66,7 @@ def search(
     goal = _goal(node, " ".join(wanted.split()))
     instance = node.scope.instance(goal.formula, merging=goal.is_symmetric)
     progress("starting")
-    with Guide(instance, node.scope.bounds) as guide:
+    with Guide(instance, node.scope) as guide:
         try:
             report = _last_report(guide, node, limits, progress, cancelled)
         except (BadInput, EvaluationError) as error:

@@ -57,7 +57,7 @@ class Session:
 
     def guide(self, scope: Scope) -> Guide:
         found = next((pair for pair in self._guides if pair[0] == scope), None)
-        found = found or (scope, Guide(scope.instance(), scope.bounds))
+        found = found or (scope, Guide(scope.instance(), scope))
         self._guides = [found, *(pair for pair in self._guides if pair is not found)]
         while len(self._guides) > _STEPPERS_KEPT:
             self._guides.pop()[1].close()

@@ -30,6 +30,8 @@ def _word(word: Record) -> str:
 def _argument(value: Value) -> str:
     if not isinstance(value, dict):
         return str(value)
+    if "text" in value:
+        return str(value["text"])
     if "offset" not in value:
         return _word(value) if "owner" in value else plain(value)
     offset = f"+{value['offset']}" if value["offset"] else ""
@@ -66,7 +68,7 @@ def _granules(granules: Value) -> str:
     return " and ".join(map(granule_name, members(granules)))
 
 
-def _entry(entry: Record) -> str:
+def entry_name(entry: Record) -> str:
     if entry["hipas"] == "TABLE":
         return f"table {granule_name(entry['granule'])}"
     if entry["hipas"] == "ASSIGNED_NS":
@@ -107,9 +109,8 @@ class RmmNarrator(Narrator):
                 )
             lines.append(f"REC {granule_name(granule)} of Realm {granule_name(rec['rd'])} {doing}")
         for granule, table in pairs(machine["tables"]):
-            lines.append(
-                f"table {granule_name(granule)} maps {' and '.join(map(_entry, _entries(table)))}"
-            )
+            entries = " and ".join(map(entry_name, _entries(table)))
+            lines.append(f"table {granule_name(granule)} maps {entries}")
         lines += _memory_changes([], machine["memory"], "holds")
         spare = [granule_name(g) for g, use in pairs(machine["states"]) if use == "DELEGATED"]
         return lines + ([f"delegated and unused: {', '.join(spare)}"] if spare else [])
@@ -142,7 +143,15 @@ class RmmNarrator(Narrator):
         return f"{realm} calls {_call(action, args)}{refusal}"
 
     def changes(self, before: Record, after: Record) -> list[str]:
-        return list(_machine_changes(before["machine"], after["machine"]))
+        return list(_machine_changes(self, before["machine"], after["machine"]))
+
+    def entry_changes(self, granule: Value, before: Value, after: Value) -> Iterator[str]:
+        for index, (was, entry) in enumerate(zip(_entries(before), _entries(after), strict=True)):
+            if was != entry:
+                yield f"entry {index} of table {granule_name(granule)} becomes {entry_name(entry)}"
+
+    def memory_changes(self, before: Value, after: Value) -> Iterator[str]:
+        return _memory_changes(before, after, "now holds")
 
     def observation(self, evidence: Record, state: Record) -> str:
         action, args = evidence["action"], evidence["args"]
@@ -218,7 +227,7 @@ def _memory_changes(before: Value, after: Value, verb: str) -> Iterator[str]:
         yield f"{granule_name(granule)} {verb} {contents or 'zero'}"
 
 
-def _machine_changes(old: Record, new: Record) -> Iterator[str]:
+def _machine_changes(narrator: RmmNarrator, old: Record, new: Record) -> Iterator[str]:
     for granule, _, state in changed_entries(old["states"], new["states"], "UNDELEGATED"):
         yield f"{granule_name(granule)} becomes {state}"
     for rd, was, realm in changed_entries(old["realms"], new["realms"]):
@@ -227,12 +236,9 @@ def _machine_changes(old: Record, new: Record) -> Iterator[str]:
         if was and realm and was["initial"] != realm["initial"]:
             yield f"the initial measurement of Realm {granule_name(rd)} is extended"
     for granule, was, table in changed_entries(old["tables"], new["tables"]):
-        for index, (earlier, entry) in enumerate(
-            zip(_entries(was), _entries(table), strict=True) if was and table else []
-        ):
-            if earlier != entry:
-                yield f"entry {index} of table {granule_name(granule)} becomes {_entry(entry)}"
-    yield from _memory_changes(old["memory"], new["memory"], "now holds")
+        if was and table:
+            yield from narrator.entry_changes(granule, was, table)
+    yield from narrator.memory_changes(old["memory"], new["memory"])
     for vmid in sorted(set(members(old["vmids"])) - set(members(new["vmids"]))):
         yield f"VMID {vmid} is free again"
     for entry in members(new["stale"]):

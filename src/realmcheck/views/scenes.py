@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from realmcheck.formats.itf import Step, Trace
 from realmcheck.formats.values import Record, members
-from realmcheck.views.narration import Narrator
+from realmcheck.views.narration import Lenient, Narrator
 from realmcheck.views.pictures.monitor import DelegationPainter, PortalMonitorPainter
 from realmcheck.views.pictures.nanozone import NanoZonePainter
+from realmcheck.views.pictures.opencca import OpenCcaGptsPainter, OpenCcaPainter
 from realmcheck.views.pictures.parts import (
     Band,
     Evaluate,
@@ -24,12 +25,15 @@ from realmcheck.views.pictures.parts import (
 )
 from realmcheck.views.pictures.portal import PortalPainter
 from realmcheck.views.pictures.rmm import RmmPainter
+from realmcheck.views.real_size import RealSizeNarrator, RealSizePainter
 from realmcheck.views.story import narrator_of
 
 _T = TypeVar("_T")
 
 # Each by a variable of its model.
 _PAINTERS = {
+    "nseBits": OpenCcaPainter,
+    "gpts": OpenCcaGptsPainter,
     "machine": RmmPainter,
     "gpt": DelegationPainter,
     "soc": PortalPainter,
@@ -71,6 +75,9 @@ class Stage:
     def __init__(self, state: Record, bounds: Record) -> None:
         painter = next((p for name, p in _PAINTERS.items() if name in state), Painter)
         self._own = narrator_of(state), painter(bounds)
+        # A firmware's header fixes the sizes that a check's bounds otherwise give.
+        if painter is RmmPainter and "Issued" in bounds and "RootLevel" not in bounds:
+            self._own = Lenient(RealSizeNarrator()), RealSizePainter(bounds)
         self._plain = Narrator(), Painter(bounds)
 
     def _by(self, work: Callable[[Narrator, Painter], _T]) -> _T:
