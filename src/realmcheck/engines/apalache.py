@@ -106,8 +106,9 @@ def interpret(instance: Instance, status: int, output: str, violation: str | Non
     outcome = found[1] if (found := _OUTCOME.search(output)) else ""
     report = Report(engine, outcome, frozenset(map(int, _CHECKED.findall(output))))
     if (status, outcome) == (FOUND_A_VIOLATION, "Error") and violation:
-        states = itf.loads(violation)["states"]
-        variables = [{k: v for k, v in state.items() if k != "#meta"} for state in states]
+        trace = itf.loads(violation)
+        # Its states have the constants too.
+        variables = [{name: state[name] for name in trace["vars"]} for state in trace["states"]]
         return replace(report, counterexample=variables)
     if status == 0 and outcome in ("NoError", "ExecutionsTooShort") and "EXITCODE: OK" in output:
         return report
