@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import Json
-from realmcheck.cli.output import console, errors_reported, finish_json
+from realmcheck.cli.options import DEFAULT_OUT, Json, Out
+from realmcheck.cli.output import console, errors_reported, finish_json, require_writable
 from realmcheck.errors import Undecided
 from realmcheck.mutation.score import Fate, chosen_mutants, fates
 from realmcheck.views.progress import Activity
@@ -38,13 +38,22 @@ def mutate(
         float,
         typer.Option(min=0, max=100, help="Exit 1 below this percentage of those not equivalent."),
     ] = 95,
+    out: Out = DEFAULT_OUT,
     as_json: Json = False,
 ) -> None:
     """Seed faults in the reference firmware, and count those that the generated suites catch."""
     with errors_reported(as_json):
         mutants = chosen_mutants(sample, seed, patterns or [], skip)
-        with Activity() as activity, activity.watch("mutate") as progress:
-            results = list(fates(mutants, progress))
+        require_writable(out)
+        results = []
+        with (
+            (out / "mutants.jsonl").open("w") as saved,
+            Activity() as activity,
+            activity.watch("mutate") as progress,
+        ):
+            for result in fates(mutants, progress):
+                results.append(result)
+                print(result.model_dump_json(), file=saved, flush=True)
         figures = figures_of(results)
         status = int(100 * figures["killed"] < at_least * (figures["killed"] + figures["survived"]))
         if as_json:
