@@ -1,7 +1,6 @@
 """Chromium for the browser tests: the one on PATH, or else Debian's, unpacked into the cache."""
 
 import contextlib
-import fcntl
 import os
 import platform
 import shutil
@@ -35,22 +34,20 @@ def _unpack_into(root):
             run_or_fail(["dpkg-deb", "--extract", archive, root], PURPOSE)
     (root / "fonts.conf").write_text(
         '<fontconfig><dir prefix="relative">usr/share/fonts</dir><dir>/usr/share/fonts</dir>'
-        '<cachedir prefix="relative">font-cache</cachedir></fontconfig>\n'
+        '<cachedir prefix="xdg">fonts</cachedir></fontconfig>\n'
     )
 
 
 def executable_and_environment():
     if found := next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None):
         return found, {}
-    paths.home().mkdir(parents=True, exist_ok=True)
-    with (paths.home() / "chromium.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        root = paths.cached("chromium", _unpack_into)
+    root = paths.cached("chromium", _unpack_into)
     patterns = ["lib/*-linux-gnu", "usr/lib/*-linux-gnu", "usr/lib/*-linux-gnu/pulseaudio"]
     libraries = [str(folder) for pattern in patterns for folder in root.glob(pattern)]
     return root / "usr/lib/chromium/chromium", {
         "LD_LIBRARY_PATH": os.pathsep.join(libraries),
         "FONTCONFIG_FILE": str(root / "fonts.conf"),
+        "XDG_CACHE_HOME": str(root / "cache"),
     }
 
 

@@ -94,7 +94,7 @@ class Commands:
         yield from (
             line
             for each in node.path[:-1]
-            if each.place > 0 or each.note
+            if each.place > 0
             for line in text.event(each, in_passing=True)
         )
         yield from self.arrival(with_state=True)

@@ -21,8 +21,6 @@ from realmcheck.views.diagram import Diagram
 
 STORED_ATTACKS = paths.PROJECT / "traces" / "attacks"
 
-_MAY_BE_UNREACHABLE = "This state satisfies the inductive invariant, but may be unreachable."
-
 
 def every_shipped() -> list[Model]:
     return [*shipped_models().values(), *shipped_proofs().values()]
@@ -75,8 +73,6 @@ def load(session: Session, path: Path, models: Sequence[Model]) -> str:
             f"{model.name} does not allow state {followed + 1}, {action}, "
             "within the trace's bounds; the steps before it are loaded",
         )
-    if trace.may_be_unreachable:
-        session.here.path[0].note = _MAY_BE_UNREACHABLE
     if "loop" in trace.about:
         session.here.note = (
             f"The behaviour can go on like this for ever, which breaks "
@@ -118,6 +114,8 @@ def open_attack(
             return outcome
     length = session.here.place
     session.jump(0)
+    if not length:
+        return "Without this safeguard, the honest set-up alone breaks an invariant."
     return f"The attack's {length} step{'s lie' if length != 1 else ' lies'} ahead."
 
 
