@@ -20,6 +20,14 @@ FLAGS = [
     "--disable-sync",
 ]
 INSTALLED_PACKAGES = "/var/lib/dpkg/status"
+PACKAGES = ["chromium", "fonts-dejavu-core", "fonts-liberation"]
+FONTS = """<fontconfig>
+<dir prefix="relative">usr/share/fonts</dir><dir>/usr/share/fonts</dir>
+<cachedir prefix="xdg">fonts</cachedir>
+<alias><family>monospace</family><prefer><family>DejaVu Sans Mono</family></prefer></alias>
+<match><edit name="family" mode="append"><string>Liberation Sans</string></edit></match>
+</fontconfig>
+"""
 PURPOSE = "fetch Chromium for the browser tests (or put one on PATH)"
 
 
@@ -29,13 +37,10 @@ def _unpack_into(root):
     with debian.private_apt("deb", release, PURPOSE) as (apt, state):
         shutil.copy(INSTALLED_PACKAGES, state / "status")
         fetch = ["install", "--download-only", "--no-install-recommends"]
-        run_or_fail([*apt, *fetch, "chromium", "fonts-dejavu-core"], PURPOSE)
+        run_or_fail([*apt, *fetch, *PACKAGES], PURPOSE)
         for archive in sorted(state.glob("cache/archives/*.deb")):
             run_or_fail(["dpkg-deb", "--extract", archive, root], PURPOSE)
-    (root / "fonts.conf").write_text(
-        '<fontconfig><dir prefix="relative">usr/share/fonts</dir><dir>/usr/share/fonts</dir>'
-        '<cachedir prefix="xdg">fonts</cachedir></fontconfig>\n'
-    )
+    (root / "fonts.conf").write_text(FONTS)
 
 
 def executable_and_environment():

@@ -1,5 +1,6 @@
 """The tree of everything that has been tried. It needs no stepper, so it outlives one."""
 
+import itertools
 from dataclasses import dataclass, field
 
 from realmcheck.explore.scope import Scope
@@ -68,9 +69,14 @@ class Node:
 
     @property
     def worst(self) -> str | None:
-        """The broken invariant to tell of: one that somebody can observe, if there is one."""
+        """The broken invariant to tell of: if possible an observable one, and the latest."""
         declared = self.scope.invariants
-        return min(self.broken or {}, key=lambda name: declared[name].bookkeeping, default=None)
+
+        def age(name: str) -> int:
+            earlier = reversed(self.path)
+            return len(list(itertools.takewhile(lambda node: name in (node.broken or {}), earlier)))
+
+        return min(self.broken or {}, key=lambda n: (declared[n].bookkeeping, age(n)), default=None)
 
     @property
     def observations(self) -> list[Scene]:

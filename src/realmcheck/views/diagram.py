@@ -1,5 +1,6 @@
 """A trace as an SVG diagram: a lane for each actor, time downwards, and locks along the lanes."""
 
+import functools
 import re
 import textwrap
 from dataclasses import dataclass, field
@@ -7,8 +8,9 @@ from dataclasses import dataclass, field
 from realmcheck.views.scenes import Scene
 from realmcheck.views.templating import render
 
-# In pixels, for a font of 12. No font is embedded, so a character is allowed a wide one's width.
-_CHARACTER = 6.6
+# In pixels, for a font of 12. No font is embedded, so these widths allow for a wide one.
+_CHARACTER = 6.3
+_CAPITAL = 8.3
 _LINE = 15
 _MARGIN = 34
 _PADDING = 7
@@ -16,7 +18,10 @@ _GAP = 9
 _HEADING = 30
 _WIDTH = 900
 _LANE_WIDTHS = (180, 560)
+_NARROW = 300
 _LONGEST_CHANGE = 200
+# The page draws every step of a branch again at each step.
+_TEXTS_REMEMBERED = 4096
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -124,11 +129,20 @@ class Diagram:
         ]
 
 
+def _width(text: str) -> float:
+    return len(text) * _CHARACTER + sum(map(str.isupper, text)) * (_CAPITAL - _CHARACTER)
+
+
+@functools.lru_cache(maxsize=_TEXTS_REMEMBERED)
 def _wrapped(text: str, room: float) -> list[str]:
-    # A call's name and its first argument need not share a line.
-    spaced = (
-        re.sub(r"(?<=\w{8})\(", " (", _NOT_IN_XML.sub("?", text))
-        if room < 300
-        else _NOT_IN_XML.sub("?", text)
-    )
-    return textwrap.wrap(spaced, int(room / _CHARACTER), break_on_hyphens=False)
+    text = _NOT_IN_XML.sub("?", text)
+    if room < _NARROW:
+        # A call's name and its first argument need not share a line.
+        text = re.sub(r"(?<=\w{8})\(", " (", text)
+    lines: list[str] = []
+    for word in text.split():
+        if lines and _width(f"{lines[-1]} {word}") <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines += [word] if _width(word) <= room else textwrap.wrap(word, int(room / _CAPITAL))
+    return lines
