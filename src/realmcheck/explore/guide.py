@@ -115,10 +115,12 @@ class Guide:
             options = [self.take(number, index) for index in indexes]
             if not options:
                 break
-            best = (
+            reached, step = (
                 max(options, key=lambda t: _likeness(t[1], wanted)) if options[1:] else options[0]
             )
-            way.append(best)
+            # Words that the model does not tell apart, but that a replay sends.
+            raw = {"raw": wanted.label["raw"]} if "raw" in wanted.label else {}
+            way.append((reached, Step(step.label | raw, step.state)))
         return way[1:]
 
     def follow_from_start(self, steps: Sequence[Step]) -> list[Taken]:

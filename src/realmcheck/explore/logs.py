@@ -96,7 +96,8 @@ def _rmm_labels(
             running[event.cpu] = call["rec"]
         elif result.get("exit"):
             running.pop(event.cpu, None)
-        yield tried["label"]
+        is_unnamed = name.startswith(("UNKNOWN_", "OTHER_"))
+        yield tried["label"] | ({"raw": {"x": list(map(hex, event.x))}} if is_unnamed else {})
 
 
 def _design_labels(model: Model, events: list[Numbered]) -> list[Record]:

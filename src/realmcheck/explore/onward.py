@@ -1,6 +1,7 @@
 """Scopes that have room for a firmware's own calls, which a check's small bounds do not."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -20,6 +21,7 @@ from realmcheck.formats.manifest import Bound, Invariant
 from realmcheck.formats.values import Record, Value, as_tla, members, pairs, set_of
 
 _DIRECTIVES = ["INIT Init", "NEXT OnwardNext"]
+_FIELD_NAME = re.compile("[a-z][A-Za-z0-9]*")
 _SPARE_GRANULES = 2
 # It takes any address within a page for a command's, since a small page is one word.
 _ONLY_WHEN_SMALL = "WholePagesOnly"
@@ -62,7 +64,7 @@ def _source(value: Value) -> str:
         return as_tla(value)
     if "#set" in value:
         return f"{{{', '.join(map(_source, members(value)))}}}"
-    if value and all(name.isalpha() and name.isascii() for name in value):
+    if value and all(map(_FIELD_NAME.fullmatch, value)):
         return f"[{', '.join(f'{name} |-> {_source(part)}' for name, part in value.items())}]"
     entries = [f"({_source(key)}) :> ({_source(part)})" for key, part in pairs(value)]
     return f"({' @@ '.join(entries)})" if entries else "<<>>"

@@ -125,7 +125,8 @@ class Page:
             try:
                 files.load(self._session, path, models)
             except BadInput as error:
-                raise BadInput(str(error).replace(str(path), f"file {request.argument}")) from error
+                problem = str(error).replace(str(path), f"file {request.argument}")
+                raise BadInput(problem) from error
         return f"Loaded {request.argument}."
 
     def _switch(self, request: Request) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,12 +14,13 @@ from realmcheck.conformance.judge import Tally
 from realmcheck.conformance.platform import interface_of
 from realmcheck.conformance.portal.lift import call_name
 from realmcheck.conformance.scripts import Script
+from realmcheck.conformance.suite import Suite
 from realmcheck.conformance.target import Run, Target
 from realmcheck.conformance.trials import FIRST_EVENT_LINE, judged
 from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.explore.history import Node
 from realmcheck.explore.scope import Scope
-from realmcheck.formats.itf import Trace
+from realmcheck.formats.itf import Trace, write_trace
 from realmcheck.formats.log import REQUIRED, SCHEDULING, STIMULI, Event, Header
 from realmcheck.views.scenes import set_up_length
 
@@ -66,10 +68,7 @@ def compare(node: Node, name: str) -> Comparison:
         raise BadInput("there is nothing to replay yet; take a step first")
     with Target(name, executable_of(name)) as target:
         header = target.header
-        try:
-            suite, stimuli = suites.lowered(Path(trace.name), header, trace)
-        except BadFile as error:
-            raise Undecided(f"these steps cannot be turned into calls: {error}") from error
+        suite, stimuli = _lowered(trace, header)
         if unknown := {stimulus.event for stimulus in stimuli} - header.recorded:
             raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
         script = Script(trace.name, [stimulus.json_line() for stimulus in stimuli], suite)
@@ -111,6 +110,17 @@ def compare(node: Node, name: str) -> Comparison:
         ]
     shown = [pair for pair in pairs if pair.model or pair.firmware]
     return Comparison(name, shown, "\n".join(lines), divergence is not None)
+
+
+def _lowered(trace: Trace, header: Header) -> tuple[Suite, list[Event]]:
+    # A complaint about a step names its line, so there has to be a file.
+    with tempfile.TemporaryDirectory(prefix="realmcheck-") as folder:
+        file = write_trace(trace, Path(folder))
+        try:
+            return suites.lowered(file, header, trace)
+        except BadFile as error:
+            cause = str(error).partition(": ")[2]
+            raise Undecided(f"these steps cannot be turned into calls: {cause}") from error
 
 
 def _owners(trace: Trace, header: Header, stimuli: list[Event]) -> list[int]:

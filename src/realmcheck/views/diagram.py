@@ -22,6 +22,7 @@ _NARROW = 300
 _LONGEST_CHANGE = 200
 # The page draws every step of a branch again at each step.
 _TEXTS_REMEMBERED = 4096
+_KEY = "A lane is thick while its actor holds a lock, and dotted while it waits."
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -66,6 +67,8 @@ class Diagram:
         width = max(_MARGIN + len(actors) * lane, _MARGIN + _LANE_WIDTHS[1])
         notes = [] if embedded else [f"Left out: {step}." for step in self.left_out]
         notes += [f"After {self.set_up} steps of honest set-up:"] if self.set_up else []
+        if not embedded and any(each.locks for scene in scenes for each in scene.lanes):
+            notes.insert(len(self.left_out), _KEY)
         heading = [line for note in notes for line in _wrapped(note, width - _MARGIN)]
         top = len(heading) * _LINE + _GAP
         boxes = self._boxes(lefts, lane, top + _HEADING + _GAP)

@@ -12,14 +12,12 @@ _ENTRIES = 512
 
 
 def _spelled(value: Value) -> Value:
-    """Each address gets its `text`. TLC writes a record that it has merged as a function."""
+    """Each address gets its `text`."""
     if isinstance(value, list):
         return [_spelled(part) for part in value]
-    if not isinstance(value, dict) or "#set" in value:
+    if not isinstance(value, dict):
         return value
-    if not all(isinstance(name, str) for name, _ in pairs(value)):
-        return value
-    record = {name: _spelled(part) for name, part in pairs(value)}
+    record = {name: _spelled(part) for name, part in value.items()}
     if "high" in record:
         number = ipa_number if "page" in record else pa_number
         record["text"] = hex(number({"offset": 0} | record))

@@ -47,6 +47,7 @@ function complain(text) {
   const notice = Object.assign(document.createElement("p"), { id: "notice", className: "problem", role: "alert" });
   notice.textContent = text;
   (document.querySelector(".story") ?? document.querySelector("main")).prepend(notice);
+  notice.scrollIntoView({ block: "nearest" });
 }
 
 // What the user has opened, typed and focused outlives the new HTML.
@@ -54,14 +55,15 @@ function show(html) {
   const view = $("view");
   const wasExploring = Boolean($("position"));
   const focused = document.activeElement?.id;
-  const scrolled = $("lanes")?.scrollTop ?? 0;
+  const scrolled = ["lanes", "side"].map((id) => [id, $(id)?.scrollTop ?? 0]);
   const opened = [...view.querySelectorAll("details[id][open]")].map((details) => details.id);
   const typed = [...view.querySelectorAll("form input, form select")].map((input) => [input.id, input.value]);
   view.innerHTML = html;
   for (const id of opened) $(id)?.setAttribute("open", "");
   for (const [id, value] of typed) if ($(id)) $(id).value = value;
-  if ($("lanes")) $("lanes").scrollTop = scrolled;
+  for (const [id, top] of scrolled) if ($(id)) $(id).scrollTop = top;
   if (wasExploring !== Boolean($("position"))) scrollTo(0, 0);
+  ($("notice") ?? $("verdict"))?.scrollIntoView({ block: "nearest" });
   markStep();
   const same = focused?.startsWith("move-") ? null : $(focused);
   const fallback = !wasExploring && $("play")?.disabled === false ? $("play") : $("now") ?? $("filter");
