@@ -1,4 +1,4 @@
-"""Measures `validate` and `replay` as a user runs them. A ratio compares runs of one call."""
+"""Measures the commands as a user runs them. A ratio compares runs of one call."""
 
 import contextlib
 import itertools
@@ -7,12 +7,14 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from realmcheck import paths
+from realmcheck.cli.bench_checks import measure_check, measure_pool
 from realmcheck.cli.bench_explore import measure_steps
 from realmcheck.cli.options import Json
 from realmcheck.cli.output import console, errors_reported, finish_json
@@ -23,6 +25,7 @@ from realmcheck.engines import java, processes
 from realmcheck.engines.search import Progress
 from realmcheck.errors import Undecided
 from realmcheck.formats import log
+from realmcheck.views.benchmarks import print_figures
 from realmcheck.views.progress import Activity
 
 _SECONDS_BETWEEN_SAMPLES = 0.05
@@ -40,12 +43,17 @@ def measure_validation(events: int, progress: Progress) -> dict[str, float]:
             path = log.write_log(Path(folder) / "log.jsonl", target.header, recorded[:length])
             runs.append(_seconds_and_megabytes(path))
     (start_up, _), (short, short_memory), (long, long_memory) = runs
+    if min(short, long) <= start_up:
+        raise Undecided(f"{events:,} events take no longer than start-up; give more --events")
     return {
         "start_up_seconds": round(start_up, 1),
+        "seconds": round(short - start_up, 2),
+        "seconds_10x": round(long - start_up, 2),
         "events_per_second": round(events / (short - start_up)),
         "events_per_second_10x": round(10 * events / (long - start_up)),
         "time_ratio_10x": round((long - start_up) / (short - start_up), 1),
         "megabytes": round(short_memory),
+        "megabytes_10x": round(long_memory),
         "memory_ratio_10x": round(long_memory / short_memory, 2),
     }
 
@@ -114,16 +122,23 @@ def bench(
     events: Annotated[int, typer.Option(min=100, help="The length of the shorter log.")] = 25_000,
     as_json: Json = False,
     only: Annotated[
-        Literal["validate", "suite", "explore"] | None, typer.Option(help="By default, all.")
+        Literal["check", "pool", "suite", "validate", "explore"] | None,
+        typer.Option(help="Run one benchmark alone."),
     ] = None,
 ) -> None:
-    """Measure `validate` on two logs, the suite against a build, and a step of `explore`."""
+    """Measure speed, each figure beside its baseline from the same run. It takes minutes."""
+    benchmarks: dict[str, Callable[[Progress], dict[str, float]]] = {
+        "check": measure_check,
+        "pool": measure_pool,
+        "suite": measure_suite,
+        "validate": lambda progress: measure_validation(events, progress),
+        "explore": measure_steps,
+    }
+    figures: dict[str, float] = {}
     with errors_reported(as_json):
         with Activity() as activity, activity.watch("bench") as progress:
-            figures = measure_validation(events, progress) if only in (None, "validate") else {}
-            figures |= measure_suite(progress) if only in (None, "suite") else {}
-            figures |= measure_steps(progress) if only in (None, "explore") else {}
+            for name in [only] if only else benchmarks:
+                figures |= benchmarks[name](progress)
         if as_json:
             finish_json(0, figures=figures)
-        for name, figure in figures.items():
-            console().print(f"{name.replace('_', ' '):32}{figure:,}")
+        print_figures(console(), figures)

@@ -14,6 +14,7 @@ from realmcheck.errors import Undecided
 STEPS = 200
 
 _LONGEST_WALK = 40
+_LIMIT_MS = 100
 
 
 def measure_steps(progress: Progress, steps: int = STEPS) -> dict[str, float]:
@@ -25,7 +26,11 @@ def measure_steps(progress: Progress, steps: int = STEPS) -> dict[str, float]:
         figures[f"step_median_ms_{name}"] = round(statistics.median(times), 1)
         figures[f"step_p95_ms_{name}"] = round(statistics.quantiles(times, n=20)[-1], 1)
     worst = max(figure for key, figure in figures.items() if "p95" in key)
-    return figures | {"step_p95_to_100_ms": round(worst / 100, 2)}
+    return figures | {
+        "step_p95_ms": worst,
+        "step_limit_ms": _LIMIT_MS,
+        "step_p95_to_100_ms": round(worst / _LIMIT_MS, 2),
+    }
 
 
 def step_milliseconds(model: str, steps: int) -> list[float]:

@@ -1,0 +1,49 @@
+"""The figures of `bench`, each beside its baseline."""
+
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.table import Table
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`figure` and `baseline` are keys of the figures."""
+
+    title: str
+    figure: str
+    against: str
+    baseline: str
+    unit: str = "s"
+    # The target for their ratio.
+    at_most: float | None = None
+
+
+COMPARISONS = [
+    Comparison("A long check", "check_seconds", "bare TLC", "bare_tlc_seconds", at_most=1.1),
+    Comparison("Short checks side by side", "side_by_side_seconds", "in turn", "in_turn_seconds"),
+    Comparison("Suite, first run", "suite_first_seconds", "compiling", "compile_seconds"),
+    Comparison("Suite, judging all", "suite_judging_all_seconds", "compiling", "compile_seconds"),
+    Comparison("Suite, unchanged", "suite_unchanged_seconds", "compiling", "compile_seconds"),
+    Comparison("Validate 10x: time", "seconds_10x", "1x", "seconds", at_most=12),
+    Comparison("Validate 10x: memory", "megabytes_10x", "1x", "megabytes", "MB"),
+    Comparison("Explorer's step, p95", "step_p95_ms", "the limit", "step_limit_ms", "ms", 1),
+]
+
+
+def print_figures(console: Console, figures: dict[str, float]) -> None:
+    table = Table("", "Figure", "Baseline", "Ratio", "Target", box=None, pad_edge=False)
+    shown = set()
+    for row in (row for row in COMPARISONS if row.figure in figures):
+        figure, baseline = figures[row.figure], figures[row.baseline]
+        ratio = figure / baseline if baseline > 0 else float("inf")
+        target = row.at_most and f"{row.at_most:g}: {'met' if ratio <= row.at_most else 'MISSED'}"
+        beside = f"{baseline:,} {row.unit}, {row.against}"
+        table.add_row(row.title, f"{figure:,} {row.unit}", beside, f"{ratio:.2f}", target or "")
+        shown |= {row.figure, row.baseline}
+    console.print(table)
+    console.print()
+    for name, figure in figures.items():
+        is_ratio = "_to_" in name or "_ratio_" in name
+        if name not in shown and not is_ratio:
+            console.print(f"{name.replace('_', ' '):32}{figure:,}")
