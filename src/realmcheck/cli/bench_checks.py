@@ -18,7 +18,7 @@ from realmcheck.engines.search import Progress
 from realmcheck.errors import Undecided
 
 # Its model has no symmetry, which only the bridge would apply, so both search the same states.
-LONG_CHECK = "portal-repaired"
+LONG_CHECK = "portal-three-steps"
 SHORT_CHECKS = (
     *("nanozone-switches", "nanozone-two-cores", "nanozone-zones"),
     *("portal-co-tenant", "portal-queued-jobs", "portal-smmu-attachment"),
