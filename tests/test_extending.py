@@ -12,6 +12,8 @@ from realmcheck.checks.catalogue import load_model, shipped_models
 from realmcheck.checks.run import Settings, run_row
 from realmcheck.engines import diagnosis, stepper
 from realmcheck.errors import BadFile
+from realmcheck.explore import files
+from realmcheck.explore.session import Session
 from realmcheck.scaffold.extension import write_extension
 from realmcheck.views.story import tell
 
@@ -52,6 +54,9 @@ def test_an_extension_of_any_model_has_the_attack_of_its_example(base, tmp_path)
     assert (result.verdict, result.invariant) == ("violated", "DumpIsSafe"), result.reason
     story = tell(result.counterexample)
     assert ". CRASH_DUMP(" in story and not set("[{<") & set(story), story
+    with Session() as session:
+        files.load(session, result.trace, [row.model])
+        assert session.here.step.label["action"] == "CRASH_DUMP" and session.moves()
 
 
 def test_new_overwrites_nothing_and_knows_its_models(cli, tmp_path):

@@ -49,13 +49,16 @@ def test_a_time_limit_covers_several_children_together():
     assert processes.run(nap)[0] == 0
 
 
-def test_running_out_of_memory_is_undecided(turnstile, tmp_path, monkeypatch):
+def test_running_out_of_memory_is_undecided_and_says_how_far_it_got(
+    turnstile, tmp_path, monkeypatch
+):
     monkeypatch.setenv("REALMCHECK_HEAP", "48m")
-    huge = "(paid < 2 \\/ {<<n>> : n \\in 1..900000} # {})"
+    huge = '(TLCGet("duration") < 2 \\/ {<<n>> : n \\in 1..(900000 + paid)} # {})'
     edit(turnstile / "Turnstile.tla", "passed <= paid", f"passed <= paid /\\ {huge}")
-    result = checked(turnstile, tmp_path)
+    result = checked(turnstile, tmp_path, bounds={"Coins": "1000000"})
     assert (result.verdict, result.exit_status) == ("undecided", 3)
-    assert "out of memory" in result.reason and "REALMCHECK_HEAP=192m" in result.reason
+    assert f"out of memory, after {result.distinct_states:,} states, depth" in result.reason
+    assert "REALMCHECK_HEAP=192m" in result.reason
 
 
 @pytest.mark.parametrize("size", ["lots", "4", "1.5g", "-1g"])
