@@ -74,12 +74,6 @@ def test_a_proof_with_no_initial_state_is_undecided(proved):
     assert "initiation is vacuous" in checked(proved, "tlc").reason
 
 
-def test_a_generator_that_misses_states_is_undecided(proved):
-    edit(proved / "Turnstile.tla", "Witness ==", "Few == paid \\in 0..1\nWitness ==")
-    edit(proved / "manifest.toml", "witness =", 'generator = "Few"\nwitness =')
-    assert checked(proved, "tlc").reason == "Few misses states that satisfy Inductive"
-
-
 def test_an_inductive_check_needs_its_table(turnstile):
     edit(turnstile / "manifest.toml", "distinct_states", "inductive = true\ndistinct_states")
     with pytest.raises(BadFile, match=r"needs an \[induction\] table"):
@@ -137,14 +131,6 @@ def test_a_counterexample_to_induction_is_explored_from_its_own_state(cli, prove
     assert [s.state for s in saved.steps] == [s.state for s in result.counterexample.steps]
     run = cli("replay", result.trace)
     assert run.status == 3 and "may be unreachable" in run.stdout
-
-
-def test_a_proof_by_apalache_says_that_it_trusts_the_generator(proved, play):
-    edit(proved / "manifest.toml", "witness =", 'generator = "Few"\nwitness =')
-    play(*PROOF)
-    assert checked(proved, "apalache").assumptions == [
-        "Few yields every state that satisfies Inductive"
-    ]
 
 
 def test_verify_runs_the_proofs_or_lists_them_as_not_run(play, monkeypatch):

@@ -130,7 +130,6 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
     else:
         result.verdict = "holds"
         result.obligations = list(search.obligations) or None
-        result.assumptions = [*(result.assumptions or []), *search.assumptions]
     if result.verdict == result.expected:
         _compare_with_pins(result, row)
 

@@ -32,11 +32,6 @@ class Proof:
     goals: Sequence[str]
     evidence: Sequence[str] = ()
 
-    @property
-    def hypothesis(self) -> str:
-        """Yields every state that satisfies the inductive invariant."""
-        return " /\\ ".join(filter(None, [self.induction.generator, self.induction.invariant]))
-
     def posed(self, start: str, invariants: Sequence[str], **definitions: str) -> Instance:
         directives = [f"INIT {_START}", f"NEXT {self.next}", "CHECK_DEADLOCK FALSE"]
         directives += [f"INVARIANT {name}" for name in invariants]
@@ -61,8 +56,8 @@ def by_apalache(proof: Proof, progress: Progress) -> Search:
     inductive = [proof.induction.invariant]
     for obligation, start, invariants, length in (
         (INITIATION, proof.init, inductive, 0),
-        (CONSECUTION, proof.hypothesis, inductive, 1),
-        (IMPLICATION, proof.hypothesis, proof.goals, 0),
+        (CONSECUTION, proof.induction.invariant, inductive, 1),
+        (IMPLICATION, proof.induction.invariant, proof.goals, 0),
     ):
         if not invariants:
             raise Undecided(f"the check names no invariant for {inductive[0]} to imply")
@@ -78,22 +73,16 @@ def by_apalache(proof: Proof, progress: Progress) -> Search:
             raise Undecided(f"{obligation} is vacuous: no {lacking} satisfies {start}")
     progress("witness")
     witness = proof.induction.witness
-    instance = proof.posed(proof.hypothesis, [_NO_WITNESS], **{_NO_WITNESS: f"~{witness}"})
+    instance = proof.posed(proof.induction.invariant, [_NO_WITNESS], **{_NO_WITNESS: f"~{witness}"})
     if not apalache.check(instance, 1, _SECOND_STATE).counterexample:
         raise Undecided(f"the proof may be vacuous: within these bounds, no step is a {witness}")
-    generator = proof.induction.generator
-    # TLC checks this by counting states, which Apalache cannot do.
-    assumed = (
-        (f"{generator} yields every state that satisfies {inductive[0]}",) if generator else ()
-    )
-    return Search(report.engine, obligations=OBLIGATIONS, assumptions=assumed)
+    return Search(report.engine, obligations=OBLIGATIONS)
 
 
 def by_tlc(proof: Proof, *, brief: bool, states: int | None, progress: Progress) -> Search:
     """One search, from the initial states and from every state of the inductive invariant."""
     inductive = proof.induction.invariant
-    announced = f'{proof.induction.generator or "TRUE"} => Announce([action |-> "{proof.init}"])'
-    start = f"({proof.hypothesis}) \\/ ({proof.init} /\\ ({announced}))"
+    start = f'{inductive} \\/ ({proof.init} /\\ Announce([action |-> "{proof.init}"]))'
     found = tlc.search(
         proof.posed(start, [inductive, *proof.goals]),
         workers=1,
@@ -110,7 +99,5 @@ def by_tlc(proof: Proof, *, brief: bool, states: int | None, progress: Progress)
         unmet = INITIATION if found.violated == inductive else IMPLICATION
         return replace(found, counterexample=[Step({}, last.state)], unmet=unmet)
     if proof.init not in found.reached:
-        raise Undecided(f"initiation is vacuous: no state of {proof.hypothesis} is an initial one")
-    if found.distinct_states != found.initial_states:
-        raise Undecided(f"{proof.induction.generator} misses states that satisfy {inductive}")
+        raise Undecided(f"initiation is vacuous: no state satisfies {proof.init}")
     return replace(found, obligations=OBLIGATIONS)

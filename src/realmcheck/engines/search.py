@@ -67,5 +67,3 @@ class Search:
     # Of a proof by induction: its obligations if all are met, or else one that is not.
     obligations: tuple[str, ...] = field(default=(), kw_only=True)
     unmet: str | None = field(default=None, kw_only=True)
-    # What the engine took on trust, besides the manifest's assumptions.
-    assumptions: tuple[str, ...] = field(default=(), kw_only=True)

@@ -69,8 +69,6 @@ class Induction(Table):
     """How the checks that are `inductive` prove the other invariants. See docs/proofs.md."""
 
     invariant: Identifier
-    # Gives the variables their values, if the invariant cannot.
-    generator: Identifier | None = None
     # An action that some step from a state of the invariant must satisfy.
     witness: Identifier
 
