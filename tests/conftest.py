@@ -133,3 +133,11 @@ def judged(judge, tmp_path_factory):
             return judge.first_divergence(path, numbered, tally, complete=complete), tally
 
     return run
+
+
+def stepper_of(pid):
+    """The one stepper that a process of ours has started."""
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [child for task in tasks for child in task.read_text().split()]
+    [stepper] = [c for c in children if "Stepper" in Path(f"/proc/{c}/cmdline").read_text()]
+    return int(stepper)

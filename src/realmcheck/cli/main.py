@@ -93,6 +93,8 @@ def _report(results: list[Result], title: str, out: Path) -> None:
         typer.echo(f"Report: {write_report(results, title, out)}", err=True)
     except OSError as error:
         typer.echo(f"realmcheck: cannot write {error.filename}: {error.strerror}", err=True)
+    except Exception as error:
+        typer.echo(f"realmcheck: internal error in the report: {error!r}", err=True)
 
 
 @app.command("list")

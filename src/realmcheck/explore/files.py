@@ -73,6 +73,7 @@ def load(session: Session, path: Path, models: Sequence[Model]) -> str:
             f"{model.name} does not allow state {followed + 1}, {action}, "
             "within the trace's bounds; the steps before it are loaded",
         )
+    session.here.violates = str(trace.about.get("invariant"))
     if "loop" in trace.about:
         session.here.note = (
             f"The behaviour can go on like this for ever, which breaks "

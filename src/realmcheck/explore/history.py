@@ -25,6 +25,7 @@ class Node:
     waits: Waits = field(default_factory=dict)
     # What a loaded file says of this state.
     note: str = ""
+    violates: str = ""
     _scene: Scene | None = None
 
     @property
@@ -71,6 +72,9 @@ class Node:
     def worst(self) -> str | None:
         """The broken invariant to tell of: if possible an observable one, and the latest."""
         declared = self.scope.invariants
+
+        if self.violates in (self.broken or {}):
+            return self.violates
 
         def age(name: str) -> int:
             earlier = reversed(self.path)

@@ -20,7 +20,12 @@ LOOPBACK = "127.0.0.1"
 
 _LARGEST_REQUEST = 32 * 2**20
 _HTML, _JSON, _TEXT = "text/html", "application/json", "text/plain"
-_ASSETS = {"/common.css": "text/css", "/page.css": "text/css", "/page.js": "text/javascript"}
+_ASSETS = {
+    "/common.css": "text/css",
+    "/page.css": "text/css",
+    "/lanes.js": "text/javascript",
+    "/page.js": "text/javascript",
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "

@@ -128,11 +128,11 @@ class Session:
         self.go(self.branches[number - 1])
 
     def go(self, node: Node) -> None:
+        self._judge(node)
         for each in node.path[1:]:
             assert each.parent
             each.parent.onward = each
         self._here = node
-        self._judge(node)
 
     def _through_set_up(self, scope: Scope, way: list[Taken]) -> list[Taken]:
         guide = self.guide(scope)

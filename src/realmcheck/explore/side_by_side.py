@@ -105,9 +105,8 @@ def compare(node: Node, name: str) -> Comparison:
     elif not tally.calls:
         lines = ["Undecided: these steps make no call, so nothing was tested."]
     else:
-        lines = [
-            f"The firmware conforms to the model with every safeguard on ({tally.calls} calls)."
-        ]
+        calls = f"{tally.calls} call{'s' * (tally.calls != 1)}"
+        lines = [f"The firmware conforms to the model with every safeguard on ({calls})."]
     shown = [pair for pair in pairs if pair.model or pair.firmware]
     return Comparison(name, shown, "\n".join(lines), divergence is not None)
 

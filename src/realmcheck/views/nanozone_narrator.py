@@ -42,6 +42,7 @@ _FUNCTIONS = {
     "gate": "the trampoline",
 }
 _STEPS = {
+    "READ": "{actor} reads {page}",
     "WRITE": "{actor} writes to {page}",
     "STORE_SECRET": "{actor} stores its secret",
     "LOAD_REVOKE": "The Monitor takes the process's code and tables out of the OS GPT",

@@ -148,10 +148,12 @@ class PortalNarrator(Narrator):
 
     def step(self, label: Record, before: Record) -> str:
         action, args = label["action"], label["args"]
-        if action == "WRITE":
-            return f"{_actor(args, before)} writes {_place(args['page'])}"
+        failed = members(label["failed"])
+        refusal = f": refused ({', '.join(failed)})" if failed else ""
+        if action in ("READ", "WRITE"):
+            return f"{_actor(args, before)} {action.lower()}s {_place(args['page'])}{refusal}"
         if action == "SUBMIT":
-            return f"{_actor(args, before)} tells the {args['device']} to {_job(args)}"
+            return f"{_actor(args, before)} tells the {args['device']} to {_job(args)}{refusal}"
         words = {
             "realm": _realm(args.get("realm", NOBODY), before),
             "page": _place(args.get("page", "")),
@@ -161,9 +163,7 @@ class PortalNarrator(Narrator):
         text = _capital(_STEPS[action].format(**args | words))
         if action == "REC_ENTER" and "page" in args:
             text += f", with {words['page']} for a run page"
-        if failed := members(label["failed"]):
-            text += f": refused ({', '.join(failed)})"
-        return text
+        return text + refusal
 
     def changes(self, before: Record, after: Record) -> list[str]:
         old, new = before["soc"], after["soc"]

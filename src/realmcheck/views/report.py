@@ -105,7 +105,7 @@ def _allowance(source: str) -> str:
 
 def write_report(results: Sequence[Result], title: str, out: Path) -> Path:
     style = "".join((ASSETS / name).read_text("utf-8") for name in ("common.css", "report.css"))
-    script = (ASSETS / "report.js").read_text("utf-8")
+    script = "".join((ASSETS / name).read_text("utf-8") for name in ("lanes.js", "report.js"))
     attacks = [_attack(n, r, r.counterexample) for n, r in enumerate(results) if r.counterexample]
     # Whatever went wrong comes first, and expected attacks last.
     verdicts = sorted(

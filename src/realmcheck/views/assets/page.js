@@ -74,28 +74,7 @@ function show(html) {
 }
 
 function markStep() {
-  const lanes = $("lanes");
-  if (!lanes) return;
-  const place = Number($("position").dataset.step);
-  for (const step of lanes.querySelectorAll(".step")) {
-    step.classList.toggle("current", Number(step.dataset.step) === place);
-    step.classList.toggle("ahead", Number(step.dataset.step) > place);
-  }
-  const current = [...lanes.querySelectorAll(".current")].map((step) => step.getBoundingClientRect());
-  const frame = lanes.getBoundingClientRect();
-  if (!current.length) lanes.scrollTop = 0;
-  else if (current[0].top < frame.top + 40) lanes.scrollTop += current[0].top - frame.top - 40;
-  else if (current.at(-1).bottom > frame.bottom) lanes.scrollTop += current.at(-1).bottom - frame.bottom + 36;
-  pinActors();
-}
-
-// Keeps the lanes' names in sight.
-function pinActors() {
-  const diagram = document.querySelector("#lanes svg");
-  if (!diagram) return;
-  const actors = diagram.querySelector(".actors");
-  const scale = diagram.viewBox.baseVal.width / diagram.getBoundingClientRect().width;
-  actors.setAttribute("transform", `translate(0 ${Math.max(0, $("lanes").scrollTop * scale - actors.getBBox().y)})`);
+  if ($("lanes")) markInLanes($("lanes"), Number($("position").dataset.step));
 }
 
 function pause() {
@@ -151,8 +130,6 @@ document.addEventListener("toggle", async ({ target }) => {
   if (response?.ok) target.lastElementChild.innerHTML = await response.text();
   else target.lastElementChild.textContent = response ? await response.text() : "realmcheck is not running.";
 }, true);
-
-document.addEventListener("scroll", ({ target }) => target.id === "lanes" && pinActors(), true);
 
 document.addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("input:not([type=checkbox]), select");

@@ -10,10 +10,7 @@ for (const attack of document.querySelectorAll(".attack")) {
     place = Math.max(0, Math.min(last, wanted));
     attack.querySelector("output").textContent = place ? `After step ${place} of ${last}` : "At the start";
     attack.querySelector(".state").replaceChildren(pictures[place].content.cloneNode(true));
-    for (const step of attack.querySelectorAll(".step")) {
-      step.classList.toggle("current", Number(step.dataset.step) === place);
-      step.classList.toggle("ahead", Number(step.dataset.step) > place);
-    }
+    markInLanes(attack.querySelector(".lanes"), place);
   };
 
   attack.addEventListener("toggle", () => go(place));
