@@ -205,11 +205,12 @@ def test_a_design_s_attack_is_set_beside_its_firmware(model, refused, session, d
 def test_a_log_of_el3_s_calls_is_followed_in_delegation(session, do, reference, tmp_path):
     call = {"event": "el3_call", "cpu": 0, "world": "realm", "x": ["0xc40001b0", "0x80001000"]}
     success = {"event": "el3_return", "cpu": 0, "x": [0]}
-    path = tmp_path / "twice.jsonl"
-    path.write_text(lines(reference.header.json_line(), call, success, call, success))
+    path = tmp_path / "unlocked.jsonl"
+    path.write_text(lines(reference.header.json_line(), call, success))
     files.load(session, path, files.every_shipped())
     assert session.here.scope.model.name == "delegation"
-    assert "The firmware diverges here, at line 5" in do("state") and "GPT: Realm" in do("state")
+    assert "EL3 must next take its lock" in do("state") and "GPT: Realm" in do("state")
+    assert "takes its lock" in do("jump 2")
 
 
 def test_a_model_with_no_firmware_says_so(gate):
