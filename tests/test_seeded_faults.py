@@ -52,6 +52,13 @@ RMM_FAULTS = {
         "platform_invalidate_stage2(cursor->vmid + 1,",
         "allowed: a fault",
     ),
+    "a page is invalidated while it is still mapped": (
+        "lifecycle-DATA_DESTROY",
+        "rtt.c",
+        "*descriptor = 0;",
+        "",
+        "allowed: a fault",
+    ),
     "a destroyed page stays RAM": (
         "lifecycle-DATA_DESTROY",
         "rmi_data.c",

@@ -86,12 +86,8 @@ static struct kit_trap raise_exception(const struct stimulus *stimulus, uint64_t
     return (struct kit_trap){.esr = SYNDROME_OF_CLASS(CLASS_SMC)};
 }
 
-struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_t vtcr)
+static struct kit_trap run_until_trap(uint64_t *x, struct stage2_registers registers)
 {
-    const struct stage2_registers registers = {.vttbr = vttbr, .vtcr = vtcr};
-    locks_require_none("entered a Realm with a lock held");
-    log_entry(x);
-
     for (;;) {
         struct stimulus stimulus = cpu_await_stimulus(MODE_IN_REALM);
         if (stimulus.kind != STIMULUS_REALM_READ && stimulus.kind != STIMULUS_REALM_WRITE)
@@ -100,4 +96,16 @@ struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_
         if (esr)
             return abort_at(esr, stimulus.address);
     }
+}
+
+struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_t vtcr)
+{
+    const struct stage2_registers registers = {.vttbr = vttbr, .vtcr = vtcr};
+    locks_require_none("entered a Realm with a lock held");
+    log_entry(x);
+
+    stage2_set_running(kit_cpu(), &registers);
+    struct kit_trap trap = run_until_trap(x, registers);
+    stage2_set_running(kit_cpu(), NULL);
+    return trap;
 }

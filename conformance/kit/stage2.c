@@ -27,6 +27,9 @@ struct translation {
 static struct translation *tlb;
 static size_t tlb_count, tlb_capacity;
 
+/* For each CPU, those of the Realm that it is running, if any. */
+static const struct stage2_registers *running[KIT_CPUS];
+
 static unsigned level_shift(unsigned level)
 {
     return 12 + INDEX_BITS * (LAST_LEVEL - level);
@@ -66,15 +69,6 @@ static void tlb_add(struct translation entry)
     tlb[tlb_count++] = entry;
 }
 
-void kit_stage2_invalidate(unsigned vmid, uint64_t ipa, uint64_t size)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < tlb_count; i++)
-        if (!overlaps(&tlb[i], vmid, ipa, size))
-            tlb[kept++] = tlb[i];
-    tlb_count = kept;
-}
-
 /* Fills in all of `found` but the VMID. Returns 0 or a fault status code. */
 static unsigned walk(struct stage2_registers registers, uint64_t ipa, struct translation *found)
 {
@@ -109,9 +103,37 @@ static unsigned walk(struct stage2_registers registers, uint64_t ipa, struct tra
     }
 }
 
+static unsigned vmid_of(struct stage2_registers registers)
+{
+    return registers.vttbr >> 48 & (registers.vtcr & VTCR_WIDE_VMID ? 0xffff : 0xff);
+}
+
+void stage2_set_running(unsigned cpu, const struct stage2_registers *registers)
+{
+    running[cpu] = registers;
+}
+
+/* A running Realm may walk its tables at any time, so invalidating a valid entry achieves nothing. */
+static bool refetch(struct translation *entry)
+{
+    for (unsigned cpu = 0; cpu < KIT_CPUS; cpu++)
+        if (running[cpu] && vmid_of(*running[cpu]) == entry->vmid)
+            return walk(*running[cpu], entry->ipa, entry) == 0;
+    return false;
+}
+
+void kit_stage2_invalidate(unsigned vmid, uint64_t ipa, uint64_t size)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < tlb_count; i++)
+        if (!overlaps(&tlb[i], vmid, ipa, size) || refetch(&tlb[i]))
+            tlb[kept++] = tlb[i];
+    tlb_count = kept;
+}
+
 unsigned stage2_access(struct stage2_registers registers, uint64_t ipa, bool write, uint64_t **word)
 {
-    unsigned vmid = registers.vttbr >> 48 & (registers.vtcr & VTCR_WIDE_VMID ? 0xffff : 0xff);
+    unsigned vmid = vmid_of(registers);
     struct translation found = {.vmid = vmid};
     if (!tlb_find(vmid, ipa, &found)) {
         unsigned fault = walk(registers, ipa, &found);

@@ -9,6 +9,9 @@ struct stage2_registers {
     uint64_t vtcr;
 };
 
+/* The CPU runs a Realm with these registers, which must last until it is told NULL. */
+void stage2_set_running(unsigned cpu, const struct stage2_registers *registers);
+
 /* Finds the 8 aligned bytes at `ipa`. Returns 0, or the fault status code of the abort. */
 unsigned stage2_access(struct stage2_registers registers, uint64_t ipa, bool write,
                        uint64_t **word);

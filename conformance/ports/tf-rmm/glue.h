@@ -19,5 +19,6 @@ unsigned glue_cpu(void);
 void *glue_physical(uint64_t pa, size_t size);
 bool glue_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa);
 void glue_switch_cpu(unsigned from, unsigned to);
+void glue_require_free_slots(void);
 
 #endif

@@ -78,6 +78,8 @@ void glue_switch_cpu(unsigned from, unsigned to)
 void *host_buffer_arch_map(unsigned int number, unsigned long pa)
 {
     struct slot *slot = &slots[glue_cpu()][number];
+    if (slot->mapped) /* On a real machine, the mapping fails. */
+        kit_panic("the firmware mapped a granule into a slot that is in use");
     /* The Host may take its memory away at any time, so that is checked at each copy instead. */
     slot->granule = number == SLOT_NS ? glue_physical(pa, GRANULE_SIZE)
                                       : kit_access(KIT_PAS_REALM, pa, GRANULE_SIZE);
@@ -106,6 +108,14 @@ void host_buffer_arch_unmap(void *address)
     struct slot *slot = &slots[glue_cpu()][last_unmapped];
     copy_out(slot);
     slot->mapped = NULL;
+}
+
+/* TF-RMM asserts the same, but only in a Debug build. */
+void glue_require_free_slots(void)
+{
+    for (unsigned number = 0; number < NR_CPU_SLOTS; number++)
+        if (slots[glue_cpu()][number].mapped)
+            kit_panic("the firmware returned with a granule still mapped");
 }
 
 /* The firmware asks this only of the address that it has just unmapped. */

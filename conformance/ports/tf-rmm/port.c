@@ -33,6 +33,7 @@ static void host_call(uint64_t x[KIT_REGISTERS])
 {
     struct smc_result result = {0};
     handle_ns_smc((unsigned int)x[0], x[1], x[2], x[3], x[4], x[5], x[6], &result);
+    glue_require_free_slots();
     memcpy(x, result.x, sizeof result.x);
 }
 

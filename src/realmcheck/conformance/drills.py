@@ -263,6 +263,7 @@ def _extensions(tour: Tour) -> None:
                 tour.add("MEASUREMENT_READ", rec=rec, number=slot)
             for slot in (1, 3):
                 tour.add("MEASUREMENT_EXTEND", rec=rec, number=slot, size=8, words=words)
+            for slot in range(5):
                 tour.add("MEASUREMENT_READ", rec=rec, number=slot)
             tour.add("IRQ", rec=rec)
 
