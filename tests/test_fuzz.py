@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from conftest import edit
-from test_seeded_faults import RMM_FAULTS, faulty_reference
+from test_seeded_faults import RMM_FAULTS
 
 from realmcheck import paths
 from realmcheck.conformance import builds
@@ -59,9 +59,9 @@ def replayed(executable, judge, path, out):
         return Replayer(target, judge, out).replay_file(path, print)
 
 
-def faulty(tmp_path, fault):
-    _, file, old, new, *_ = RMM_FAULTS[fault]
-    return faulty_reference(tmp_path, f"rmm/{file}", old, new)
+def seeded(fault):
+    _, file, old, new, _ = RMM_FAULTS[fault]
+    return f"rmm/{file}", old, new
 
 
 def script(path, text):
@@ -99,14 +99,14 @@ def assert_shrunk(result, cause, longest, executable, judge, out):
     assert replayed(builds.build_reference(), judge, finding.trace, out).verdict == "conforms"
 
 
-def test_a_stale_tlb_entry_is_found_and_shrunk(fuzzed, judge, tmp_path):
-    executable = faulty(tmp_path, "an unmapped page stays in the TLB")
+def test_a_stale_tlb_entry_is_found_and_shrunk(faulty, fuzzed, judge, tmp_path):
+    executable = faulty(seeded("an unmapped page stays in the TLB"))
     result, _ = fuzzed(executable, causes=1)
     assert_shrunk(result, "a Realm read does not fault", 70, executable, judge, tmp_path)
 
 
-def test_a_run_goes_past_a_known_fault_but_not_past_another(fuzzed, judge, tmp_path):
-    executable = faulty(tmp_path / "first", "refused destroy frees the VMID")
+def test_a_run_goes_past_a_known_fault_but_not_past_another(faulty, fuzzed, judge, tmp_path):
+    executable = faulty(seeded("refused destroy frees the VMID"))
     first, known = fuzzed(executable, causes=1)
     assert_shrunk(first, "after a refused REALM_DESTROY", 60, executable, judge, tmp_path)
 
@@ -114,7 +114,7 @@ def test_a_run_goes_past_a_known_fault_but_not_past_another(fuzzed, judge, tmp_p
     assert (again.exit_status, again.stimuli_dropped) == (0, 0)
     assert again.calls > first.calls and [finding.known for finding in again.divergences] == [True]
 
-    executable = faulty(tmp_path / "second", "an alias is locked twice")
+    executable = faulty(seeded("an alias is locked twice"))
     result, _ = fuzzed(executable, causes=1, known=known)
     assert_shrunk(result, "hangs", 20, executable, judge, tmp_path)
     again = replayed(executable, judge, result.trace, tmp_path)

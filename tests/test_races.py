@@ -5,7 +5,6 @@ import re
 import shutil
 
 import pytest
-from conftest import edit
 
 from realmcheck import paths
 from realmcheck.conformance import builds, race_suite, suites
@@ -31,12 +30,6 @@ def delegate(cpu):
 
 def scheduled(stimuli, schedule):
     return [Event(event="race", schedule=schedule) if s == RACE else s for s in stimuli]
-
-
-def faulty(tmp_path, file, old, new):
-    tree = shutil.copytree(paths.CONFORMANCE, tmp_path / "conformance")
-    edit(tree / "firmware/rmm" / file, old, new)
-    return Target("faulty", builds.build_reference(tree))
 
 
 @pytest.fixture(scope="module")
@@ -124,9 +117,9 @@ def test_races_run_under_the_sanitizers(judge, tmp_path):
     assert result.verdict == "conforms" and result.schedules > 2
 
 
-def test_locking_out_of_address_order_deadlocks(pairs, judge, reference, tmp_path, cli):
-    unordered = "granule.c", "(!lowest || claims[i].pa < lowest->pa)", "!lowest"
-    with faulty(tmp_path, *unordered) as target:
+def test_locking_out_of_address_order_deadlocks(faulty, pairs, judge, reference, tmp_path, cli):
+    unordered = "rmm/granule.c", "(!lowest || claims[i].pa < lowest->pa)", "!lowest"
+    with Target("faulty", faulty(unordered)) as target:
         result = replayed(target, judge, tmp_path, [f for f in pairs if "PSCI_COMPLETE-" in f.name])
         assert result.verdict == "diverges" and DEADLOCK.search(result.reason)
         [finding] = result.divergences
@@ -144,18 +137,17 @@ def test_locking_out_of_address_order_deadlocks(pairs, judge, reference, tmp_pat
     assert validated.status == 1 and DEADLOCK.search(validated.stdout)
 
 
-def test_a_stored_attack_works_on_firmware_that_unlocks_too_soon(judge, tmp_path):
+def test_a_stored_attack_works_on_firmware_that_unlocks_too_soon(faulty, judge, tmp_path):
     walk = "struct rtt_cursor leaf = rtt_walk(&realm->tree, ipa, RTT_PAGE_LEVEL);"
     relocking = "granule_unlock(claims[0].granule);\nclaims[0].granule = NULL;\n"
-    with faulty(tmp_path, "rmi_data.c", walk, relocking + walk) as target:
+    with Target("faulty", faulty(("rmm/rmi_data.c", walk, relocking + walk))) as target:
         result = replayed(target, judge, tmp_path, [ATTACKS / "keep_rd_while_mapping.itf.json"])
     assert result.verdict == "diverges" and '"schedule"' in result.trace.read_text()
 
 
-def test_a_fault_that_needs_no_race_is_shown_without_one(judge, tmp_path):
-    with faulty(
-        tmp_path, "granule.c", "has_alias(claims, count))", "has_alias(claims, 0))"
-    ) as target:
+def test_a_fault_that_needs_no_race_is_shown_without_one(faulty, judge, tmp_path):
+    aliasing = "rmm/granule.c", "has_alias(claims, count))", "has_alias(claims, 0))"
+    with Target("faulty", faulty(aliasing)) as target:
         result = replayed(target, judge, tmp_path, [ATTACKS / "lock_alias_once.itf.json"])
     assert result.verdict == "diverges" and "which it holds itself" in result.reason
     assert '"race"' not in result.trace.read_text().partition("\n")[2]

@@ -129,6 +129,13 @@ RMM_FAULTS = {
         "if (descriptor & 3 & ~(",
         "RTT_MAP_UNPROTECTED",
     ),
+    "a block is mapped at level 0": (
+        "geometries",
+        "rmi_unprotected.c",
+        "level >= RTT_FIRST_BLOCK_LEVEL &&",
+        "",
+        "level_bound",
+    ),
     "contents are not measured": (
         "measurements",
         "rmi_data.c",
@@ -156,6 +163,13 @@ RMM_FAULTS = {
         "rmi_data.c",
         "contents && status == RMI_SUCCESS",
         "contents",
+        "digest",
+    ),
+    "an extension spoils the next slot": (
+        "extensions",
+        "measurement.c",
+        "SHORT_DIGEST_WORDS; i < MEASUREMENT_WORDS",
+        "SHORT_DIGEST_WORDS; i <= MEASUREMENT_WORDS",
         "digest",
     ),
     "an interrupt is lost": (
@@ -193,14 +207,6 @@ MONITOR_FAULTS = {
 def monitor_replayed(executable, judge, out):
     with Target("faulty", executable) as target:
         return Replayer(target, judge, out, QUICK).replay_suite("delegation", lambda _: None)
-
-
-def faulty_reference(tmp_path, file, old, new):
-    """As `faulty`, but compiled whole, as a shipped target is."""
-    tree = tmp_path / "conformance"
-    shutil.copytree(paths.CONFORMANCE, tree)
-    edit(tree / "firmware" / file, old, new)
-    return builds.build_reference(tree)
 
 
 @pytest.mark.parametrize("fault", RMM_FAULTS)

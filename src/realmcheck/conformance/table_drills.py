@@ -35,6 +35,9 @@ def _geometries(tour: Tour) -> None:
                 for address in (half - size, half, 2 * half - size, 2 * half):
                     tour.add("RTT_READ_ENTRY", rd=realm.rd, ipa=max(address, 0), level=level)
                 tour.add("RTT_INIT_RIPAS", rd=realm.rd, ipa=max(half - size, 0), top=half)
+                block = {"rd": realm.rd, "ipa": half, "level": level}
+                tour.add("RTT_MAP_UNPROTECTED", **block, descriptor=READ_WRITE)
+                tour.add("RTT_UNMAP_UNPROTECTED", **block)
                 tour.tables(realm, 2 * half - PAGE, level + 1)
                 tour.add("REALM_DESTROY", rd=realm.rd)
     vmids = [2**n for n in range(tour.header.vmid_bits or 0)]
