@@ -64,7 +64,8 @@ Companions(name) ==
       [] name = "MAP" -> {"REMAP"}
       [] OTHER -> {}
 
-AllMoves == UNION {Moves(name) : name \in Issued \union UNION {Companions(name) : name \in Issued}}
+Tried == Issued \union UNION {Companions(name) : name \in Issued}
+AllMoves == UNION {Moves(name) : name \in Tried}
 
 Init == nano = Boot /\ depth = 0 /\ \E name \in From : script = Script(name)
 
@@ -75,15 +76,17 @@ SetUp ==
     /\ UNCHANGED depth
     /\ Happens(Head(script), Reply(nano, Head(script)), TRUE)
 
-Search ==
-    /\ script = <<>> /\ (Depth = 0 \/ depth < Depth)
+\* @type: Set($move) => Bool;
+OneOf(moves) ==
     /\ UNCHANGED script
-    /\ \E c \in AllMoves :
+    /\ \E c \in moves :
           /\ Possible(nano, c)
           /\ c.name = "TAMPER" => Cardinality(CoreOf(nano, c.core).tampered) < Tampers
           /\ \E reply \in {Reply(nano, c)} :
                 /\ depth' = IF Depth = 0 \/ reply.next = nano THEN depth ELSE depth + 1
                 /\ Happens(c, reply, FALSE)
+
+Search == script = <<>> /\ (Depth = 0 \/ depth < Depth) /\ OneOf(AllMoves)
 
 Next == SetUp \/ Search
 =============================================================================

@@ -84,14 +84,16 @@ SetUp ==
 
 Searching == script = <<>> /\ (Depth = 0 \/ depth < Depth)
 
-Search ==
-    /\ Searching
+\* @type: Set($request) => Bool;
+OneOf(requests) ==
     /\ UNCHANGED script
-    /\ \E c \in Calls \union Accesses :
+    /\ \E c \in requests :
           /\ Possible(soc, c)
           /\ \E answer \in {Answer(soc, c)} :
                 /\ depth' = IF Depth = 0 \/ answer.next = soc THEN depth ELSE depth + 1
                 /\ Happens(c, answer, FALSE)
+
+Search == Searching /\ OneOf(Calls \union Accesses)
 
 Next == SetUp \/ Search
 

@@ -236,17 +236,18 @@ BeginRealmCall(cpu, call) ==
 \* The running RECs that are not in the middle of a call.
 InRealm == RunningRecs(machine) \ {task.call.rec.granule : task \in {t \in Values(tasks) : t.call.name \in RealmNames}}
 
-Begin ==
-    /\ script = <<>> /\ UNCHANGED script
-    /\ \E name \in Issued :
-          IF name \in OutsideNames THEN \E call \in OutsideCalls(name) : LockFree(call)
-          ELSE IF name \in RealmNames
-          THEN \E rec \in InRealm : \E call \in RealmCalls(name, rec) :
-                  IF name \notin RealmWalkers \union RdLockers THEN LockFree(call)
-                  ELSE \E cpu \in Cpus \ DOMAIN tasks : BeginRealmCall(cpu, call)
-          ELSE \E cpu \in Cpus \ DOMAIN tasks :
-                  IF name \in Fetchers THEN \E buffer \in Pas : Fetch(cpu, [Named(name) EXCEPT !.buffer = buffer])
-                  ELSE LockFirstArgument(cpu, NewTask(Named(name), "arguments"))
+\* @type: Str => Bool;
+BeginNamed(name) ==
+    IF name \in OutsideNames THEN \E call \in OutsideCalls(name) : LockFree(call)
+    ELSE IF name \in RealmNames
+    THEN \E rec \in InRealm : \E call \in RealmCalls(name, rec) :
+            IF name \notin RealmWalkers \union RdLockers THEN LockFree(call)
+            ELSE \E cpu \in Cpus \ DOMAIN tasks : BeginRealmCall(cpu, call)
+    ELSE \E cpu \in Cpus \ DOMAIN tasks :
+            IF name \in Fetchers THEN \E buffer \in Pas : Fetch(cpu, [Named(name) EXCEPT !.buffer = buffer])
+            ELSE LockFirstArgument(cpu, NewTask(Named(name), "arguments"))
+
+Begin == script = <<>> /\ UNCHANGED script /\ \E name \in Issued : BeginNamed(name)
 
 Continue ==
     \/ /\ script # <<>> /\ UNCHANGED <<tasks, unexplained>>

@@ -37,7 +37,10 @@ Offered(name) == IF script # <<>> THEN {Head(script)} ELSE Moves(machine, name)
 \* @type: $call => Set($call);
 Completed(move) == IF script # <<>> THEN {move} ELSE WithAddresses(move)
 
-Next ==
-    \E name \in Actions : \E move \in Offered(name) : \E call \in Completed(move) :
+\* @type: Str => Bool;
+SomeCallNamed(name) ==
+    \E move \in Offered(name) : \E call \in Completed(move) :
         \E outcome \in {Outcome(machine, call)} : Step(call, outcome)
+
+Next == \E name \in Actions : SomeCallNamed(name)
 =============================================================================

@@ -120,7 +120,9 @@ class Row:
                 constants[constant] = as_tla(set_of(value) if isinstance(value, list) else value)
             if value == []:
                 types[constant] = "Set(Str)"
-        directives = [f"INIT {manifest.init}", f"NEXT {manifest.next}"]
+        walks = self.check.simulate
+        module = (walks and walks.module) or manifest.module
+        directives = [f"INIT {manifest.init}", f"NEXT {(walks and walks.next) or manifest.next}"]
         directives += [f"INVARIANT {name}" for name in self.invariants if name != self.temporal]
         if self.temporal:
             # Merging states is unsound for it.
@@ -129,7 +131,7 @@ class Row:
             directives += [f"VIEW {manifest.view}"]
         directives += [f"CHECK_DEADLOCK {as_tla(manifest.deadlock)}"]
         return Instance(
-            manifest.module,
+            module,
             self.model.folder,
             constants,
             manifest.bind,

@@ -63,6 +63,9 @@ class Simulation(Table):
     walks: Annotated[int, Field(ge=1)]
     steps: Annotated[int, Field(ge=1, le=1_000_000)] = 100
     seeds: Annotated[list[Annotated[int, Field(ge=0, lt=2**63)]], Field(min_length=1)] = [1]
+    # In place of the manifest's, to steer the walks.
+    module: Identifier | None = None
+    next: Identifier | None = None
 
 
 class Induction(Table):

@@ -1,0 +1,9 @@
+------------------------------ MODULE SimPortal ------------------------------
+(* For random walks, as SimRmm is. *)
+EXTENDS MCPortal
+
+SimNext ==
+    \/ SetUp
+    \/ Searching /\ OneOf(Accesses) /\ soc' # soc
+    \/ \E name \in Tried \ {"WRITE", "SUBMIT"} : Searching /\ OneOf(Requests(name)) /\ soc' # soc
+=============================================================================
