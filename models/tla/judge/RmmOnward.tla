@@ -8,7 +8,10 @@ CONSTANTS
     Logged,
     \* Granules that the log does not name.
     \* @type: Set(Int);
-    Spares
+    Spares,
+    \* Commands that name a REC by its index. `Issued` lacks them, since it would try a thousand.
+    \* @type: Set(Str);
+    Indexing
 
 \* Auxiliary granules would only multiply the steps.
 LoggedPas ==
@@ -27,9 +30,13 @@ NoScript == {<<>>}
 \* @type: $call => Bool;
 IsOffered(call) == call.name \in Issued /\ \E move \in Moves(machine, call.name) : call \in WithAddresses(move)
 
+IndexingCalls ==
+    UNION {{call \in RealmCalls(name, rec) : call.number <= Cardinality(DOMAIN machine.recs)} :
+              name \in Indexing, rec \in RunningRecs(machine)}
+
 OnwardNext ==
     \/ Next
-    \/ \E call \in Logged :
+    \/ \E call \in Logged \union IndexingCalls :
           /\ call.name \in RealmNames => call.rec.granule \in RunningRecs(machine)
           /\ ~IsOffered(call)
           /\ \E outcome \in {Outcome(machine, call)} : Step(call, outcome)

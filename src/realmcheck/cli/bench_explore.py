@@ -6,7 +6,9 @@ import random
 import statistics
 import threading
 import time
+from pathlib import Path
 
+from realmcheck import paths
 from realmcheck.checks.catalogue import shipped_models
 from realmcheck.engines.search import Progress
 from realmcheck.errors import Undecided
@@ -14,15 +16,20 @@ from realmcheck.errors import Undecided
 STEPS = 200
 
 _LONGEST_WALK = 40
+# `rmm` starts with no Realm. With one running there are more steps, and most at a firmware's sizes.
+_FURTHER_STARTS: dict[str, str | Path] = {
+    "rmm-running": "rmm-running",
+    "a-log": paths.PROJECT / "traces/regressions/tf-rmm/rel0-stale-block-after-rtt-fold.jsonl",
+}
 _LIMIT_MS = 100
 
 
 def measure_steps(progress: Progress, steps: int = STEPS) -> dict[str, float]:
     """For each model, in milliseconds, and the worst of them against the limit of 100."""
     figures = {}
-    for name in shipped_models():
+    for name, start in ({name: name for name in shipped_models()} | _FURTHER_STARTS).items():
         progress(f"exploring {name}")
-        times = step_milliseconds(name, steps)
+        times = step_milliseconds(start, steps)
         figures[f"step_median_ms_{name}"] = round(statistics.median(times), 1)
         figures[f"step_p95_ms_{name}"] = round(statistics.quantiles(times, n=20)[-1], 1)
     worst = max(figure for key, figure in figures.items() if "p95" in key)
@@ -33,12 +40,13 @@ def measure_steps(progress: Progress, steps: int = STEPS) -> dict[str, float]:
     }
 
 
-def step_milliseconds(model: str, steps: int) -> list[float]:
+def step_milliseconds(start: str | Path, steps: int) -> list[float]:
     """From the request to the whole new page, over loopback, with no pause and no warming up.
 
     The walk is seeded. It picks a command that has an effect, and then one of its steps.
     """
     # No other command should wait for jinja2 to load.
+    from realmcheck.explore import files
     from realmcheck.explore.moves import by_actor
     from realmcheck.explore.page import Page
     from realmcheck.explore.scope import scope_named
@@ -47,15 +55,19 @@ def step_milliseconds(model: str, steps: int) -> list[float]:
 
     dice, times = random.Random(0), list[float]()
     with Session() as session:
-        session.open(scope_named(model))
+        if isinstance(start, Path):
+            files.load(session, start, files.every_shipped())
+        else:
+            session.open(scope_named(start))
+        first = session.here
         with Server(Page(session, None, shows_catalogue=False), 0) as server:
             threading.Thread(target=server.serve_forever, daemon=True).start()
             while len(times) < steps:
                 groups = [
                     g for own in by_actor(session.moves()).values() for g in own if g.effective
                 ]
-                if not groups or session.here.place >= _LONGEST_WALK:
-                    session.jump(0)
+                if not groups or session.here.place >= first.place + _LONGEST_WALK:
+                    session.go(first)
                     continue
                 origin, move = session.here, dice.choice(dice.choice(groups).effective)
                 request = {"verb": "step", "argument": str(move.number), "at": str(origin.number)}
@@ -68,6 +80,6 @@ def step_milliseconds(model: str, steps: int) -> list[float]:
                 times.append(1000 * (time.perf_counter() - started))
                 connection.close()
                 if session.here.parent is not origin or b'id="moves"' not in page:
-                    raise Undecided(f"a step of {model} failed: {page[:200]!r}")
+                    raise Undecided(f"a step of {start} failed: {page[:200]!r}")
             server.shutdown()
     return times

@@ -25,6 +25,7 @@ _FIELD_NAME = re.compile("[a-z][A-Za-z0-9]*")
 _SPARE_GRANULES = 2
 # It takes any address within a page for a command's, since a small page is one word.
 _ONLY_WHEN_SMALL = "WholePagesOnly"
+_INDEXING = ("CPU_ON", "AFFINITY_INFO")
 _FROM_THE_LOG = ("Pas", "Ipas", "Levels", "Descriptors", "RealmParams", "RecParams")
 
 
@@ -106,11 +107,13 @@ class _OnwardScope(Scope):
             design, whole = DESIGNS[self.model.name], super()._whole_instance()
             constants = whole.constants | {"Logged": _calls(design.blank, self.labels)}
             return replace(whole, module=design.module, constants=constants, directives=_DIRECTIVES)
-        arena = arena_of(self.header, 1)
+        arena, issued = arena_of(self.header, 1), self.bounds["Issued"]
+        assert isinstance(issued, list)
         values = {
             "Platform": platform_of(self.header),
             "Without": set_of(self.without),
-            "Issued": set_of(self.bounds["Issued"]),  # type: ignore[arg-type]
+            "Issued": set_of(name for name in issued if name not in _INDEXING),
+            "Indexing": set_of(name for name in issued if name in _INDEXING),
             "EveryArgument": self.bounds["EveryArgument"],
             "Spares": set_of(
                 address // PAGE for address in arena[len(arena) // 2 :][:_SPARE_GRANULES]
