@@ -172,8 +172,10 @@ def test_a_user_s_extension_is_explored_by_a_script(cli):
     run = cli("explore", "design", stdin="oops\nattack\nquit\nhelp\n")
     assert run.status == 2 and "oops" in run.stderr and "Lists the commands" not in run.stdout
     safeguard = run.stdout.partition("> attack\n")[2].split()[0]
-    run = cli("explore", "design", "--without", safeguard, stdin="search\nsave found")
+    run = cli("explore", "design", "--without", safeguard, stdin="search\nstate\nsave found")
     assert run.status == 0 and "BROKEN" in run.stdout and "Saved found.itf.json" in run.stdout
+    assert "GPT: Realm" in run.stdout and "Added variables\n  *dump" in run.stdout
+    assert "So dump becomes" in " ".join(run.stdout.split())
 
 
 def test_a_divergence_is_explored_on_from_and_replayed(session, do, tmp_path):

@@ -1,13 +1,16 @@
 """What is being explored: a model, its bounds, and the safeguards that are off."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from realmcheck import paths
 from realmcheck.checks import selection
 from realmcheck.checks.catalogue import Model, Row
 from realmcheck.engines.instance import Instance
 from realmcheck.errors import BadInput, not_among
+from realmcheck.formats.files import read_text
 from realmcheck.formats.manifest import Bound, Check, Invariant, bound_problem
 from realmcheck.formats.values import Record
 
@@ -16,6 +19,9 @@ GOAL = "RealmcheckGoal"
 # In a model with prepared states, these end a check's search. A person goes on for longer.
 _PREPARED = "From"
 _UNLIMITED: dict[str, Bound] = {"Depth": 0, "Calls": 1000}
+
+_COMMENT = re.compile(r"\(\*.*?\*\)|\\\*[^\n]*", re.DOTALL)
+_VARIABLES = re.compile(r"\bVARIABLES?\s+(\w+(?:\s*,\s*\w+)*)")
 
 
 @dataclass(frozen=True)
@@ -98,6 +104,14 @@ class Scope:
         kept = ("INIT", "NEXT", "VIEW") if merging else ("INIT", "NEXT")
         directives = [line for line in whole.directives if line.startswith(kept)]
         return replace(_WithGoal(**vars(whole), goal=goal), directives=directives)
+
+    @property
+    def declared(self) -> list[str]:
+        """The variables of a user's own modules."""
+        is_own = not self.model.folder.is_relative_to(paths.MODELS)
+        texts = map(read_text, self.model.folder.glob("*.tla")) if is_own else ()
+        lists = (names for text in texts for names in _VARIABLES.findall(_COMMENT.sub("", text)))
+        return [name.strip() for names in lists for name in names.split(",")]
 
     @property
     def start(self) -> Record | None:

@@ -149,7 +149,7 @@ class Session:
             siblings = parent.children if parent else [n for n in self.nodes if not n.parent]
             node = next((n for n in siblings if n.step == step and n.scope == scope), None)
             if node is None:
-                stage = parent.stage if parent else Stage(step.state, scope.bounds)
+                stage = parent.stage if parent else Stage(step.state, scope.bounds, scope.declared)
                 node = Node(len(self.nodes), scope, stage, step, parent)
                 self.nodes.append(node)
                 siblings.append(node)

@@ -1,7 +1,7 @@
 """Steps in words and states in pictures, for any model."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -72,13 +72,20 @@ def set_up_length(steps: list[Step]) -> int:
 class Stage:
     """A model's narrator and painter. Where a user's model only resembles ours, the plain ones."""
 
-    def __init__(self, state: Record, bounds: Record) -> None:
+    def __init__(self, state: Record, bounds: Record, declared: Collection[str] = ()) -> None:
+        """`declared` are the variables of a user's own modules."""
         painter = next((p for name, p in _PAINTERS.items() if name in state), Painter)
         self._own = narrator_of(state), painter(bounds)
         # A firmware's header fixes the sizes that a check's bounds otherwise give.
         if painter is RmmPainter and "Issued" in bounds and "RootLevel" not in bounds:
             self._own = Lenient(RealSizeNarrator()), RealSizePainter(bounds)
         self._plain = Narrator(), Painter(bounds)
+        is_extension = painter is not Painter and not _PAINTERS.keys() & declared
+        self._added = [name for name in state if is_extension and name in declared]
+
+    def _added_in(self, state: Record) -> Record:
+        """What an extension has, and the narrator and painter of its base know nothing of."""
+        return {name: state[name] for name in self._added}
 
     def _by(self, work: Callable[[Narrator, Painter], _T]) -> _T:
         try:
@@ -105,10 +112,12 @@ class Stage:
         return self._by(lambda _, painter: painter.lanes(state, waits))
 
     def scene(self, before: Record, step: Step, waits: Waits) -> Scene:
+        changes = self._by(lambda narrator, _: narrator.changes(before, step.state))
+        changes += Narrator().changes(self._added_in(before), self._added_in(step.state))
         return Scene(
             self.actor(step.label, before),
             self.text(step.label, before),
-            tuple(self._by(lambda narrator, _: narrator.changes(before, step.state))),
+            tuple(dict.fromkeys(changes)),
             tuple(self.lanes(step.state, waits)),
             bool(failed_conditions(step.label)),
         )
@@ -132,6 +141,8 @@ class Stage:
             earlier = self._painted(before, {})
             _mark_panels(picture.panels, earlier.panels)
             _mark_trees(picture.trees, earlier.trees)
+        if added := self._added_in(state):
+            picture.trees.insert(0, Tree("Added variables", variables(added, before)))
         return picture
 
     def _painted(self, state: Record, waits: Waits) -> Picture:

@@ -64,9 +64,14 @@ def _owners(machine: Record) -> dict[Value, list[Value]]:
     return owners
 
 
-def _owner_band(realms: list[Value], use: str, gpi: str) -> Band:
+def _tone(rd: Value, machine: Record) -> str:
+    """By rank, since the numbers of two granules may fall on one colour."""
+    return owner_tone(1 + sorted({rd, *field_of(machine, "realms")}).index(rd))
+
+
+def _owner_band(realms: list[Value], use: str, gpi: str, machine: Record) -> Band:
     if realms:
-        tone = owner_tone(realms[0]) if len(realms) == 1 else "stale"
+        tone = _tone(realms[0], machine) if len(realms) == 1 else "stale"
         return Band("owner", " and ".join(map(_realm, realms)), tone)
     if use != "UNDELEGATED":
         return Band("owner", "RMM")
@@ -146,7 +151,10 @@ class RmmPainter(Painter):
         for granule in sorted(granules, key=lambda g: (len(str(g)), str(g))):
             use, gpi = uses.get(granule, "UNDELEGATED"), gpt.get(granule, "ns")
             words = [word for _, word in pairs(memory.get(granule, []))]
-            bands = [_owner_band(owners.get(granule, []), use, gpi), space_band("GPT", gpi)]
+            bands = [
+                _owner_band(owners.get(granule, []), use, gpi, machine),
+                space_band("GPT", gpi),
+            ]
             bands += [Band("state", use)]
             bands += (
                 [_contents(words)] if words or use in ("DATA", "DELEGATED", "UNDELEGATED") else []
@@ -172,7 +180,7 @@ class RmmPainter(Painter):
                 for entry in members(machine["stale"])
                 if entry["key"]["vmid"] == vmid
             ]
-            trees.append(Tree(f"Tables of {_realm(rd)}, VMID {vmid}", parts, owner_tone(rd)))
+            trees.append(Tree(f"Tables of {_realm(rd)}, VMID {vmid}", parts, _tone(rd, machine)))
         return trees
 
     def _table(self, lead: str, tables: Record, table: Value, level: int) -> Tree:
