@@ -96,6 +96,9 @@ Build(cpu, table) ==
     /\ Start(cpu, table, "root", Whole, Building(table))
     /\ Announce([action |-> "BUILD", args |-> [cpu |-> cpu, table |-> table]])
 
+\* @type: $instruction => Bool;
+IsUnlock(instruction) == instruction.op = "unlock"
+
 \* @type: Str => Bool;
 Execute(cpu) ==
     LET job == jobs[cpu]
@@ -109,7 +112,7 @@ Execute(cpu) ==
                   [] op \in {"unlock", "install"} -> Empty
                   [] OTHER -> job.read
         \* A refused call only lets go of its lock, and goes on to no other table.
-        going == IF refused THEN [job EXCEPT !.job = "refused", !.world = "root", !.todo = SelectSeq(@, LAMBDA i : i.op = "unlock")]
+        going == IF refused THEN [job EXCEPT !.job = "refused", !.world = "root", !.todo = SelectSeq(@, IsUnlock)]
                  ELSE [job EXCEPT !.todo = Tail(@), !.read = read]
         after == IF going.todo = <<>> /\ going.table = "first"
                  THEN [going EXCEPT !.table = "second", !.todo = OnSecond(going)] ELSE going
