@@ -30,6 +30,7 @@ from realmcheck.cli.options import (
     Timeout,
     Without,
 )
+from realmcheck.cli.options import TargetOption as TargetOption
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
 from realmcheck.conformance import campaign, race_suite
 from realmcheck.formats.results import Result
