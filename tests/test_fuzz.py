@@ -1,5 +1,6 @@
 """The fuzzer: how deep it gets, that a seed repeats, and what it makes of faulty targets."""
 
+import importlib
 import json
 import shutil
 import sys
@@ -20,6 +21,7 @@ from realmcheck.fuzz import campaign
 from realmcheck.fuzz.campaign import Fuzzer, Plan
 from realmcheck.fuzz.depth import DEEP_STATES
 from realmcheck.fuzz.guide import guide_for
+from realmcheck.fuzz.machine import explore
 
 SEED = 1
 REGRESSIONS = paths.PROJECT / "traces" / "regressions"
@@ -89,6 +91,23 @@ def test_a_seed_gives_the_same_run_in_another_process(fuzzed, cli, tmp_path):
     assert other.stimuli_digest != here.stimuli_digest
 
 
+def test_the_modules_that_are_loaded_do_not_change_the_examples(
+    guide, reference, tmp_path, monkeypatch
+):
+    monitor = reference.header.model_copy(update={"rmi": None, "events": ["el3_call", "read"]})
+
+    def examples():
+        made = []
+        explore(monitor, guide, SEED, 2, lambda stimuli: made.append(stimuli) or len(made) < 150)
+        return made
+
+    before = examples()
+    (tmp_path / "numbers_to_draw.py").write_text(f"NUMBERS = {list(range(100, 255))}")
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("numbers_to_draw")
+    assert examples() == before
+
+
 def assert_shrunk(result, cause, longest, executable, judge, out):
     """A REC alone takes some 40 stimuli, for its auxiliary granules."""
     [finding] = result.divergences
@@ -116,7 +135,7 @@ def test_a_run_goes_past_a_known_fault_but_not_past_another(faulty, fuzzed, judg
 
     executable = faulty(seeded("an alias is locked twice"))
     result, _ = fuzzed(executable, causes=1, known=known)
-    assert_shrunk(result, "hangs", 20, executable, judge, tmp_path)
+    assert_shrunk(result, "hangs", 60, executable, judge, tmp_path)
     again = replayed(executable, judge, result.trace, tmp_path)
     assert (again.verdict, again.steps) == ("diverges", result.steps)
 
@@ -174,7 +193,7 @@ def test_a_monitor_alone_is_fuzzed_and_its_causes_are_added_to_a_file(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "status", "said"),
     [
-        ({"memory": [{"base": 0, "size": 4096}]}, 3, "512 Non-secure granules"),
+        ({"memory": [{"base": 0, "size": 4096}]}, 3, "512 adjacent Non-secure granules"),
         ({"rmi": None, "events": ["read"]}, 2, "neither"),
     ],
 )

@@ -5,9 +5,11 @@ import hashlib
 import sys
 from collections.abc import Callable
 from typing import NoReturn, TypeAlias
+from unittest import mock
 
 import hypothesis
 from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.internal.conjecture.providers import HypothesisProvider
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from realmcheck import paths
@@ -24,8 +26,6 @@ MAX_MOVES = 200
 # From its tenth example on, a run of Hypothesis mostly makes near copies. So there are many runs.
 _EXAMPLES_PER_RUN = 9
 _ODDS_OF_FOLDED_RAM = 16
-# Hypothesis mixes into its integers the constants of whichever modules are loaded, so another
-# process would draw others from the same seed. No constant has this many bytes.
 _DRAWN = hypothesis.strategies.binary(min_size=11, max_size=11)
 
 Move: TypeAlias = Callable[[Script], None]
@@ -107,7 +107,12 @@ def explore(header: Header, guide: Guide, seed: int, moves: int, examine: Examin
     # Otherwise it leaves its caches in the user's folder.
     set_hypothesis_home_dir(paths.home() / "hypothesis")
     try:
-        _run_forever(lambda: machine(Script(header, guide), examine), seed, moves)
+        # Hypothesis mixes into its draws the constants of whichever modules are loaded, so another
+        # process would get other examples from the same seed. It has no setting against that.
+        with mock.patch.object(
+            HypothesisProvider, "_maybe_draw_constant", lambda *_, **__: None, create=True
+        ):
+            _run_forever(lambda: machine(Script(header, guide), examine), seed, moves)
     except _Ended as ended:
         if ended.error:
             raise ended.error from None

@@ -70,7 +70,7 @@ def figures_of(result: Result) -> str:
         parts.append(f"{result.unmet} fails for {result.invariant}{off}")
     elif result.invariant:
         parts.append(f"{result.invariant} fails after {result.steps} steps")
-    if result.seed is not None:
+    if result.seed is not None and result.invariant:
         parts.append(f"on a random walk of seed {result.seed}")
     if result.divergences:
         count, known = len(result.divergences), sum(bool(d.known) for d in result.divergences)
