@@ -133,7 +133,7 @@ def test_why_gives_the_failure_conditions_of_any_call(session, do):
 
 def test_bad_input_names_its_cause_and_moves_nothing(gate, session, tmp_path):
     start = session.here
-    (tmp_path / "file").touch()
+    (tmp_path / "file").write_text('{"#meta": {"model": "gpc"}, "states": [{}]}')
     for command, complaint in {
         "serch": "search",
         "99": "there is no step 99",
@@ -144,6 +144,7 @@ def test_bad_input_names_its_cause_and_moves_nothing(gate, session, tmp_path):
         "search --steps 0": "from 1",
         "load nowhere.itf.json": "nowhere.itf.json",
         f"load {stored('gpt_lock')}": "a trace of delegation, not of turnstile; open it with",
+        f"load {tmp_path}/file": "only for `realmcheck replay`",
         f"save {tmp_path}/file/x.svg": "cannot save",
         "replay": "take a step first",
     }.items():

@@ -7,6 +7,7 @@ from pathlib import Path
 from realmcheck import paths
 from realmcheck.checks.catalogue import Model, Row, shipped_models, shipped_proofs
 from realmcheck.conformance.suite import BadStep
+from realmcheck.conformance.suites import SUITES
 from realmcheck.engines.search import Progress
 from realmcheck.engines.stepper import EvaluationError
 from realmcheck.errors import BadFile, BadInput, not_among
@@ -31,6 +32,8 @@ def _model_among(models: Sequence[Model], name: str, path: Path) -> Model:
         return found
     mismatch = f", not of {models[0].name}" if len(models) == 1 else ""
     is_shipped = any(model.name == name for model in every_shipped())
+    if name in SUITES and not is_shipped:
+        raise BadFile(path, None, f"a trace of {name} is only for `realmcheck replay`")
     command = f"realmcheck explore {name if is_shipped else 'ITS_FOLDER'} --load FILE"
     raise BadFile(path, None, f"this is a trace of {name}{mismatch}; open it with: {command}")
 
