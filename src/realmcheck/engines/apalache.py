@@ -9,6 +9,7 @@ from pathlib import Path
 
 from realmcheck.engines import stepper
 from realmcheck.engines.diagnosis import parse_problem
+from realmcheck.engines.flattening import FLAT, flattened
 from realmcheck.engines.instance import CONSTANT_INIT, ROOT, Instance
 from realmcheck.engines.processes import last_lines, run
 from realmcheck.engines.search import Search
@@ -76,9 +77,14 @@ def _ending(output: str) -> str:
 
 def typecheck(instance: Instance) -> str:
     """The engine that accepted the types."""
+    flat = flattened(instance)
     with instance.written() as scratch:
-        status, output = _run(instance, scratch, ["typecheck", f"{instance.module}.tla"])
-    return interpret_types(instance, status, output)
+        (scratch / f"{FLAT}.tla").write_text(flat.text, encoding="utf-8")
+        status, output = _run(instance, scratch, ["typecheck", f"{FLAT}.tla"])
+        if status != 0 and not _TYPE_ERROR.search(output):
+            # Flattening itself may be at fault.
+            status, output = _run(instance, scratch, ["typecheck", f"{instance.module}.tla"])
+    return interpret_types(instance, status, flat.located(output))
 
 
 def interpret_types(instance: Instance, status: int, output: str) -> str:
