@@ -10,6 +10,7 @@ from realmcheck.checks import proofs, selection
 from realmcheck.checks.catalogue import load_model, shipped_models, shipped_proofs
 from realmcheck.checks.run import Settings, run_row
 from realmcheck.engines import apalache
+from realmcheck.engines.flattening import FLAT, flattened
 from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats.itf import read_trace
 from realmcheck.formats.results import exit_status
@@ -162,13 +163,24 @@ def test_output_that_falls_short_is_no_pass(proved, status, old, new):
 
 
 def test_types_are_checked_and_errors_located(proved, play):
-    play("types", "type-error", "syntax-error")
+    play("types", "type-error", "syntax-error", "syntax-error")
     instance = load_model(proved).rows[0].instance()
     assert apalache.typecheck(instance) == "Apalache 0.62.1"
     with pytest.raises(BadFile, match=r"Turnstile\.tla:18: .*Str"):
         apalache.typecheck(instance)
     with pytest.raises(BadFile, match=r"Turnstile\.tla:18: Unknown operator"):
         apalache.typecheck(instance)
+
+
+def test_a_flattened_model_has_each_module_once_and_knows_where_its_lines_are_from():
+    instance = shipped_models()["ideal"].rows[0].instance()
+    flat = flattened(instance)
+    lines = flat.text.splitlines()
+    assert sum(line.startswith("EXTENDS") for line in lines) == 1
+    [number] = [n for n, line in enumerate(lines, start=1) if line.startswith("Permits(")]
+    source = instance.source_of("Gpt").read_text().splitlines()
+    place = source.index(lines[number - 1]) + 1
+    assert flat.located(f"[{FLAT}.tla:{number}:1-") == f"[Gpt.tla:{place}:1-"
 
 
 @pytest.mark.parametrize("arguments", [["--engine=apalache"], ["rmm-core-large"], ["--types"]])

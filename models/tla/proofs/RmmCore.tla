@@ -11,8 +11,9 @@ CONSTANTS
     Vmids
 
 VARIABLES
+    \* The GPT.
     \* @type: Int -> Str;
-    gpi,
+    protection,
     \* The RMM's record. An OBJECT is a table, a REC or an auxiliary granule.
     \* @type: Int -> Str;
     state,
@@ -29,7 +30,7 @@ VARIABLES
     \* @type: Int -> Int;
     secret
 
-vars == <<gpi, state, owner, vmid, translations, secret>>
+vars == <<protection, state, owner, vmid, translations, secret>>
 
 Nobody == -1
 \* A destroyed Realm's secret belongs to no later Realm, even one with the same RD.
@@ -45,13 +46,13 @@ With(map, granules, value) == TLCEval([g \in Granules |-> IF g \in granules THEN
 
 \* The Host or the Secure world, or the RMM or a Realm's unprotected half on their behalf.
 \* @type: Int => Bool;
-OutsideReaches(g) == \E pas \in SpacesOf("secure") : Permits(gpi[g], pas)
+OutsideReaches(g) == \E pas \in SpacesOf("secure") : Permits(protection[g], pas)
 
 \* @type: (Int, Int) => Bool;
-RealmReaches(rd, g) == [vmid |-> vmid[rd], granule |-> g] \in translations /\ Permits(gpi[g], "realm")
+RealmReaches(rd, g) == [vmid |-> vmid[rd], granule |-> g] \in translations /\ Permits(protection[g], "realm")
 
 Init ==
-    /\ gpi = TLCEval([g \in Granules |-> "ns"])
+    /\ protection = TLCEval([g \in Granules |-> "ns"])
     /\ state = TLCEval([g \in Granules |-> "UNDELEGATED"])
     /\ owner = TLCEval([g \in Granules |-> Nobody])
     /\ vmid = owner /\ secret = owner
@@ -61,9 +62,9 @@ Init ==
 
 \* @type: Int => Bool;
 Delegate(g) ==
-    LET el3 == Transition(gpi[g], "realm", "delegate") IN
+    LET el3 == Transition(protection[g], "realm", "delegate") IN
     /\ state[g] = "UNDELEGATED" /\ (On("heed_el3_refusal") => el3.ok)
-    /\ gpi' = [gpi EXCEPT ![g] = el3.gpi]
+    /\ protection' = [protection EXCEPT ![g] = el3.gpi]
     /\ state' = [state EXCEPT ![g] = "DELEGATED"]
     /\ secret' = [secret EXCEPT ![g] = Nobody]
     /\ UNCHANGED <<owner, vmid, translations>>
@@ -71,14 +72,14 @@ Delegate(g) ==
 \* @type: Int => Bool;
 Undelegate(g) ==
     /\ On("undelegate_only_unused") => state[g] = "DELEGATED"
-    /\ gpi' = [gpi EXCEPT ![g] = Transition(@, "realm", "undelegate").gpi]
+    /\ protection' = [protection EXCEPT ![g] = Transition(@, "realm", "undelegate").gpi]
     /\ state' = [state EXCEPT ![g] = "UNDELEGATED"]
     /\ UNCHANGED <<owner, vmid, translations, secret>>
 
 \* @type: Int => Bool;
 SecureTransition(g) ==
     /\ \E direction \in {"delegate", "undelegate"} :
-          gpi' = [gpi EXCEPT ![g] = Transition(@, "secure", direction).gpi]
+          protection' = [protection EXCEPT ![g] = Transition(@, "secure", direction).gpi]
     /\ UNCHANGED <<state, owner, vmid, translations, secret>>
 
 Unused == {g \in Granules : state[g] = "DELEGATED"}
@@ -90,7 +91,7 @@ CreateRealm(rd) ==
         /\ state' = [With(state, roots, "OBJECT") EXCEPT ![rd] = "RD"]
         /\ owner' = With(owner, roots \union {rd}, rd)
         /\ vmid' = [vmid EXCEPT ![rd] = id]
-        /\ UNCHANGED <<gpi, translations, secret>>
+        /\ UNCHANGED <<protection, translations, secret>>
 
 \* @type: Int => Bool;
 DestroyRealm(rd) ==
@@ -100,7 +101,7 @@ DestroyRealm(rd) ==
     /\ owner' = With(owner, freed, Nobody)
     /\ vmid' = [vmid EXCEPT ![rd] = Nobody]
     /\ secret' = With(secret, {g \in Granules : secret[g] = rd}, Departed)
-    /\ UNCHANGED <<gpi, translations>>
+    /\ UNCHANGED <<protection, translations>>
 
 \* RTT_CREATE and REC_CREATE.
 \* @type: Int => Bool;
@@ -108,7 +109,7 @@ CreateObjects(rd) ==
     \E objects \in SUBSET Unused :
         /\ state' = With(state, objects, "OBJECT")
         /\ owner' = With(owner, objects, rd)
-        /\ UNCHANGED <<gpi, vmid, translations, secret>>
+        /\ UNCHANGED <<protection, vmid, translations, secret>>
 
 \* RTT_DESTROY, RTT_FOLD and REC_DESTROY.
 \* @type: Int => Bool;
@@ -116,19 +117,19 @@ DestroyObjects(rd) ==
     \E objects \in SUBSET Owned(rd, "OBJECT") :
         /\ state' = With(state, objects, "DELEGATED")
         /\ owner' = With(owner, objects, Nobody)
-        /\ UNCHANGED <<gpi, vmid, translations, secret>>
+        /\ UNCHANGED <<protection, vmid, translations, secret>>
 
 \* DATA_CREATE. With `g` for its own source, it is DATA_CREATE_UNKNOWN.
 \* @type: (Int, Int) => Bool;
 CreateData(rd, g) ==
     /\ state[g] = "DELEGATED" \/ (state[g] = "DATA" /\ ~On("data_must_be_unused"))
     /\ \E source \in Granules :
-          /\ On("source_must_be_non_secure") => source = g \/ Permits(gpi[source], "ns")
+          /\ On("source_must_be_non_secure") => source = g \/ Permits(protection[source], "ns")
           /\ secret' = [secret EXCEPT ![g] = secret[source]]
     /\ state' = [state EXCEPT ![g] = "DATA"]
     /\ owner' = [owner EXCEPT ![g] = rd]
     /\ translations' = translations \union {[vmid |-> vmid[rd], granule |-> g]}
-    /\ UNCHANGED <<gpi, vmid>>
+    /\ UNCHANGED <<protection, vmid>>
 
 \* @type: (Int, Int) => Bool;
 DestroyData(rd, g) ==
@@ -137,20 +138,20 @@ DestroyData(rd, g) ==
     /\ owner' = [owner EXCEPT ![g] = Nobody]
     /\ translations' = {t \in translations : t # [vmid |-> vmid[rd], granule |-> g] \/ ~On("invalidate_on_unmap")}
     /\ secret' = [secret EXCEPT ![g] = IF On("scrub_on_data_destroy") THEN Nobody ELSE @]
-    /\ UNCHANGED <<gpi, vmid>>
+    /\ UNCHANGED <<protection, vmid>>
 
 \* A store of the Realm's, or the RMM's answer to one of its calls.
 \* @type: (Int, Int) => Bool;
 RealmWrite(rd, g) ==
     /\ RealmReaches(rd, g)
     /\ \E label \in {rd, Nobody} : secret' = [secret EXCEPT ![g] = label]
-    /\ UNCHANGED <<gpi, state, owner, vmid, translations>>
+    /\ UNCHANGED <<protection, state, owner, vmid, translations>>
 
 \* @type: Int => Bool;
 OutsideWrite(g) ==
     /\ OutsideReaches(g)
     /\ secret' = [secret EXCEPT ![g] = Nobody]
-    /\ UNCHANGED <<gpi, state, owner, vmid, translations>>
+    /\ UNCHANGED <<protection, state, owner, vmid, translations>>
 
 \* `Did` ends each step, with its name and granule. A refinement passes one that announces nothing.
 \* @type: ((Str, Int) => Bool) => Bool;
@@ -205,8 +206,8 @@ Inductive ==
     /\ translations = {[vmid |-> vmid[owner[g]], granule |-> g] : g \in {h \in Granules : state[h] = "DATA"}}
     /\ secret \in [Granules -> Realms \union {Nobody}]
     /\ \A g \in Granules : secret[g] # Nobody => state[g] = "DATA" /\ secret[g] = owner[g]
-    /\ gpi \in [Granules -> {"ns", "secure", "realm"}]
-    /\ \A g \in Granules : gpi[g] = "realm" <=> state[g] # "UNDELEGATED"
+    /\ protection \in [Granules -> {"ns", "secure", "realm"}]
+    /\ \A g \in Granules : protection[g] = "realm" <=> state[g] # "UNDELEGATED"
 
 \* A page is taken back while every VMID has a Realm with a secret.
 Witness ==

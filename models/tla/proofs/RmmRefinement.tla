@@ -4,7 +4,7 @@
 EXTENDS MCRmm
 
 VARIABLES
-    (* @type: { gpi: Int -> Str, state: Int -> Str, owner: Int -> Int, vmid: Int -> Int,
+    (* @type: { protection: Int -> Str, state: Int -> Str, owner: Int -> Int, vmid: Int -> Int,
                 translations: Set({ vmid: Int, granule: Int }), secret: Int -> Int }; *)
     core,
     \* @type: Bool;
@@ -15,7 +15,7 @@ Memory == Items(GranuleList)
 \* The core keeps every safeguard, whichever `rmm` leaves out.
 Core == INSTANCE RmmCore WITH
     Granules <- Memory, Vmids <- 0..(Vmids - 1), Without <- {},
-    gpi <- core.gpi, state <- core.state, owner <- core.owner, vmid <- core.vmid,
+    protection <- core.protection, state <- core.state, owner <- core.owner, vmid <- core.vmid,
     translations <- core.translations, secret <- core.secret
 
 \* @type: Set({ granule: Int, by: Int, a }) => (Int -> Int);
@@ -31,7 +31,7 @@ VmidOf(g) == IF g \in DOMAIN machine.realms THEN machine.realms[g].stage2.vmid E
 
 CoreView ==
     CHOOSE view \in
-        {[gpi |-> TLCEval([g \in Memory |-> Gpi(machine, g)]),
+        {[protection |-> TLCEval([g \in Memory |-> Gpi(machine, g)]),
           state |-> TLCEval([g \in Memory |-> Kind(g)]),
           owner |-> OwnersBy(uses),
           vmid |-> TLCEval([g \in Memory |-> VmidOf(g)]),
