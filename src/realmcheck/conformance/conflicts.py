@@ -118,7 +118,8 @@ def conflicts(tier: Tier, progress: Progress) -> Iterator[Conflict]:
     """Of every check of pairs that the manifest expects to hold."""
     groups: dict[str, list[Row]] = {}
     for row in model_named(MODEL).rows:
-        if row.in_tier(tier) and not row.check.without and row.bounds["Calls"] == 2:
+        is_of_pairs = row.bounds["Calls"] == 2 and not row.check.simulate
+        if row.in_tier(tier) and not row.check.without and is_of_pairs:
             fixed = {k: v for k, v in row.bounds.items() if k not in _ARGUMENT_BOUNDS}
             groups.setdefault(compact(fixed), []).append(row)
     for rows in groups.values():
