@@ -48,8 +48,8 @@ def test_the_driver_passes_clippy_and_rustfmt_which_can_fail(tmp_path, monkeypat
     isla.lint()
     copy = Path(shutil.copytree(isla.DRIVER, tmp_path / "isla"))
     monkeypatch.setattr(isla, "DRIVER", copy)
-    edit(copy / "src/main.rs", "pairs.len() != inputs.len()", "!(pairs.len() == inputs.len())")
-    with pytest.raises(Undecided, match="nonminimal"):
+    edit(copy / "src/main.rs", "pairs.len() != inputs.len()", "pairs.len() == 0")
+    with pytest.raises(Undecided, match="len_zero"):
         isla.lint()
     edit(copy / "src/nearest.rs", "fn ", "fn  ")
     with pytest.raises(Undecided, match="format"):
