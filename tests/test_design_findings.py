@@ -87,6 +87,23 @@ def test_a_temporal_property_fails_by_stopping_or_by_looping(cli, turnstile, for
     assert (ending or "holds") in run.stdout
 
 
+def test_a_slow_search_reports_the_same_violation_as_a_fast_one(cli, turnstile):
+    """Left to itself, TLC judges a temporal property after 3 s, on the states that it has."""
+    wait = 'paid = 2 => \\E i \\in 1..2^30 : TLCGet("duration") > 5'
+    edit(turnstile / "Turnstile.tla", "EXTENDS Integers", "EXTENDS TLC, Integers")
+    edit(turnstile / "Turnstile.tla", "paid < Coins", f"paid < Coins /\\ ({wait}) = TRUE")
+    edit(turnstile / "Turnstile.tla", "passed <= paid", "paid < 5\nAll == <>(passed = Coins)")
+    edit(turnstile / "manifest.toml", "Coins = 2", "Coins = 5")
+    edit(
+        turnstile / "manifest.toml",
+        "distinct_states = 6",
+        'invariants = ["All", "NoFreeRide"]\n'
+        '[invariants.All]\nstatement = "all pass"\ntemporal = true',
+    )
+    (result,) = cli("check", turnstile, "--json").json["results"]
+    assert (result["invariant"], result["steps"]) == ("NoFreeRide", 5)
+
+
 def pinned(row):
     """The result that the `ci` tier holds the row to."""
     assert row.in_tier("ci")

@@ -50,7 +50,7 @@ def search(
     states: int | None = None,
     walks: Walks | None = None,
 ) -> Search:
-    """With one worker, a counterexample is a shortest one, unless `walks` found it.
+    """With one worker, a counterexample is a shortest one, unless it loops or `walks` found it.
 
     `brief` favours start-up over speed, as far as suits the number of `states` that is expected.
     """
@@ -59,6 +59,9 @@ def search(
     workers = 1 if instance.temporal or walks else workers
     options = [*_jvm_options(workers, brief, states), f"-Drealmcheck.evidence={','.join(evidence)}"]
     arguments = ["-tool", "-workers", str(workers), "-fp", "0", "-checkpoint", "0"]
+    if instance.temporal:
+        # TLC would also judge the unfinished graph at intervals, so the load would pick the trace.
+        arguments += ["-lncheck", "final"]
     if walks:
         arguments += ["-simulate", f"num={walks.count}", "-depth", str(walks.steps)]
         arguments += ["-seed", str(walks.seed)]
