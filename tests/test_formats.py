@@ -57,6 +57,7 @@ def test_a_trace_survives_a_round_trip(tmp_path):
         ('{"#meta":{"model":"rmm"},\n"states":[', ":2: this is not JSON"),
         ("[]", ":1: a trace must name its model"),
         ('{"#meta":{"model":"rmm","realmcheck":2}}', "trace version 2 is unknown"),
+        ('{"#meta":{"model":"rmm","realmcheck":"1"}}', 'trace version "1" is unknown'),
         ('{"#meta":{"model":"rmm"},"states":[]}', "has no `states`"),
         ('{"#meta":{"model":"rmm"},"states":[{},\n{"#meta":{"index":1}}]}', ":2: state 1 has no"),
     ],

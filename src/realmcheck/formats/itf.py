@@ -93,7 +93,8 @@ def read_trace(path: Path) -> Trace:
     if not isinstance(meta, dict) or not isinstance(meta.get("model"), str):
         raise BadFile(path, 1, 'a trace must name its model: {"#meta": {"model": ...}}')
     if (version := meta.pop("realmcheck", VERSION)) != VERSION:
-        raise BadFile(path, 1, f"trace version {version} is unknown; this release reads {VERSION}")
+        found = json.dumps(version)
+        raise BadFile(path, 1, f"trace version {found} is unknown; this release reads {VERSION}")
     states = document.get("states")
     if not isinstance(states, list) or not states:
         raise BadFile(path, None, "the trace has no `states`")
