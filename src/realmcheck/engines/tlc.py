@@ -50,7 +50,7 @@ def search(
     states: int | None = None,
     walks: Walks | None = None,
 ) -> Search:
-    """With one worker, a counterexample is a shortest one, unless it loops or `walks` found it.
+    """With one worker, a counterexample is a shortest one, unless temporal or found by `walks`.
 
     `brief` favours start-up over speed, as far as suits the number of `states` that is expected.
     """
