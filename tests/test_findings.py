@@ -7,8 +7,9 @@ import pytest
 from conftest import generated
 
 from realmcheck import paths
+from realmcheck.conformance import examination
 from realmcheck.conformance.judge import Tally
-from realmcheck.conformance.known import known_from, read_known
+from realmcheck.conformance.known import Known, known_from, read_known
 from realmcheck.conformance.replay import Options, Replayer
 from realmcheck.conformance.scripts import script_of
 from realmcheck.conformance.target import Target
@@ -35,12 +36,19 @@ KEEPS_REC = (
     "granule_retire(granule);",
     "granule->state = GRANULE_DELEGATED; granule_unlock(granule);",
 )
+# This one shows in most traces, and many times in each.
+WRONG_RIPAS = "rmm/rmi_rtt.c", "results[3] = entry.ripas;", "results[3] = entry.ripas ^ 1;"
+# The call that has this one also has KEEPS_DATA.
+WRONG_TOP = "rmm/rmi_data.c", "*top = rtt_next_live(leaf, ipa);", "*top = 0;"
+# These two have the same title and the same fingerprint.
+ANY_HASH = "rmm/rmi_realm.c", "(hash == HASH_SHA_256 || hash == HASH_SHA_512)", "true"
+ANY_BREAKPOINTS = "rmm/rmi_realm.c", " && breakpoints <= MAX_BREAKPOINTS", ""
 
 
 @pytest.fixture
 def replayed(faulty, judge, tmp_path):
     def run(faults, *names, known=None):
-        options = Options(accepted=known.fingerprints if known else frozenset())
+        options = Options(known=known)
         with Target("faulty", faulty(*faults)) as target:
             chosen = generated(target.header, tmp_path, *names)
             result = Replayer(target, judge, tmp_path, options).replay_file(chosen, print)
@@ -71,6 +79,9 @@ def test_each_defect_is_one_entry_with_a_minimal_trace(faulty, judge, reference,
         (ANY_TOP, WRONG_STATUS, "lifecycle-RTT_SET_RIPAS-inert", "size_valid"),
         (WRONG_STATUS, ANY_TOP, "lifecycle-RTT_SET_RIPAS-inert", "top_gran_align"),
         (KEEPS_DATA, KEEPS_REC, "lifecycle-end", "after REC_DESTROY"),
+        (WRONG_TOP, KEEPS_DATA, "lifecycle-end", "after DATA_DESTROY"),
+        (WRONG_RIPAS, KEEPS_REC, "lifecycle-RTT_", "after REC_DESTROY"),
+        (ANY_HASH, ANY_BREAKPOINTS, "lifecycle-REALM_CREATE", "REALM_CREATE with params"),
     ],
 )
 def test_a_known_defect_hides_no_other(old, new, traces, mention, replayed, reference):
@@ -78,8 +89,26 @@ def test_a_known_defect_hides_no_other(old, new, traces, mention, replayed, refe
     assert replayed([old], traces, known=known).exit_status == 0
     both = replayed([old, new], traces, known=known)
     assert both.exit_status == 1
-    assert [mention in f.cause for f in both.divergences if not f.known] == [True]
+    assert sum(mention in f.cause for f in both.divergences if not f.known) == 1
     assert all(f.trace.parent.name == ("known" if f.known else "minimal") for f in both.divergences)
+
+
+def test_what_is_left_unexamined_is_undecided(replayed, reference, monkeypatch):
+    traces = "lifecycle-RTT_SET_RIPAS-inert"
+    known = known_from([replayed([ANY_TOP], traces)], reference.header, None)
+    monkeypatch.setattr(examination, "_MOST_RUNS", 1)
+    result = replayed([ANY_TOP], traces, known=known)
+    assert result.exit_status == 3 and "were not examined" in result.undecided[0]
+
+
+def test_a_file_without_places_accepts_by_fingerprint(replayed, reference):
+    traces = "lifecycle-RTT_SET_RIPAS-inert"
+    stored = known_from([replayed([ANY_TOP], traces)], reference.header, None).model_dump_json(
+        exclude={"divergences": {"__all__": {"places"}}, "coverage": {"__all__": {"traces_digest"}}}
+    )
+    known = Known.model_validate_json(stored)
+    assert replayed([ANY_TOP], traces, known=known).exit_status == 0
+    assert replayed([ANY_TOP, WRONG_STATUS], traces, known=known).exit_status == 1
 
 
 def test_lost_coverage_fails_although_nothing_diverges(reference):
@@ -141,9 +170,9 @@ def test_only_a_log_that_conformed_is_spared_the_judge(faulty, judge, reference,
     class Counting:
         header, logs = judge.header, 0
 
-        def first_divergence(self, *arguments, complete):
+        def divergences(self, *arguments, complete):
             self.logs += 1
-            return judge.first_divergence(*arguments, complete=complete)
+            return judge.divergences(*arguments, complete=complete)
 
     def run(target):
         counting = Counting()

@@ -51,7 +51,9 @@ def fuzzed(judge, guide, tmp_path):
     def run(executable, timeout=30, **plan):
         with Target("target", executable, timeout) as target:
             fuzzer = Fuzzer(target, judge, Plan(**{"seed": SEED} | plan), tmp_path, print)
-            return fuzzer.run(guide), Known(known="realmcheck/1", divergences=fuzzer.triage.entries)
+            result, known = fuzzer.run(guide), Known(known="realmcheck/1")
+        known.add(fuzzer.triage.new)
+        return result, known
 
     return run
 
@@ -155,10 +157,13 @@ def test_a_run_in_which_no_realm_is_created_is_no_pass(fuzzed, tmp_path):
     text = GO_BETWEEN.format(
         python=sys.executable, firmware=firmware, word=REALM_CREATE, then="sys.exit(1)"
     )
-    crash = Entry(cause="the firmware crashes", fingerprints=[])
-    known = Known(known="realmcheck/1", divergences=[crash])
-    result, _ = fuzzed(script(tmp_path / "target", text), examples=1, moves=3, known=known)
+    target = script(tmp_path / "target", text)
+    _, known = fuzzed(target, examples=1, moves=3)
+    result, _ = fuzzed(target, examples=1, moves=3, known=known)
     assert result.exit_status == 3 and "nothing was tested" in result.undecided[0]
+
+    known.divergences[0].fingerprints = ["of another defect with this title"]
+    assert fuzzed(target, examples=1, moves=3, known=known)[0].exit_status == 1
 
 
 def test_the_calls_fit_what_the_header_declares(tmp_path):
@@ -173,7 +178,8 @@ def test_the_calls_fit_what_the_header_declares(tmp_path):
     plain = f"""#!/bin/sh\n{firmware} | sed -u '1s/,"events":[^]]*]//'\n"""
     target = script(tmp_path / "target", plain)
     result = campaign.fuzz(str(target), Plan(seed=SEED, examples=2), tmp_path, print)
-    assert result.verdict == "conforms" and result.deep_states["running_rec"]
+    assert result.deep_states["running_rec"] and not result.divergences
+    assert result.exit_status == 3 and "realm_read" in result.reason
 
 
 def test_a_monitor_alone_is_fuzzed_and_its_causes_are_added_to_a_file(tmp_path):
@@ -194,7 +200,12 @@ def test_a_monitor_alone_is_fuzzed_and_its_causes_are_added_to_a_file(tmp_path):
     ("changes", "status", "said"),
     [
         ({"memory": [{"base": 0, "size": 4096}]}, 3, "512 adjacent Non-secure granules"),
-        ({"rmi": None, "events": ["read"]}, 2, "neither"),
+        (
+            dict.fromkeys(("rmi", "features", "rec_aux", "vmid_bits", "events"))
+            | {"keeps_registers": False},
+            2,
+            "neither",
+        ),
     ],
 )
 def test_a_target_that_cannot_be_fuzzed_is_told_why(

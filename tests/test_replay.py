@@ -150,8 +150,11 @@ def test_a_target_with_only_the_basic_events_gets_a_suite_that_it_can_take(
     )
     script.chmod(0o755)
     result = cli("replay", "--target", script, "--json").result
-    assert result["verdict"] == "conforms"
+    assert result["verdict"] == "undecided" and "realm_read, realm_write" in result["reason"]
     assert result["conditions_missed"] == ["GRANULE_DELEGATE.gran_gpt"]
+    assert cli("replay", "--target", script, "--write-known", "known.json").status == 0
+    accepted = cli("replay", "--target", script, "--known", "known.json", "--json")
+    assert (accepted.status, accepted.result["verdict"]) == (0, "conforms")
 
 
 def test_a_trace_is_fitted_to_other_memory_and_fewer_auxiliary_granules(reference, tmp_path):
@@ -181,4 +184,8 @@ def test_what_a_target_cannot_run_is_counted(cli, tmp_path):
     for name in (ATTACK.name, "no_access_first.itf.json"):
         shutil.copy(ATTACKS / name, tmp_path / "both")
     result = cli("replay", "both", "--target", "tf-a", "--json").result
-    assert (result["verdict"], result["traces"], result["not_run"]) == ("conforms", 1, 1)
+    assert (result["verdict"], result["traces"], result["not_run"]) == ("undecided", 1, 1)
+    assert "does not take the calls of rmm" in result["untested"][0]
+    assert cli("replay", "both", "--target", "tf-a", "--write-known", "known.json").status == 0
+    shutil.copy(ATTACKS / "unique_vmid.itf.json", tmp_path / "both")
+    assert cli("replay", "both", "--target", "tf-a", "--known", "known.json").status == 3

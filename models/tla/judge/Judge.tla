@@ -5,8 +5,8 @@
 EXTENDS Tasks
 
 (* A stimulus, and what was observed of it. `answer` is "return", "realm", or *)
-(* "" if nothing followed; `access` is the word read, "fault", "done" for a   *)
-(* write, or "" if it was not recorded. A Realm's call has `set` its registers.*)
+(* "" if nothing followed; `access` is the word read, "fault", "done" if no   *)
+(* more is known, or "" if not even that. A Realm's call has `set` its registers.*)
 (* `pc` and `el1` are those with which a Realm runs, if the log has them.     *)
 (* @typeAlias: exchange = { name: Str, cpu: Int, args: Str -> Str, access: Str, answer: Str,
                             x: Seq(Str), set: Seq(Str), pc: Str, el1: Seq(Str) };
@@ -70,7 +70,9 @@ Learnt(j, e, allowed) ==
 
 \* @type: ($exchange, $allowed) => Bool;
 AccessFits(e, allowed) ==
-    e.access \in {"", allowed.access} \/ (e.access # "fault" /\ Admits(allowed.access, e.access))
+    \/ e.access \in {"", allowed.access}
+    \/ e.access = "done" /\ allowed.access # "fault"
+    \/ e.access # "fault" /\ Admits(allowed.access, e.access)
 
 \* @type: ($exchange, $allowed) => Bool;
 RegistersFit(e, allowed) ==
@@ -108,7 +110,7 @@ Verdict(endings, e) ==
               EXCEPT !.allowed = {fit}, !.failed = Common({ending.task.failed : ending \in fitting}),
                      !.outranked = Common({ending.task.outranked : ending \in fitting}),
                      !.omitted = (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
-                                 + (IF fit.access # "" /\ e.access = "" THEN 1 ELSE 0),
+                                 + (IF fit.access \notin {"", e.access} /\ e.access \in {"", "done"} THEN 1 ELSE 0),
                      !.open = IF fit.access = Unspecified.value THEN 1 ELSE 0]
 
 \* A call that nothing overlaps is one step.

@@ -96,10 +96,7 @@ def make(function: str, folder: Path, progress: Progress, *, check: bool) -> lis
         file, text = vectors.file_of(function, folder), vectors.text_of(made)
         result.trace = file
         if not check:
-            folder.mkdir(parents=True, exist_ok=True)
-            partial = file.with_suffix(".partial")
-            partial.write_text(text)
-            partial.replace(file)
+            vectors.KIND.write(file, text)
         elif not file.is_file() or file.read_text(errors="replace") != text:
             result.verdict = "diverges"
             result.reason = f"{file} is out of date; `realmcheck arch vectors --update` renews it"

@@ -9,9 +9,11 @@ from realmcheck.cli.options import DEFAULT_OUT, Json, Out, Scheduler, TargetOpti
 from realmcheck.cli.output import errors_reported, finish, require_writable
 from realmcheck.conformance import campaign, race_suite
 from realmcheck.conformance.design_builds import DESIGNS
+from realmcheck.conformance.known import KIND as KNOWN
 from realmcheck.conformance.target import DEFAULT_TIMEOUT
 from realmcheck.conformance.validate import validate_logs
 from realmcheck.errors import BadInput
+from realmcheck.formats.junit import KIND as JUNIT
 from realmcheck.formats.junit import write_junit
 from realmcheck.views.progress import Activity
 
@@ -75,7 +77,7 @@ def replay(
     """Run traces on a firmware, and say whether the model allows what it did."""
     with errors_reported(as_json):
         require_writable(out)
-        _prepare_for(junit, write_known)
+        _prepare_for(junit, write_known, inputs=[*(files or []), Path(target)])
         if files and (races or all_races):
             raise BadInput("--races and --all-races add to the generated suite, so name no traces")
         with Activity() as activity, activity.watch(target) as progress:
@@ -97,12 +99,14 @@ def replay(
         finish(results, as_json)
 
 
-def _prepare_for(*files: Path | None) -> None:
+def _prepare_for(junit: Path | None, known: Path | None, *, inputs: list[Path]) -> None:
     """Before a long run, rather than when its results are due."""
-    for file in filter(None, files):
-        if file.is_dir():
-            raise BadInput(f"{file} is a folder; name a file to write")
-        file.parent.mkdir(parents=True, exist_ok=True)
+    if junit and known and junit.resolve() == known.resolve():
+        raise BadInput(f"--junit and --write-known both name {junit}")
+    for kind, file in ((JUNIT, junit), (KNOWN, known)):
+        if file:
+            kind.require_room(file, inputs)
+            file.parent.mkdir(parents=True, exist_ok=True)
 
 
 def validate(
@@ -113,7 +117,7 @@ def validate(
 ) -> None:
     """Say whether the model allows what a firmware did."""
     with errors_reported(as_json):
-        _prepare_for(junit)
+        _prepare_for(junit, None, inputs=logs)
         with Activity() as activity, activity.watch("validate") as progress:
             results = validate_logs(logs, progress)
         if junit:

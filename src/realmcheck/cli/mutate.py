@@ -8,8 +8,11 @@ import typer
 from realmcheck.cli.options import DEFAULT_OUT, Json, Out
 from realmcheck.cli.output import console, errors_reported, finish_json, require_writable
 from realmcheck.errors import Undecided
+from realmcheck.formats.output import Kind
 from realmcheck.mutation.score import Fate, chosen_mutants, fates
 from realmcheck.views.progress import Activity
+
+_FATES = Kind("the list of mutants", r'\{"mutant":')
 
 
 def figures_of(results: list[Fate]) -> dict[str, float]:
@@ -46,14 +49,11 @@ def mutate(
         mutants = chosen_mutants(sample, seed, patterns or [], skip)
         require_writable(out)
         results = []
-        with (
-            (out / "mutants.jsonl").open("w") as saved,
-            Activity() as activity,
-            activity.watch("mutate") as progress,
-        ):
+        _FATES.require_room(saved := out / "mutants.jsonl")
+        with Activity() as activity, activity.watch("mutate") as progress:
             for result in fates(mutants, progress):
                 results.append(result)
-                print(result.model_dump_json(), file=saved, flush=True)
+                _FATES.write(saved, "".join(f"{each.model_dump_json()}\n" for each in results))
         figures = figures_of(results)
         status = int(100 * figures["killed"] < at_least * (figures["killed"] + figures["survived"]))
         if as_json:

@@ -23,7 +23,6 @@ TF_A_FILES = [
     "lib/gpt_rme/gpt_rme_private.h",
     "include/lib/gpt_rme/gpt_rme.h",
 ]
-DEBIAN_KEYRING = debian.KEYRING
 
 _fetching = threading.Lock()
 

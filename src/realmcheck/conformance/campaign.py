@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,10 +13,11 @@ from realmcheck.conformance.builds import executable_of
 from realmcheck.conformance.judge import Deferred
 from realmcheck.conformance.known import known_from, read_known, write_known
 from realmcheck.conformance.replay import Options, Replayer
+from realmcheck.conformance.scripts import files_in
 from realmcheck.conformance.target import DEFAULT_TIMEOUT, Target
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided, not_among
-from realmcheck.formats import itf
+from realmcheck.formats import itf, log
 from realmcheck.formats.log import Header
 from realmcheck.formats.results import Result
 
@@ -41,7 +41,12 @@ def replay(
         raise BadInput("--record keeps the logs of this machine's runs, so leave out --scheduler")
     accepted = read_known(known) if known else None
     earlier = read_known(new_known) if new_known and new_known.exists() else accepted
-    options = Options(record, remember, accepted.fingerprints if accepted else frozenset())
+    inputs = [file for path in files for file in files_in(path)]
+    if record and record.suffix == ".jsonl":
+        if len(inputs) != 1:
+            raise BadInput(f"a second log would go to {record}; give --record a folder")
+        log.KIND.require_room(record, inputs)
+    options = Options(record, remember, None if new_known else accepted, bool(new_known), inputs)
     try:
         with contextlib.ExitStack() as running:
             target = running.enter_context(Target(name, executable_of(name), timeout))
@@ -58,10 +63,14 @@ def replay(
     except Undecided as error:
         return [Result(name=name, verdict="undecided", reason=str(error))]
     # A run that is partly undecided shows too little to be the standard for others.
-    if new_known and not any(r.undecided or r.exit_status == 3 for r in results):
+    if new_known and not any(r.undecided or r.verdict == "undecided" for r in results):
         write_known(new_known, accepted := known_from(results, target.header, earlier))
+        for finding in (finding for result in results for finding in result.divergences or []):
+            finding.known = True
     if accepted:
         accepted.apply(results, target.header, whole=not files)
+    for result in results:
+        result.withhold_pass()
     return results
 
 
@@ -117,10 +126,12 @@ def _models_taken(name: str, header: Header) -> list[str]:
 def _saved(model: str, header: Header, folder: Path, progress: Progress) -> Result:
     started = time.monotonic()
     files = suites.suite(model, header, progress)
-    folder.mkdir(parents=True, exist_ok=True)
-    for earlier in folder.glob(f"{model}-[0-9]*{itf.SUFFIX}"):
-        earlier.unlink()
-    traces = [itf.read_trace(Path(shutil.copy(file, folder))) for file in files]
+    traces = [itf.read_trace(file) for file in files]
+    earlier = set(folder.glob(f"{model}-[0-9]*{itf.SUFFIX}"))
+    for file in earlier:
+        itf.KIND.require_room(file)
+    for file in earlier - {itf.write_trace(trace, folder) for trace in traces}:
+        file.unlink()
     result = Result(name=model, model=model, verdict="holds", traces=len(files), trace=folder)
     suites.SUITES[model].describe(traces, header, result)
     result.seconds = round(time.monotonic() - started, 2)

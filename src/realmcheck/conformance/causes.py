@@ -3,9 +3,11 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from realmcheck.conformance.judge import FAILURE_WORDS, Divergence
 from realmcheck.conformance.trials import Trial
+from realmcheck.formats.results import Finding
 
 _ANY_NUMBER = re.compile(r"0x[0-9a-f]+")
 _ADDRESS = re.compile(r"0x[0-9a-f]{4,}")
@@ -29,6 +31,7 @@ class Sighting:
     name: str
     trial: Trial
     divergence: Divergence
+    place: str
     # The last steps that it needs, the latest first; None if that was not worked out.
     lead_up: list[Step] | None
 
@@ -63,6 +66,19 @@ class Sighting:
         if divergence.conditions:
             return [f"{condition}: {divergence.got}" for condition in divergence.conditions]
         return [symptom_of(divergence), *([str(culprit)] if culprit else [])]
+
+
+def finding_of(cause: str, trial: Trial, file: Path) -> Finding:
+    assert trial.divergence
+    said = f"\nThe target said:\n{trial.diagnostics}" if trial.diagnostics else ""
+    return Finding(
+        cause=cause,
+        explanation=trial.divergence.explanation + said,
+        trace=file,
+        line=trial.divergence.line,
+        steps=trial.steps,
+        fingerprints=[],
+    )
 
 
 def without_addresses(text: str) -> str:

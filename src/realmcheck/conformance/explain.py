@@ -83,9 +83,8 @@ def mistake(table: Interface, exchange: Exchange, ruling: Record) -> tuple[str, 
         answers_call = exchange.stimulus[1].event == "realm_call" or not runs
         if each["answer"] == seen["answer"] and (due.get(0, x0) == x0 or not answers_call):
             names = dict(enumerate(command.results if command else [], start=1))
-            wrong = [n for n, word in enumerate(seen["x"]) if due.get(n, word) != word]
-            first = next(iter(wrong), 0)
-            return f"gives a wrong {names.get(first, f'x{first}')}", True
+            wrong = [n for n, word in enumerate(seen["x"]) if due.get(n, word) != word] or [0]
+            return f"gives a wrong {' and '.join(names.get(n, f'x{n}') for n in wrong)}", True
     if runs:
         answered = exchange.stimulus[1].event == "realm_call"
         return f"answers {x0}" if answered else "runs the Realm", False

@@ -17,7 +17,7 @@ class Explanations:
         self._remembered = remembered
         self._model = model
         self._start = model.hold("Start")
-        self._states = [self._start]
+        self._states = self._before = [self._start]
         self._answers: dict[tuple[str, int, str], Record] = {}
         self._shortcuts: dict[tuple[int, int, int], tuple[Record, Exchange]] = {}
 
@@ -30,6 +30,7 @@ class Explanations:
             self._answers.clear()
             self._shortcuts.clear()
             self._model.keep_only([self._start, *self._states])
+        self._before = self._states[:]
         if exchange.phase == "whole" and len(self._states) == 1:
             return self._follow_alone(exchange)
         question = exchange.for_judge()
@@ -45,6 +46,11 @@ class Explanations:
             ruling = self._rule("Finish", question)
         self._drop_hasty()
         return ruling
+
+    def follow_again(self, exchange: Exchange) -> Record:
+        """In place of the last exchange."""
+        self._states = self._before
+        return self.follow(exchange)
 
     def _follow_alone(self, exchange: Exchange) -> Record:
         """Traces share their set-up as the very same events, which then cost one look-up each."""

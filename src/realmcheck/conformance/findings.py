@@ -1,26 +1,27 @@
 """From the diverging traces of a replay to one entry for each cause, with a minimal trace."""
 
-import itertools
-import re
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+import math
+from collections import Counter, defaultdict
+from dataclasses import replace
 
-from realmcheck.conformance import causes
+from realmcheck.conformance import causes, schedules
 from realmcheck.conformance.causes import Sighting
-from realmcheck.conformance.investigation import Investigator, can_be_retried
-from realmcheck.conformance.judge import Referee, Tally
+from realmcheck.conformance.examination import Examination, Occurrence
+from realmcheck.conformance.investigation import Investigator
+from realmcheck.conformance.judge import Referee
+from realmcheck.conformance.known import Acceptance
+from realmcheck.conformance.reproducers import Reproducers, stem_for
 from realmcheck.conformance.target import Target
-from realmcheck.conformance.trials import Trial, tried
+from realmcheck.conformance.trials import Trial
 from realmcheck.engines.search import Progress
 from realmcheck.errors import Undecided
-from realmcheck.formats import log
 from realmcheck.formats.log import Event
 from realmcheck.formats.results import Consequence, Finding
 
-# Limits on the work for firmware that gets nearly everything wrong.
-_DIVERGENCES_PER_TRACE = 12
-_RESUMED_IN_ALL = 300
+# Limits on the work for firmware that gets nearly everything wrong. What is accepted uses up none.
+_RUNS_PER_TRACE = 100
+_RUNS_IN_ALL = 3000
+_HANGS_WAITED_FOR = 3
 _LOOKED_INTO_PER_SYMPTOM = 24
 _LOOKED_INTO_IN_ALL = 150
 _SHRUNK = 25
@@ -29,111 +30,102 @@ _SECONDS_FOR_SHRINKING = 60
 
 class Findings:
     def __init__(
-        self, target: Target, folder: Path, inputs: Sequence[Path], *, investigate: bool = True
+        self,
+        target: Target,
+        reproducers: Reproducers,
+        acceptance: Acceptance,
+        *,
+        investigate: bool = True,
+        exhaustive: bool = False,
     ) -> None:
-        """Reproducers go into `folder`, but never over one of `inputs`."""
+        """An `exhaustive` run gives up on no trace, however often the firmware diverges."""
         self._target = target
-        self._folder = folder
+        self._reproducers = reproducers
+        self._acceptance = acceptance
         self._investigate = investigate
-        self._inputs = {file.resolve() for file in inputs}
-        self._sightings: list[Sighting] = []
+        self._runs_left = math.inf if exhaustive else _RUNS_IN_ALL * investigate
+        self._hangs_left = math.inf if exhaustive else _HANGS_WAITED_FOR
+        self._runs_per_trace = math.inf if exhaustive else _RUNS_PER_TRACE
+        self._new: list[Sighting] = []
+        # By the cause of the entry that accepts them.
+        self._known: dict[str, list[Sighting]] = defaultdict(list)
+        # Traces that diverge in their common beginning do so in the same place.
+        self._by_place: dict[str, Sighting] = {}
         self._investigators: dict[str, Investigator] = {}
-        self._lead_ups: dict[tuple[int, ...], Sighting] = {}
         self._looked_into: Counter[str] = Counter()
-        self._resumed = 0
-        self._written: set[Path] = set()
         self.consequences: list[Consequence] = []
 
-    def add(self, name: str, judge: Referee, stimuli: list[Event], trial: Trial) -> Tally | None:
-        """Runs the rest of the trace without each stimulus that diverges, since more may follow.
-
-        Gives the tally of the last such run.
-        """
-        self._save(self._folder / f"{name}.jsonl", trial)
-        self._investigators[name] = Investigator(self._target, judge)
-        tally = None
-        for count in itertools.count(1):
-            self._sightings.append(self._sighting(name, trial))
-            spent = count == _DIVERGENCES_PER_TRACE or self._resumed == _RESUMED_IN_ALL
-            over = trial.sent == len(stimuli) or trial.slow or not can_be_retried(trial)
-            if spent or over or not self._investigate:
-                break
-            self._resumed += 1
-            stimuli, further = stimuli[: trial.sent - 1] + stimuli[trial.sent :], Tally()
-            try:
-                trial, tally = tried(self._target, judge, stimuli, further), further
-            except Undecided:
-                break
-            if not trial.divergence:
-                break
-        return tally
+    def add(self, name: str, judge: Referee, examination: Examination) -> None:
+        """Raises Undecided, having noted what it found, if some of the trace is left unexamined."""
+        runs = 0
+        for occurrence in examination:
+            is_first = name not in self._investigators
+            if is_first:
+                self._investigators[name] = Investigator(self._target, judge)
+            sighting = self._sighting(name, judge, occurrence)
+            if is_first:
+                self._reproducers.save(name, sighting.trial.events)
+            cause = self._acceptance.cause_of(sighting)
+            (self._new if cause is None else self._known[cause]).append(sighting)
+            if cause is None and not sighting.divergence.passed:
+                runs += 1
+                self._runs_left -= 1
+                self._hangs_left -= occurrence.trial.slow
+                is_too_slow = occurrence.trial.slow and self._hangs_left < 0
+                if runs > self._runs_per_trace or self._runs_left < 0 or is_too_slow:
+                    break
+        if examination.unexamined:
+            raise Undecided(
+                f"{examination.unexamined} stimuli after a divergence were not examined"
+            )
 
     def add_consequence(self, name: str, text: str, events: list[Event]) -> None:
-        file = log.write_log(self._folder / f"{name}.whole.jsonl", self._target.header, events)
+        file = self._reproducers.save(f"{name}.whole", events)
         self.consequences.append(Consequence(text=text, trace=file))
 
-    def _sighting(self, name: str, trial: Trial) -> Sighting:
-        assert trial.divergence
-        # Traces that diverge in their common beginning have the very same events.
-        key = tuple(map(id, trial.events))
-        if same := self._lead_ups.get(key):
-            return Sighting(name, same.trial, same.divergence, same.lead_up)
-        symptom = causes.symptom_of(trial.divergence)
-        closely = self._investigate and (
-            self._looked_into[symptom] < _LOOKED_INTO_PER_SYMPTOM
-            and self._looked_into.total() < _LOOKED_INTO_IN_ALL
-        )
-        self._looked_into[symptom] += closely
-        self._lead_ups[key] = self._investigators[name].sighting(name, trial, closely=closely)
-        return self._lead_ups[key]
+    def _sighting(self, name: str, judge: Referee, occurrence: Occurrence) -> Sighting:
+        if occurrence.place not in self._by_place:
+            investigator = self._investigators[name]
+            trial = schedules.plainest(self._target, judge, occurrence.stimuli, occurrence.trial)
+            sighting = investigator.sighting(name, trial, occurrence.place, closely=False)
+            symptom = causes.symptom_of(sighting.divergence)
+            if (
+                self._investigate
+                and self._acceptance.cause_of(sighting) is None
+                and self._looked_into[symptom] < _LOOKED_INTO_PER_SYMPTOM
+                and (
+                    self._looked_into.total() < _LOOKED_INTO_IN_ALL
+                    or not self._looked_into[symptom]
+                )
+            ):
+                self._looked_into[symptom] += 1
+                sighting = investigator.sighting(name, trial, occurrence.place)
+            self._by_place[occurrence.place] = sighting
+        return replace(self._by_place[occurrence.place], name=name)
 
-    def entries(self, accepted: frozenset[str], progress: Progress) -> list[Finding]:
-        """New causes come first, and each is shown by a sighting that is not `accepted`.
-
-        Only they are shrunk, or a job with known divergences would shrink them on every commit.
-        """
-        shown = [
-            (next((s for s in group if s.fingerprint not in accepted), group[0]), group)
-            for group in causes.grouped(self._sightings)
-        ]
-        shown.sort(key=lambda pair: (pair[0].fingerprint in accepted, pair[0].trial.steps))
+    def entries(self, progress: Progress) -> list[Finding]:
+        """New causes come first. Only they are shrunk, or a job would shrink the same each time."""
+        groups = sorted(causes.grouped(self._new), key=lambda group: group[0].trial.steps)
         findings = []
-        for number, (example, group) in enumerate(shown):
-            progress(f"shrinking {number + 1} of {len(shown)}")
-            trial, known = example.trial, example.fingerprint in accepted
-            if number < _SHRUNK and self._investigate and not known:
-                trial = self._investigators[example.name].shrunk(trial, _SECONDS_FOR_SHRINKING)
-            folder = self._folder / ("known" if known else "minimal")
-            findings.append(self._entry(example, trial, group, folder))
+        for number, group in enumerate(groups):
+            progress(f"shrinking {number + 1} of {len(groups)}")
+            trial = group[0].trial
+            if number < _SHRUNK and self._investigate:
+                trial = self._investigators[group[0].name].shrunk(trial, _SECONDS_FOR_SHRINKING)
+            finding = self._entry(group[0].title, trial, group, "minimal")
+            finding.also = sorted({sighting.title for sighting in group} - {finding.cause})
+            finding.known = False if self._acceptance.causes else None
+            findings.append(finding)
+        for cause, group in self._known.items():
+            trial = min((sighting.trial for sighting in group), key=lambda each: each.steps)
+            findings.append(self._entry(cause, trial, group, "known"))
+            findings[-1].known = True
         return findings
 
-    def _entry(
-        self, example: Sighting, trial: Trial, group: list[Sighting], folder: Path
-    ) -> Finding:
-        assert trial.divergence
-        stem = "-".join(re.findall(r"\w+", example.title.lower()))[:100]
-        names = (f"{stem}-{n}.jsonl" if n > 1 else f"{stem}.jsonl" for n in itertools.count(1))
-        file = next(f for name in names if self._is_free(f := folder / name, trial))
-        self._save(file, trial)
-        said = f"\nThe target said:\n{trial.diagnostics}" if trial.diagnostics else ""
-        return Finding(
-            cause=example.title,
-            explanation=trial.divergence.explanation + said,
-            trace=file,
-            line=trial.divergence.line,
-            steps=trial.steps,
-            traces=sorted({sighting.name for sighting in group}),
-            also=sorted({sighting.title for sighting in group} - {example.title}),
-            fingerprints=sorted({sighting.fingerprint for sighting in group}),
-        )
-
-    def _is_free(self, file: Path, trial: Trial) -> bool:
-        if file.resolve() not in self._inputs:
-            return file not in self._written
-        with log.opened(file) as (_, events):
-            return [event for _, event in events] == trial.events
-
-    def _save(self, file: Path, trial: Trial) -> None:
-        self._written.add(file)
-        if file.resolve() not in self._inputs:
-            log.write_log(file, self._target.header, trial.events)
+    def _entry(self, cause: str, trial: Trial, group: list[Sighting], folder: str) -> Finding:
+        file = self._reproducers.save(f"{folder}/{stem_for(cause)}", trial.events)
+        finding = causes.finding_of(cause, trial, file)
+        finding.traces = sorted({sighting.name for sighting in group})
+        finding.fingerprints = sorted({sighting.fingerprint for sighting in group})
+        finding.places = sorted({sighting.place for sighting in group})
+        return finding

@@ -16,11 +16,12 @@ from realmcheck.conformance.arena import arena_of
 from realmcheck.conformance.echo import protocol_breach
 from realmcheck.conformance.judge import FAILURE_WORDS, Referee
 from realmcheck.conformance.lower import monitor_call
+from realmcheck.conformance.reproducers import Reproducers
 from realmcheck.conformance.suite import BadStep, Suite
 from realmcheck.conformance.target import Run, Target
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, Undecided
-from realmcheck.formats import itf, log, vectors
+from realmcheck.formats import itf, vectors
 from realmcheck.formats.itf import Step, Trace
 from realmcheck.formats.log import Event, Header
 from realmcheck.formats.results import Result
@@ -116,7 +117,9 @@ def _lowered(file: Path, header: Header) -> tuple[list[Event], bool]:
         raise BadFile(file, 1, f"this does not fit the model {MODEL}: {error!r}") from error
 
 
-def _replay(target: Target, _: Referee, files: list[Path], out: Path, progress: Progress) -> Result:
+def _replay(
+    target: Target, _: Referee, files: list[Path], reproducers: Reproducers, progress: Progress
+) -> Result:
     started = time.monotonic()
     result = Result(name=MODEL, verdict="conforms")
     obstacles: Counter[str] = Counter()
@@ -143,9 +146,8 @@ def _replay(target: Target, _: Referee, files: list[Path], out: Path, progress: 
     if failures:
         index, cause, name, events = min(failures, key=lambda failure: failure[0])
         result.verdict, result.line = "diverges", index + _FIRST_EVENT_LINE
-        result.trace = out / "reproducers" / Path(target.name).name / f"{name}.jsonl"
+        result.trace = reproducers.save(name, events[: index + 1])
         result.reason = f"{name}: {cause}; {len(failures)} vectors fail in all"
-        log.write_log(result.trace, target.header, events[: index + 1])
     elif not result.traces:
         result.verdict, result.reason = "undecided", f"not run: {next(iter(obstacles))}"
     result.seconds = round(time.monotonic() - started, 2)

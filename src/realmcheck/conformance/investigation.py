@@ -10,7 +10,7 @@ from realmcheck.conformance.judge import Referee, Tally
 from realmcheck.conformance.lift import awaits_answer
 from realmcheck.conformance.platform import interface_of
 from realmcheck.conformance.target import Target
-from realmcheck.conformance.trials import BREACH, Trial, judged
+from realmcheck.conformance.trials import BREACH, Trial, trials_in
 from realmcheck.conformance.trimming import trimmed
 from realmcheck.errors import Undecided
 from realmcheck.formats.log import SCHEDULING, STIMULI, Event
@@ -35,10 +35,11 @@ class Investigator:
         # By identity. Each stimulus is held too, so that no other can take its address.
         self._lines: dict[int, tuple[str, Event]] = {}
 
-    def sighting(self, name: str, trial: Trial, *, closely: bool = True) -> Sighting:
+    def sighting(self, name: str, trial: Trial, place: str, *, closely: bool = True) -> Sighting:
         assert trial.divergence
         closely = closely and can_be_retried(trial) and not trial.slow
-        return Sighting(name, trial, trial.divergence, self._lead_up(trial) if closely else None)
+        lead_up = self._lead_up(trial) if closely else None
+        return Sighting(name, trial, trial.divergence, place, lead_up)
 
     def shrunk(self, trial: Trial, seconds: float = math.inf) -> Trial:
         """A trial with the same symptom. Given time, no single stimulus can be dropped from it."""
@@ -69,8 +70,10 @@ class Investigator:
         if _outline(trial.events[-1]) not in map(_outline, _last_exchange(run.events)):
             return None  # Most candidates end here, at no cost to the judge.
         try:
-            again = judged(self._target, self._judge, stimuli, run, Tally())
-        except Undecided:
+            trials = trials_in(self._target, self._judge, stimuli, run, Tally())
+            # Wrong values that came before it may have to stay.
+            again = next(t for t in trials if t.sent == len(stimuli) or not trial.follows_others)
+        except (Undecided, StopIteration):
             return None
         assert trial.divergence
         same = again.divergence and symptom_of(again.divergence) == symptom_of(trial.divergence)

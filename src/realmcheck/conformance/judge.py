@@ -40,6 +40,8 @@ class Divergence:
     shows_state: Literal["", "results", "memory"] = ""
     # False if its judge takes stimuli in fixed sequences, so that dropping single ones is futile.
     shrinkable: bool = True
+    # Only values were wrong, so the judge has left them out and gone on.
+    passed: bool = False
 
 
 @dataclass
@@ -61,12 +63,18 @@ class Referee(Protocol):
 
     header: Header
 
+    def divergences(
+        self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
+    ) -> Iterator[Divergence]:
+        """In a `complete` log, a stimulus without an answer or a result left out diverges."""
+
     def first_divergence(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
-    ) -> Divergence | None: ...
+    ) -> Divergence | None:
+        return next(self.divergences(source, events, tally, complete=complete), None)
 
 
-class Deferred:
+class Deferred(Referee):
     """A judge that starts when it is first needed, and ends with `running`."""
 
     def __init__(
@@ -86,15 +94,15 @@ class Deferred:
         except Undecided as error:
             return error
 
-    def first_divergence(
+    def divergences(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
-    ) -> Divergence | None:
+    ) -> Iterator[Divergence]:
         if isinstance(self._started, Undecided):
             raise Undecided(str(self._started))
-        return self._started.first_divergence(source, events, tally, complete=complete)
+        return self._started.divergences(source, events, tally, complete=complete)
 
 
-class Judge:
+class Judge(Referee):
     def __init__(self, header: Header, model: Stepper, remembered: int) -> None:
         self.header = header
         self._interface = interface_of(header)
@@ -102,10 +110,10 @@ class Judge:
         self._remembered = remembered
         self._calls: Calls = {}
 
-    def first_divergence(
+    def divergences(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
-    ) -> Divergence | None:
-        """In a `complete` log, a stimulus without an answer or a result left out diverges."""
+    ) -> Iterator[Divergence]:
+        """The judge follows one log at a time: take all that is wanted before the next."""
         self._explanations.restart()
         monitor_call: Event | None = None
         for exchange in Lifter(source, self.header, self._calls).exchanges(events):
@@ -116,10 +124,12 @@ class Judge:
             tally.calls += event.event in CALLS and exchange.phase not in ("begin", "cut off")
             monitor_call = event if event.event == "el3_call" else monitor_call
             if last.event in FAILURES:
-                return self._failure(exchange, last_line, last)
+                yield self._failure(exchange, last_line, last)
+                return
             if exchange.phase == "cut off":
                 if complete:
-                    return Divergence(line, self._unanswered(event, "no answer"))
+                    yield Divergence(line, self._unanswered(event, "no answer"))
+                    return
                 tally.unjudged += 1
                 continue
             try:
@@ -128,7 +138,12 @@ class Judge:
                 raise Undecided(f"line {last_line} cannot be judged: {error}") from error
             if ruling["refused"] or (complete and ruling["omitted"]):
                 at = line if ruling["refused"] == "access" else last_line
-                return self._refusal(exchange, at, ruling, monitor_call)
+                divergence = self._refusal(exchange, at, ruling, monitor_call)
+                if ruling["refused"]:
+                    ruling = self._explanations.follow_again(exchange.without_values())
+                yield replace(divergence, passed=not ruling["refused"])
+                if ruling["refused"]:
+                    return
             if exchange.phase != "begin":
                 returned = monitor_call if exchange.name == "EL3_RETURN" else None
                 name = monitor_command(self.header, returned) if returned else exchange.name
@@ -137,7 +152,6 @@ class Judge:
                     tally.hit.update(coverage_of(name, failed, members(ruling["outranked"])))
                 else:
                     tally.hit.add(name)
-        return None
 
     def _refusal(
         self, exchange: Exchange, line: int, ruling: Record, monitor_call: Event | None

@@ -1,14 +1,20 @@
 """The divergences and the coverage that a project has accepted, so that CI fails only on worse."""
 
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from realmcheck.conformance.causes import Sighting
+from realmcheck.conformance.suites import SUITES
 from realmcheck.errors import BadFile
 from realmcheck.formats.files import first_problem, read_text
 from realmcheck.formats.log import Header
+from realmcheck.formats.output import Kind
 from realmcheck.formats.results import Finding, Result
+
+KIND = Kind("the file of known divergences", r'\{.*"known"\s*:\s*"realmcheck/')
 
 
 class _Strict(BaseModel):
@@ -20,52 +26,74 @@ class Entry(_Strict):
     # For the user, and kept when the file is written again.
     note: str = ""
     fingerprints: list[str]
+    places: list[str] = []
 
 
 class Coverage(_Strict):
     missed: list[str] = []
     not_run: int = 0
+    # Of the traces in which the entries' places lie.
+    traces_digest: str = ""
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    # By place and, unless the places are those of these very traces, by fingerprint.
+    causes: dict[str, str] = field(default_factory=dict)
+
+    def cause_of(self, sighting: Sighting) -> str | None:
+        """That of the entry which accepts it."""
+        unexplained = replace(sighting, lead_up=None)
+        keys = sighting.place, sighting.fingerprint, unexplained.fingerprint
+        return next((self.causes[key] for key in keys if key in self.causes), None)
 
 
 class Known(_Strict):
     known: Literal["realmcheck/1"]
     divergences: list[Entry] = []
-    # By suite.
+    # By suite, or by the file or folder that was replayed.
     coverage: dict[str, Coverage] = {}
     # What the target took and showed.
     events: list[str] = []
 
-    @property
-    def fingerprints(self) -> frozenset[str]:
-        return frozenset(each for entry in self.divergences for each in entry.fingerprints)
+    def acceptance(self, traces_digest: str | None = None) -> Acceptance:
+        """In traces that were examined when the file was written, any other place is new."""
+        is_exact = any(each.traces_digest == traces_digest for each in self.coverage.values())
+        return Acceptance(
+            {
+                key: entry.cause
+                for entry in self.divergences
+                for key in (*entry.places, *(() if is_exact else entry.fingerprints))
+            }
+        )
 
-    def accepts(self, finding: Finding) -> bool:
-        return bool(finding.fingerprints) and self.fingerprints.issuperset(finding.fingerprints)
+    def add(self, findings: list[Finding]) -> None:
+        for finding in findings:
+            entry = next((each for each in self.divergences if each.cause == finding.cause), None)
+            if entry is None:
+                self.divergences.append(entry := Entry(cause=finding.cause, fingerprints=[]))
+            entry.fingerprints = sorted({*entry.fingerprints, *finding.fingerprints})
 
     def apply(self, results: list[Result], header: Header, *, whole: bool) -> None:
         """Marks what is accepted and, after a `whole` run of the suites, what coverage is lost."""
+        lost_events = [name for name in self.events if name not in header.offered]
         for result in results:
-            for finding in result.divergences or []:
-                finding.known = self.accepts(finding)
             if result.divergences and all(finding.known for finding in result.divergences):
                 result.expected = "diverges"
+            accepted = self.coverage.get(result.model or result.name, Coverage())
             if whole and result.model in self.coverage:
-                result.lose_coverage(_lost(self.coverage[result.model], result))
+                result.lose_coverage(_lost(accepted, result))
+            if self.events and not lost_events and (result.not_run or 0) <= accepted.not_run:
+                result.untested = None
         if whole:
-            suites = self.coverage.keys() - {result.model for result in results}
+            suites = {name for name in self.coverage if name in SUITES}
+            suites -= {result.model for result in results}
             results[0].lose_coverage(f"the suite {name}" for name in sorted(suites))
-            results[0].lose_coverage(
-                f"the event {e}" for e in self.events if e not in _shown(header)
-            )
-            seen = {f for r in results for d in r.divergences or [] for f in d.fingerprints}
-            gone = [
-                entry.cause for entry in self.divergences if seen.isdisjoint(entry.fingerprints)
-            ]
-            results[0].known_not_seen = gone or None
-
-
-def _shown(header: Header) -> list[str]:
-    return sorted(header.recorded) + (["keeps_registers"] if header.keeps_registers else [])
+            results[0].lose_coverage(f"the event {name}" for name in lost_events)
+            seen = {finding.cause for result in results for finding in result.divergences or []}
+            results[0].known_not_seen = [
+                entry.cause for entry in self.divergences if entry.cause not in seen
+            ] or None
 
 
 def _lost(accepted: Coverage, result: Result) -> list[str]:
@@ -90,26 +118,33 @@ def known_from(results: list[Result], header: Header, earlier: Known | None) -> 
 
     def note_on(finding: Finding) -> str:
         entries = earlier.divergences if earlier else []
-        same = (e for e in entries if not set(e.fingerprints).isdisjoint(finding.fingerprints))
+        keys = {*finding.fingerprints, *finding.places}
+        same = (e for e in entries if not keys.isdisjoint([*e.fingerprints, *e.places]))
         return " ".join(entry.note for entry in same if entry.note)
 
     return Known(
         known="realmcheck/1",
         divergences=[
-            Entry(cause=finding.cause, note=note_on(finding), fingerprints=finding.fingerprints)
+            Entry(
+                cause=finding.cause,
+                note=note_on(finding),
+                fingerprints=finding.fingerprints,
+                places=finding.places,
+            )
             for result in results
             for finding in result.divergences or []
         ],
         coverage={
-            result.model: Coverage(
-                missed=result.conditions_missed or [], not_run=result.not_run or 0
+            result.model or result.name: Coverage(
+                missed=result.conditions_missed or [],
+                not_run=result.not_run or 0,
+                traces_digest=result.traces_digest,
             )
             for result in results
-            if result.model
         },
-        events=_shown(header),
+        events=sorted(header.offered),
     )
 
 
 def write_known(path: Path, known: Known) -> None:
-    path.write_text(known.model_dump_json(indent=2) + "\n")
+    KIND.write(path, known.model_dump_json(indent=2) + "\n")

@@ -57,9 +57,15 @@ class Exchange:
         if event.fault:
             return "fault"
         if event.event in ("read", "realm_read"):
-            return "" if event.value is None else hex(event.value)
+            unfaulted = "" if event.fault is None else "done"
+            return unfaulted if event.value is None else hex(event.value)
         shown = event.event in _ACCESS_NAMES or (event.event == "probe" and event.fault is False)
         return "done" if shown else ""
+
+    def without_values(self) -> "Exchange":
+        line, event = self.answer or self.stimulus
+        plain = line, event.without_values()
+        return replace(self, answer=plain) if self.answer else replace(self, stimulus=plain)
 
     def for_judge(self) -> Record:
         event, last = self.stimulus[1], (self.answer or self.stimulus)[1]

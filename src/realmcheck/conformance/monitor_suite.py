@@ -8,6 +8,7 @@ from realmcheck.checks.catalogue import model_named
 from realmcheck.conformance.addresses import PAGE
 from realmcheck.conformance.arena import arena_of, outside_memory
 from realmcheck.conformance.lower import monitor_call
+from realmcheck.conformance.platform import MONITOR_STEPS
 from realmcheck.conformance.suite import Suite
 from realmcheck.engines import stepper
 from realmcheck.engines.stepper import Stepper
@@ -94,6 +95,7 @@ def _describe(traces: list[Trace], _: Header, result: Result) -> None:
 SUITE = Suite(
     model=MODEL,
     takes=lambda header: "el3_call" in header.recorded,
+    hooks=("probe", *MONITOR_STEPS),
     generate=lambda *_: generate(),
     sized_by_header=False,
     stimuli=stimuli,

@@ -2,35 +2,28 @@
 
 import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from realmcheck import paths
 from realmcheck.conformance import schedules, suites
+from realmcheck.conformance.examination import Examination
 from realmcheck.conformance.findings import Findings
 from realmcheck.conformance.judge import Deferred, Referee, Tally
-from realmcheck.conformance.scripts import Script, script_of, scripts_of_suite
+from realmcheck.conformance.known import Acceptance, Known
+from realmcheck.conformance.reproducers import Reproducers
+from realmcheck.conformance.scripts import Script, files_in, script_of, scripts_of_suite
 from realmcheck.conformance.suite import Suite
 from realmcheck.conformance.target import Run, Target
 from realmcheck.conformance.trials import FIRST_EVENT_LINE, judged
 from realmcheck.conformance.verdicts import Verdicts, digest_of
 from realmcheck.engines.search import Progress
-from realmcheck.errors import BadFile, BadInput, Undecided
+from realmcheck.errors import BadInput, Undecided
 from realmcheck.formats import itf, log
 from realmcheck.formats.results import Result
-
-
-@dataclass(frozen=True)
-class Failure:
-    """One trace that diverges. `Result.divergences` has them by cause."""
-
-    name: str
-    # The stimulus, from 1, and the line of the reproducer at which the firmware goes wrong.
-    step: int
-    line: int
-    explanation: str
-    reproducer: Path
 
 
 @dataclass(frozen=True)
@@ -50,8 +43,11 @@ class Options:
     record: Path | None = None
     # Whether a suite's log that conformed in an earlier run is spared the judge.
     remember: bool = False
-    # The fingerprints of known divergences.
-    accepted: frozenset[str] = frozenset()
+    known: Known | None = None
+    # Whether every trace is examined to its end, however often the firmware diverges.
+    exhaustive: bool = False
+    # The files of the whole run, over which nothing is written.
+    inputs: Sequence[Path] = ()
     # Whether a diverging trace is run again, to find its cause, what follows, and a minimal trace.
     investigate: bool = True
     # Has other machines attempt the scripts, unless it gives None.
@@ -65,8 +61,9 @@ class Replayer:
         """`judge` is that of the target's header. Any that a suite brings ends with `with`."""
         self._target = target
         self._judge = judge
-        self._out = out
         self._options = options or Options()
+        folder = out / "reproducers" / Path(target.name).name
+        self._reproducers = Reproducers(folder, target.header, self._options.inputs)
         self._running = contextlib.ExitStack()
         self._further_judges: dict[str, Referee] = {}
         self._recorded: set[Path] = set()
@@ -91,7 +88,9 @@ class Replayer:
         name = f"{self._target.name}/{model}"
         if suite.replay:
             files = suites.suite(model, header, progress)
-            result = suite.replay(self._target, self._judge_of(suite), files, self._out, progress)
+            result = suite.replay(
+                self._target, self._judge_of(suite), files, self._reproducers, progress
+            )
             result.name = name
         else:
             scripts = scripts_of_suite(model, header, progress)
@@ -103,22 +102,20 @@ class Replayer:
         return result
 
     def replay_file(self, path: Path, progress: Progress) -> Result:
-        header = self._target.header
-        files = [path]
-        if path.is_dir():
-            files = sorted([*path.rglob(f"*{itf.SUFFIX}"), *path.rglob("*.jsonl")])
-        if not files:
-            raise BadFile(path, None, f"the folder has no *{itf.SUFFIX} and no *.jsonl")
+        header, files = self._target.header, files_in(path)
         taken = suites.models_for(header)
         model = itf.read_trace(files[0]).model if files[0].suffix == ".json" else None
         suite = suites.SUITES[model if model in taken else taken[0]]
         if suite.replay and suite.model == model:
-            result = suite.replay(self._target, self._judge_of(suite), files, self._out, progress)
+            result = suite.replay(
+                self._target, self._judge_of(suite), files, self._reproducers, progress
+            )
             result.name = str(path)
         else:
             scripts = [script_of(file, header) for file in files]
             conditions = suite.conditions(header)
-            result = self._replay(str(path), scripts, conditions, progress, Verdicts(), files)
+            result = self._replay(str(path), scripts, conditions, progress, Verdicts())
+            result.ignored_keys = sorted({key for s in scripts for key in s.own_keys}) or None
         result.conditions_missed = None
         return result
 
@@ -129,13 +126,20 @@ class Replayer:
         conditions: list[str],
         progress: Progress,
         verdicts: Verdicts,
-        inputs: Sequence[Path] = (),
     ) -> Result:
         started = time.monotonic()
-        folder = self._out / "reproducers" / Path(self._target.name).name
-        findings = Findings(self._target, folder, inputs, investigate=self._options.investigate)
         runnable = [script for script in scripts if not script.obstacle]
-        obstacles = [f"{script.name}: {script.obstacle}" for script in scripts if script.obstacle]
+        obstacles = _not_run(scripts)
+        options, header = self._options, self._target.header
+        models = dict.fromkeys(script.suite.model for script in runnable if script.suite)
+        digest = paths.digest([], header.json_line(), [s.lines for s in runnable])
+        findings = Findings(
+            self._target,
+            self._reproducers,
+            options.known.acceptance(digest) if options.known else Acceptance(),
+            investigate=options.investigate,
+            exhaustive=options.exhaustive,
+        )
         tally, doubts = Tally(), []
         self._schedules = self._outcomes = 0
         attempts = self._options.elsewhere(runnable, progress)
@@ -145,20 +149,22 @@ class Replayer:
                 if attempts:
                     self._take_over(attempts[number - 1], script, tally, findings)
                 else:
-                    self._run(script, tally, verdicts, findings, inputs)
+                    self._run(script, tally, verdicts, findings)
             except Undecided as error:
                 doubts.append(f"{script.name}: {error}")
         verdicts.save()
-        entries = findings.entries(self._options.accepted, progress)
+        entries = findings.entries(progress)
         if not (tally.calls or doubts or entries):
             doubts = obstacles[:1] or ["no call was made, so nothing was tested"]
         result = Result(
             name=name,
             verdict="undecided" if doubts else "conforms",
             seconds=round(time.monotonic() - started, 2),
-            reason=next(iter(doubts or [f"not run: {why}" for why in obstacles]), None),
+            reason=next(iter(doubts or obstacles), None),
             traces=len(runnable),
-            not_run=len(obstacles) or None,
+            not_run=len(scripts) - len(runnable) or None,
+            untested=[*suites.untested(models, header), *obstacles] or None,
+            traces_digest=digest,
             calls=tally.calls,
             schedules=self._schedules or None,
             outcomes=self._outcomes or None,
@@ -175,9 +181,8 @@ class Replayer:
         """Runs and judges it, and looks into nothing."""
         tally, doubt = Tally(), None
         self._schedules = self._outcomes = self._divergences = 0
-        findings = Findings(self._target, self._out, (), investigate=False)
         try:
-            self._run(script, tally, Verdicts(), findings, ())
+            self._run(script, tally, Verdicts(), None)
         except Undecided as error:
             doubt = str(error)
         return Attempt(tally, self._schedules, self._outcomes, self._divergences > 0, doubt)
@@ -187,7 +192,7 @@ class Replayer:
     ) -> None:
         if attempt.diverged:
             before = self._divergences
-            self._run(script, total, Verdicts(), findings, ())
+            self._run(script, total, Verdicts(), findings)
             if self._divergences == before:
                 raise Undecided("it diverged on a worker, but not when it was run again here")
             return
@@ -198,51 +203,45 @@ class Replayer:
             raise Undecided(attempt.doubt)
 
     def _run(
-        self,
-        script: Script,
-        total: Tally,
-        verdicts: Verdicts,
-        findings: Findings,
-        inputs: Sequence[Path],
+        self, script: Script, total: Tally, verdicts: Verdicts, findings: Findings | None
     ) -> None:
-        started = time.monotonic()
-        run = self._target.run_lines(script.lines)
-        seconds = time.monotonic() - started
+        run, doubt = self._target.run_lines(script.lines), None
         self._schedules += run.schedules
         for number, (each, outcome) in enumerate(schedules.outcomes(script, run), start=1):
             self._outcomes += bool(run.schedules)
-            self._record(f"{each.name}-{number}" if run.schedules else each.name, outcome, inputs)
-            self._judge_run(
-                each, outcome, 0 if run.exhausted else seconds, total, verdicts, findings
-            )
+            self._record(f"{each.name}-{number}" if run.schedules else each.name, outcome)
+            try:
+                self._judge_run(each, outcome, total, verdicts, findings)
+            except Undecided as error:  # The other outcomes may still diverge.
+                doubt = doubt or error
+        if doubt:
+            raise doubt
 
     def _judge_run(
-        self,
-        script: Script,
-        run: Run,
-        seconds: float,
-        total: Tally,
-        verdicts: Verdicts,
-        findings: Findings,
+        self, script: Script, run: Run, total: Tally, verdicts: Verdicts, findings: Findings | None
     ) -> None:
         digest = digest_of(script.lines, run)
         if remembered := verdicts.recall(digest):
             total.add(remembered)
             return
         judge, stimuli, tally = self._judge_of(script.suite), script.stimuli, Tally()
-        trial = judged(self._target, judge, stimuli, run, tally, seconds=seconds)
-        if trial.divergence:
-            self._divergences += 1
-            stimuli, trial = schedules.plainest(self._target, judge, stimuli, trial)
-            tally = findings.add(script.name, judge, stimuli, trial) or tally
-            numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
-            if script.suite and (text := script.suite.consequence(numbered)):
-                findings.add_consequence(script.name, text, run.events)
-        else:
+        if not judged(self._target, judge, stimuli, run, tally).divergence:
             verdicts.note(digest, tally)
-        total.add(tally)
+            total.add(tally)
+            return
+        self._divergences += 1
+        if findings is None:
+            return
+        numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
+        if script.suite and (text := script.suite.consequence(numbered)):
+            findings.add_consequence(script.name, text, run.events)
+        examination = Examination(self._target, judge, stimuli, run)
+        try:
+            findings.add(script.name, judge, examination)
+        finally:
+            total.add(examination.tally)
 
-    def _record(self, name: str, run: Run, inputs: Sequence[Path]) -> None:
+    def _record(self, name: str, run: Run) -> None:
         place = self._options.record
         if place is None:
             return
@@ -252,7 +251,17 @@ class Replayer:
                 f"a second log would go to {file}; give --record a folder, and each trace "
                 "a name of its own"
             )
-        if file.exists() and any(file.samefile(each) for each in inputs):
-            raise BadInput(f"--record would overwrite {file}, which is being replayed")
         self._recorded.add(file)
-        log.write_log(file, self._target.header, run.events)
+        log.write_log(file, self._target.header, run.events, self._options.inputs)
+
+
+def _not_run(scripts: Sequence[Script]) -> list[str]:
+    """A line for each obstacle."""
+    names = defaultdict(list)
+    for script in scripts:
+        if script.obstacle:
+            names[script.obstacle].append(script.name)
+    return [
+        f"not run: {first}{f' and {len(others)} more' if others else ''}: {obstacle}"
+        for obstacle, (first, *others) in names.items()
+    ]

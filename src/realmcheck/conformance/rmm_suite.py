@@ -194,6 +194,7 @@ def _describe(traces: list[Trace], header: Header, result: Result) -> None:
 SUITE = Suite(
     model=MODEL,
     takes=lambda header: "call" in header.recorded,
+    hooks=("realm_read", "realm_write", "el3_call", "keeps_registers"),
     generate=generate,
     stimuli=stimuli,
     conditions=_conditions,

@@ -10,7 +10,7 @@ from realmcheck.conformance.judge import Divergence, Referee, Tally
 from realmcheck.conformance.platform import interface_of
 from realmcheck.conformance.scripts import Script
 from realmcheck.conformance.target import EXPLORE, Run, Target
-from realmcheck.conformance.trials import Trial, tried
+from realmcheck.conformance.trials import Trial, trials_in
 from realmcheck.errors import Undecided
 from realmcheck.formats.interface import Interface
 from realmcheck.formats.log import REQUIRED, Event
@@ -32,26 +32,24 @@ def outcomes(script: Script, run: Run) -> Iterator[tuple[Script, Run]]:
         raise Undecided(f"the target stopped after {run.schedules:,} of the race's schedules")
 
 
-def plainest(
-    target: Target, judge: Referee, stimuli: list[Event], trial: Trial
-) -> tuple[list[Event], Trial]:
+def plainest(target: Target, judge: Referee, stimuli: list[Event], trial: Trial) -> Trial:
     """The same divergence without the race, if it needs none; or else, told with the racers."""
     kinds = [stimulus.event for stimulus in (*stimuli, Event(event="join"))]
     raced = any(event.event == "race" for event in trial.events)
     if not (trial.divergence and raced and kinds.count("race") == 1):
-        return stimuli, trial
+        return trial
     start = kinds.index("race")
     end = kinds.index("join", start)
     racers = stimuli[start + 1 : end]
     for order in itertools.islice(itertools.permutations(racers), _ORDERS_TRIED):
         serial = [*stimuli[:start], *order, *stimuli[end + 1 :]]
-        again = tried(target, judge, serial, Tally())
-        if again.divergence and _is_same(again.divergence, trial.divergence):
-            return serial, again
+        for again in trials_in(target, judge, serial, target.run(serial), Tally()):
+            if again.divergence and _is_same(again.divergence, trial.divergence):
+                return again
     told = _with_racers(trial.divergence, interface_of(target.header), racers, trial.events[-1])
     # So far the trial has what the target said in all of the schedules.
     said = target.run(stimuli).diagnostics if trial.diagnostics and not trial.slow else ""
-    return stimuli, dataclasses.replace(trial, divergence=told, diagnostics=said)
+    return dataclasses.replace(trial, divergence=told, diagnostics=said)
 
 
 def _is_same(serial: Divergence, raced: Divergence) -> bool:

@@ -1,7 +1,7 @@
 """A trace or a log as the lines that a target is sent."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from realmcheck import paths
@@ -10,7 +10,7 @@ from realmcheck.conformance.arena import require_same_machine
 from realmcheck.conformance.suite import Suite
 from realmcheck.conformance.target import event_in
 from realmcheck.engines.search import Progress
-from realmcheck.errors import Undecided
+from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf, log
 from realmcheck.formats.log import Event, Header
 
@@ -23,10 +23,21 @@ class Script:
     suite: Suite | None = None
     # Why the target cannot run it.
     obstacle: str = ""
+    # Of a log.
+    own_keys: frozenset[str] = frozenset()
 
     @property
     def stimuli(self) -> list[Event]:
         return [event_in("a trace", line) for line in self.lines]
+
+
+def files_in(path: Path) -> list[Path]:
+    """The traces and logs in a folder. A file stands for itself."""
+    if not path.is_dir():
+        return [path]
+    if files := sorted([*path.rglob(f"*{itf.SUFFIX}"), *path.rglob("*.jsonl")]):
+        return files
+    raise BadFile(path, None, f"the folder has no *{itf.SUFFIX} and no *.jsonl")
 
 
 def script_of(file: Path, header: Header, trace: itf.Trace | None = None) -> Script:
@@ -34,10 +45,12 @@ def script_of(file: Path, header: Header, trace: itf.Trace | None = None) -> Scr
     try:
         if file.suffix == ".json":
             return _script(name, *suites.lowered(file, header, trace), header)
-        with log.opened(file) as (source, events):
-            stimuli = [event.as_stimulus() for _, event in events if event.event in log.STIMULI]
+        with log.opened(file) as (source, numbered):
+            events = [event for _, event in numbered]
+        stimuli = [event.as_stimulus() for event in events if event.event in log.STIMULI]
+        own_keys = frozenset(source.own_keys).union(*(event.own_keys for event in events))
         require_same_machine(source, header)
-        return _script(name, None, stimuli, header)
+        return replace(_script(name, None, stimuli, header), own_keys=own_keys)
     except Undecided as error:
         return Script(name, [], obstacle=str(error))
 

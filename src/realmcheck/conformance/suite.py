@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from realmcheck.conformance.judge import Referee
+from realmcheck.conformance.reproducers import Reproducers
 from realmcheck.conformance.target import Target
 from realmcheck.engines.search import Progress
 from realmcheck.formats.itf import Trace
@@ -38,6 +39,8 @@ class Suite:
     # It is left out of `replay` and `generate` unless it is asked for.
     on_request: bool = False
     takes: Callable[[Header], bool]
+    # What a header may leave out, though the suite then tests less.
+    hooks: Sequence[str] = ()
     # Its traces are named MODEL-NUMBER..., and are kept in the cache.
     generate: Callable[[Header, Progress], Iterable[Trace]]
     # Whether another header needs other traces.
@@ -54,5 +57,5 @@ class Suite:
     consequence: Callable[[Sequence[Numbered]], str | None] = lambda _: None
     # Adds to `generate`'s result what the traces cover.
     describe: Callable[[list[Trace], Header, Result], None] = lambda *_: None
-    # In place of running each trace once: takes the target, its judge, the traces, and `--out`.
-    replay: Callable[[Target, Referee, list[Path], Path, Progress], Result] | None = None
+    # In place of running each trace once: takes the target, its judge and the traces.
+    replay: Callable[[Target, Referee, list[Path], Reproducers, Progress], Result] | None = None

@@ -1,6 +1,7 @@
 """The generated suites: which a target can take, their traces, and the stimuli of any trace."""
 
 import threading
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -40,6 +41,13 @@ def models_for(header: Header) -> list[str]:
     return [m for m, each in SUITES.items() if each.design == header.design and each.takes(header)]
 
 
+def untested(models: Iterable[str], header: Header) -> list[str]:
+    """Says what their suites leave out on a target with this header, if anything."""
+    hooks = dict.fromkeys(hook for model in models for hook in SUITES[model].hooks)
+    missing = ", ".join(hook for hook in hooks if hook not in header.offered)
+    return [f"not tested: all that needs {missing}, which the header lacks"] if missing else []
+
+
 def judge_of(header: Header, *, long_logs: bool = False) -> AbstractContextManager[Referee]:
     """The judge of the logs that have this header."""
     if header.design is None:
@@ -67,7 +75,7 @@ def traces_of(model: str, header: Header, progress: Progress) -> dict[Path, itf.
 
     def generate_into(folder: Path) -> None:
         for trace in chosen.generate(header, progress):
-            fresh[itf.write_trace(trace, folder).name] = trace
+            fresh[itf.write_untyped(trace, folder).name] = trace
 
     key = key_of(model, header if chosen.sized_by_header else None)
     with _generating[model]:
@@ -101,6 +109,9 @@ def lowered(
 ) -> tuple[Suite, list[Event]]:
     """The stimuli of a trace, and the suite that knows its model."""
     trace = trace or itf.read_trace(file)
+    if trace.model == itf.FOREIGN:
+        cure = "`explore MODEL --load` finds its steps, and `save` writes a trace that names them"
+        raise BadFile(file, 1, f"this trace names no model and no steps; {cure}")
     if trace.may_be_unreachable:
         raise Undecided(
             "a counterexample to induction starts in a state that may be unreachable, so it "

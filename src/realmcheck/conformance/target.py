@@ -7,6 +7,7 @@ import json
 import subprocess
 import tempfile
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -44,6 +45,8 @@ class Run:
     # After a race without a schedule: how many it ran, and whether those were all.
     schedules: int = 0
     exhausted: bool = False
+    # How long the target took, unless that was for many schedules.
+    seconds: float = 0.0
 
     def outcomes(self) -> list["Run"]:
         """Of a race without a schedule: each outcome, as the run that its schedule gives."""
@@ -135,7 +138,7 @@ class Target:
         process, requests, replies = self._pipes or self._start()
         text = "\n".join([*stimuli, _END])
         sender = threading.Thread(target=_send, args=(requests, text), daemon=True)
-        run = Run()
+        run, started = Run(), time.monotonic()
         with self._watched(process, _TRACES_PER_EXPLORATION if EXPLORE in stimuli else 1):
             sender.start()
             if not self._receive(replies, run, _MAX_EVENTS_PER_STIMULUS * (len(stimuli) + 1)):
@@ -144,6 +147,7 @@ class Target:
             sender.join()
         if self._timed_out.is_set():
             self._pipes = None
+        run.seconds = 0 if run.exhausted else time.monotonic() - started
         run.diagnostics = self._diagnostics()
         return run
 

@@ -24,29 +24,33 @@ def validate_logs(paths: Sequence[Path], progress: Progress = lambda _: None) ->
         for path in paths:
             started = time.monotonic()
             result = Result(name=str(path), verdict="undecided")
+            own_keys: set[str] = set()
             try:
                 with log.opened(path) as (header, events):
+                    own_keys.update(header.own_keys)
                     if judge is None or judge.header != header:
                         running.close()
                         judge = None
                         judge = running.enter_context(suites.judge_of(header, long_logs=True))
-                    _judge_log(judge, path, _reporting(path, events, progress), result)
+                    _judge_log(judge, path, _noting(path, events, own_keys, progress), result)
             except RealmcheckError as error:
                 # One broken log among several must not cost the others their verdicts.
                 if isinstance(error, BadInput) and len(paths) == 1:
                     raise
                 result.reason, result.bad_input = str(error), isinstance(error, BadInput)
+            result.ignored_keys = sorted(own_keys) or None
             result.seconds = round(time.monotonic() - started, 2)
             results.append(result)
     return results
 
 
-def _reporting(
-    path: Path, events: Iterable[log.Numbered], progress: Progress
+def _noting(
+    path: Path, events: Iterable[log.Numbered], own_keys: set[str], progress: Progress
 ) -> Iterator[log.Numbered]:
     for count, event in zip(itertools.count(), events):
         if count % _EVENTS_PER_REPORT == 0:
             progress(f"{path.name}, line {event[0]:,}")
+        own_keys.update(event[1].own_keys)
         yield event
 
 

@@ -3,13 +3,12 @@
 import contextlib
 import hashlib
 import json
-import os
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from realmcheck.conformance.judge import Tally
 from realmcheck.conformance.target import Run
+from realmcheck.formats.output import write_whole
 
 _KEPT = 5_000
 
@@ -43,8 +42,5 @@ class Verdicts:
         if not (self._file and self._changed):
             return
         latest = list(self._tallies.items())[-_KEPT:]
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        handle, partial = tempfile.mkstemp(prefix="partial-", dir=self._file.parent)
-        with os.fdopen(handle, "w") as stream:
-            stream.write(json.dumps({k: [t.calls, t.unjudged, sorted(t.hit)] for k, t in latest}))
-        Path(partial).replace(self._file)
+        stored = {key: [tally.calls, tally.unjudged, sorted(tally.hit)] for key, tally in latest}
+        write_whole(self._file, json.dumps(stored).encode())

@@ -2,9 +2,12 @@
 
 import re
 from pathlib import Path
-from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from realmcheck.formats.output import Kind
 from realmcheck.formats.results import Result
+
+KIND = Kind("the JUnit report", r"(<\?xml[^>]*>\s*)?<testsuites?\b")
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 # A target's diagnostics may hold what XML cannot.
@@ -17,7 +20,7 @@ def write_junit(path: Path, results: list[Result]) -> None:
     for element in (root, *root):
         element.attrib |= {key: str(len(list(element.iter(tag)))) for key, tag in _COUNTED.items()}
     indent(root)
-    ElementTree(root).write(path, encoding="utf-8", xml_declaration=True)
+    KIND.write(path, tostring(root, encoding="utf-8", xml_declaration=True).decode())
 
 
 def _suite(result: Result) -> Element:
@@ -37,8 +40,8 @@ def _suite(result: Result) -> Element:
         case("verdict", "skipped" if result.optional else "error", "undecided", reason)
     elif result.verdict == "diverges" and not result.divergences:
         case("verdict", "failure", f"diverges at line {result.line}", reason)
-    elif result.undecided:
-        case("verdict", "error", "undecided", "\n".join(result.undecided))
+    elif doubts := [*(result.undecided or []), *(result.untested or [])]:
+        case("verdict", "error", "undecided", "\n".join(doubts))
     elif not result.exit_status:
         case("verdict")
     if result.coverage_lost:

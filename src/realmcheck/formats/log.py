@@ -2,9 +2,10 @@
 
 import contextlib
 import itertools
+import json
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Annotated, Literal, Self, TypeAlias, TypeVar
 
@@ -22,11 +23,15 @@ from pydantic import (
 from realmcheck.errors import BadFile, not_among
 from realmcheck.formats import interface
 from realmcheck.formats.files import first_problem
+from realmcheck.formats.keys import slip_among
+from realmcheck.formats.output import Kind
+from realmcheck.formats.values import Record, Value
 
 FORMAT = "realmcheck/1"
 GRANULE = 4096
 WORD_MASK = 2**64 - 1
 MAX_LINE = 65_536
+KIND = Kind("a log", r'\{[^\n]*"log"\s*:\s*"realmcheck/')
 
 # The keys that each event must have.
 REQUIRED = {
@@ -54,6 +59,18 @@ REQUIRED = {
     "race": (),
     "join": (),
 }
+# The keys that an event may have too.
+_OPTIONAL = {
+    **dict.fromkeys(("write", "read"), ("value", "fault")),
+    **dict.fromkeys(("realm_write", "realm_read", "agent"), ("value", "fault")),
+    "realm": ("x", "pc", "el1"),
+    "probe": ("fault",),
+    "crash": ("cpu", "waits"),
+    "hang": ("cpu", "waits"),
+    "race": ("schedule",),
+}
+_KEYS = {kind: ("event", *keys, *_OPTIONAL.get(kind, ())) for kind, keys in REQUIRED.items()}
+_RMM_KEYS = ("features", "rec_aux", "vmid_bits")
 BASIC_EVENTS = frozenset(list(REQUIRED)[: list(REQUIRED).index("hang") + 1])
 ACCESSES = frozenset({"write", "read", "realm_read", "realm_write"})
 REALM_STIMULI = frozenset({"realm_call", "realm_abort", "irq", "realm_read", "realm_write"})
@@ -79,6 +96,11 @@ class UnmodelledVersion(BadFile):
     """The header may well be right, but there is no model to judge its firmware by."""
 
 
+class _Line(BaseModel):
+    # Those that mean nothing to us, and are no slip either.
+    own_keys: tuple[str, ...] = Field(default=(), exclude=True)
+
+
 class Range(BaseModel):
     base: Word
     size: Word
@@ -95,7 +117,7 @@ class Range(BaseModel):
         return range(self.base // GRANULE, (self.base + self.size) // GRANULE)
 
 
-class Header(BaseModel):
+class Header(_Line):
     log: str
     rmi: str | None = None
     memory: Annotated[list[Range], Field(min_length=1)]
@@ -111,6 +133,11 @@ class Header(BaseModel):
     def recorded(self) -> frozenset[str]:
         return (BASIC_EVENTS if self.rmi else frozenset()) | frozenset(self.events or ())
 
+    @property
+    def offered(self) -> frozenset[str]:
+        """All that a target can do without, and has."""
+        return self.recorded | ({"keeps_registers"} if self.keeps_registers else set())
+
     def json_line(self) -> str:
         return self.model_dump_json(exclude_defaults=True)
 
@@ -123,7 +150,7 @@ class Wait(BaseModel):
     pa: Word | None = None
 
 
-class Event(BaseModel):
+class Event(_Line):
     event: str
     cpu: Annotated[StrictInt, Field(ge=0, lt=2**24)] = 0
     x: Annotated[tuple[Word, ...], Field(max_length=31)] = ()
@@ -149,6 +176,13 @@ class Event(BaseModel):
     def json_line(self) -> str:
         return self.model_dump_json(exclude_unset=True)
 
+    def without_values(self) -> "Event":
+        """An answer with its status alone, or an access with only whether it faulted."""
+        given = self.model_dump(exclude_unset=True, exclude={"pc", "el1"})
+        if self.event in ("read", "realm_read") and not self.fault:
+            given = {key: given[key] for key in given if key != "value"} | {"fault": False}
+        return Event.model_validate(given | ({"x": self.x[:1]} if self.x else {}))
+
     def as_stimulus(self) -> "Event":
         """The event without what was observed in it."""
         keys = {*REQUIRED[self.event], *(["value"] if self.event == "write" else [])}
@@ -158,69 +192,109 @@ class Event(BaseModel):
 
 
 Numbered: TypeAlias = tuple[int, Event]
-_Parsed = TypeVar("_Parsed", bound=BaseModel)
+_Parsed = TypeVar("_Parsed", bound=_Line)
 
 
-def _parse(kind: type[_Parsed], source: Path | str, line: int, text: str) -> _Parsed:
+def _once_each(pairs: list[tuple[str, Value]]) -> Record:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for key, value in pairs:
+            if fields[key] != value and key in Event.model_fields | Header.model_fields:
+                raise ValueError(f"`{key}` is given twice, with different values")
+    return fields
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_once_each)
+
+
+def _fields_in(text: str) -> Record:
     try:
-        return kind.model_validate_json(text)
+        fields = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        cause = f"Invalid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+        is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
+        raise ValueError(f"the line is cut off: {cause}" if is_cut else cause) from error
+    except RecursionError as error:
+        raise ValueError("the line is nested too deeply") from error
+    if not isinstance(fields, dict):
+        raise ValueError("a line is one JSON object")
+    return fields
+
+
+def _own_keys(model: type[BaseModel], fields: Record, known: Collection[str]) -> list[str]:
+    own = [key for key in fields if key not in known]
+    if own and (slip := slip_among(fields, known, model)):
+        raise ValueError(slip)
+    return own
+
+
+def _parsed(model: type[_Parsed], fields: Record, own: list[str]) -> _Parsed:
+    if own:
+        fields = {key: fields[key] for key in fields.keys() - own} | {"own_keys": own}
+    try:
+        return model.model_validate(fields)
     except ValidationError as error:
-        problem = error.errors()[0]
-        if problem["type"] != "json_invalid":
-            raise BadFile(source, line, first_problem(error)[1]) from error
-        cause = problem["msg"].replace("at line 1 column", "at column")
-        raise BadFile(
-            source, line, f"the line is cut off: {cause}" if "EOF" in cause else cause
-        ) from error
+        raise ValueError(first_problem(error)[1]) from error
 
 
 def parse_header(source: Path | str, line: int, text: str) -> Header:
-    if '"log"' not in text:
-        raise BadFile(
-            source, line, f'the header is missing: a log starts with {{"log":"{FORMAT}",...}}'
-        )
-    version = re.search(r'"log"\s*:\s*"([^"]*)"', text)
-    if version and version[1] != FORMAT:
-        raise BadFile(
-            source, line, f"log version {version[1]} is unknown; this release reads {FORMAT}"
-        )
-    # Before the other keys, which another version may give other values.
-    rmi = re.search(r'"rmi"\s*:\s*"([^"]*)"', text)
-    if rmi and rmi[1] not in interface.VERSIONS:
-        known = ", ".join(interface.VERSIONS)
-        raise UnmodelledVersion(
-            source, line, f"RMI version {rmi[1]} is not modelled; this release has {known}"
-        )
-    header = _parse(Header, source, line, text)
-    if problem := _header_problem(header):
-        raise BadFile(source, line, problem)
+    missing = f'the header is missing: a log starts with {{"log":"{FORMAT}",...}}'
+    try:
+        if '"log"' not in text and "realmcheck/" not in text:
+            raise ValueError(missing)
+        fields = _fields_in(text)
+        # Before the other keys, which another version may name otherwise.
+        if isinstance(version := fields.get("log"), str) and version != FORMAT:
+            raise ValueError(f"log version {version} is unknown; this release reads {FORMAT}")
+        if isinstance(rmi := fields.get("rmi"), str) and rmi not in interface.VERSIONS:
+            known = ", ".join(interface.VERSIONS)
+            raise UnmodelledVersion(
+                source, line, f"RMI version {rmi} is not modelled; this release has {known}"
+            )
+        own = _own_keys(Header, fields, [key for key in Header.model_fields if key != "own_keys"])
+        for bank in banks if isinstance(banks := fields.get("memory"), list) else ():
+            if isinstance(bank, dict):
+                own += [f"memory.{key}" for key in _own_keys(Range, bank, Range.model_fields)]
+        header = _parsed(Header, fields, own)
+        if problem := _header_problem(header):
+            raise ValueError(problem)
+    except ValueError as error:
+        raise BadFile(source, line, str(error)) from error
     return header
 
 
 def _header_problem(header: Header) -> str | None:
-    missing = [key for key in ("features", "rec_aux", "vmid_bits") if getattr(header, key) is None]
-    if header.rmi and missing:
+    given = [key for key in _RMM_KEYS if getattr(header, key) is not None]
+    if header.rmi and (missing := [key for key in _RMM_KEYS if key not in given]):
         return f"a header with `rmi` also needs {', '.join(missing)}"
+    given += sorted(header.offered & {"call", "keeps_registers", *REALM_STIMULI})
+    if given and not header.rmi:
+        return f"the header has `{given[0]}`, which is an RMM's, but no `rmi`"
     ranges = sorted(header.memory, key=lambda bank: bank.base)
     if any(a.base + a.size > b.base for a, b in itertools.pairwise(ranges)):
         return "the ranges in `memory` overlap"
-    return next(
-        (not_among("event", e, REQUIRED) for e in header.events or () if e not in REQUIRED), None
-    )
+    unknown = (name for name in header.events or () if name not in REQUIRED)
+    return next((f"`events`: {not_among('event', name, REQUIRED)}" for name in unknown), None)
 
 
 def parse_event(source: Path | str, line: int, text: str) -> Event:
-    if '"event"' not in text and '"log"' in text:
-        raise BadFile(source, line, "a second header: give each log a file of its own")
-    event = _parse(Event, source, line, text)
-    if problem := _event_problem(event):
-        raise BadFile(source, line, problem)
+    try:
+        fields = _fields_in(text)
+        if "event" not in fields and "log" in fields:
+            raise ValueError("a second header: give each log a file of its own")
+        kind = fields.get("event")
+        if isinstance(kind, str) and kind not in REQUIRED:
+            raise ValueError(not_among("event", kind, REQUIRED))
+        known = _KEYS[kind] if isinstance(kind, str) else ("event",)
+        event = _parsed(Event, fields, _own_keys(Event, fields, known))
+        if problem := _event_problem(event) or _contradiction(event, fields):
+            raise ValueError(problem)
+    except ValueError as error:
+        raise BadFile(source, line, str(error)) from error
     return event
 
 
 def _event_problem(event: Event) -> str | None:
-    if event.event not in REQUIRED:
-        return not_among("event", event.event, REQUIRED)
     for key in REQUIRED[event.event]:
         if key not in event.model_fields_set or getattr(event, key) in (None, ()):
             return f"`{event.event}` needs `{key}`"
@@ -228,6 +302,19 @@ def _event_problem(event: Event) -> str | None:
         return "`write` needs `value`"
     if event.event in ACCESSES and (event.pa | event.ipa) % 8:
         return f"an access is 8 aligned bytes, but this one is at {event.pa | event.ipa:#x}"
+    return None
+
+
+def _contradiction(event: Event, fields: Record) -> str | None:
+    kind = event.event
+    if event.fault and event.value is not None and "write" not in kind:
+        return f"this `{kind}` has a `value`, though `fault` says that it gave none"
+    if "fault" in event.own_keys and fields["fault"] is True:
+        return f"`{kind}` cannot have a `fault`"
+    if kind in ACCESSES and fields.get("size") not in (None, 0, 8, "0x0", "0x8"):
+        return f"an access is 8 aligned bytes, but its `size` is {fields['size']!r:.40}"
+    if kind in ("read", "write") and fields.get("pas") not in (None, "", "ns"):
+        return f"the Host's `{kind}` is Non-secure, but its `pas` is {fields['pas']!r:.40}"
     return None
 
 
@@ -258,7 +345,8 @@ def opened(path: Path) -> Iterator[tuple[Header, Iterator[Numbered]]]:
         yield header, ((number, parse_event(path, number, text)) for number, text in lines)
 
 
-def write_log(path: Path, header: Header, events: Iterable[Event]) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("\n".join([header.json_line(), *(event.json_line() for event in events), ""]))
-    return path
+def write_log(
+    path: Path, header: Header, events: Iterable[Event], inputs: Iterable[Path] = ()
+) -> Path:
+    lines = [header.json_line(), *(event.json_line() for event in events), ""]
+    return KIND.write(path, "\n".join(lines), inputs)

@@ -27,8 +27,9 @@ class Finding(BaseModel):
     # The traces that show it, and its other symptoms.
     traces: list[str] = []
     also: list[str] = []
-    # One for each way in which it showed. It is known only if all of them are.
+    # One for each way in which it showed, and one for each place in the traces.
     fingerprints: list[str]
+    places: list[str] = Field(default=[], exclude=True)
     known: bool | None = None
 
     def __str__(self) -> str:
@@ -81,7 +82,11 @@ class Result(BaseModel):
     outcomes: int | None = None
     # Traces or vectors that could not be run.
     not_run: int | None = None
+    # What the target does not offer, and so was not tested, unless the user has accepted that.
+    untested: list[str] | None = None
     unjudged: int | None = None
+    # The keys of a log that were taken for the user's own.
+    ignored_keys: list[str] | None = None
     conditions_hit: int | None = None
     conditions_total: int | None = None
     orderings_hit: int | None = None
@@ -103,6 +108,8 @@ class Result(BaseModel):
 
     # The verdict is the expected one, but its state count, invariant or length is not.
     off_pin: bool = Field(default=False, exclude=True)
+    # Of a replay: equal for equal stimuli.
+    traces_digest: str = Field(default="", exclude=True)
     bad_input: bool = Field(default=False, exclude=True)
     # The actions that the walks of one seed never took.
     unfired: list[str] = Field(default=[], exclude=True)
@@ -126,16 +133,24 @@ class Result(BaseModel):
     def lose_coverage(self, lost: Iterable[str]) -> None:
         self.coverage_lost = [*(self.coverage_lost or []), *lost] or None
 
+    def withhold_pass(self) -> None:
+        """If something was left untested."""
+        if self.untested and self.verdict == "conforms":
+            cure = "offer what is missing, or accept this coverage in a file of `--known`"
+            self.verdict, self.reason = "undecided", "\n".join([*self.untested, cure])
+
     @property
     def exit_status(self) -> int:
+        if self.coverage_lost:
+            return 1
         if self.verdict == "undecided":
             if self.sampled and self.expected == "holds":
                 return 0
             return 2 if self.bad_input else 0 if self.optional else 3
         wanted = (self.expected,) if self.expected else ("holds", "conforms")
-        if self.verdict not in wanted or self.off_pin or self.coverage_lost:
+        if self.verdict not in wanted or self.off_pin:
             return 1
-        return 3 if self.undecided else 0
+        return 3 if self.undecided or self.untested else 0
 
 
 def exit_status(results: list[Result]) -> int:

@@ -11,10 +11,12 @@ from typing import TypeAlias
 
 from realmcheck import paths
 from realmcheck.errors import BadFile
+from realmcheck.formats.output import Kind
 from realmcheck.formats.values import Record, compact
 
 FOLDER = paths.PROJECT / "traces" / "vectors"
 FORMAT = "realmcheck/1"
+KIND = Kind("the vectors", r'\{"vectors":"realmcheck/')
 # The GPIs of plain RME, by the names that the TLA+ models and the logs use.
 GPIS = {"none": 0x0, "secure": 0x8, "ns": 0x9, "root": 0xA, "realm": 0xB, "any": 0xF}
 

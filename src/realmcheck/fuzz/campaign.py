@@ -7,15 +7,14 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from realmcheck.conformance import monitor_suite
+from realmcheck.conformance import monitor_suite, suites
 from realmcheck.conformance.arena import arena_of
 from realmcheck.conformance.builds import executable_of
-from realmcheck.conformance.investigation import can_be_retried
+from realmcheck.conformance.examination import Examination
 from realmcheck.conformance.judge import Referee, Tally, judge_for
 from realmcheck.conformance.known import Known, read_known, write_known
 from realmcheck.conformance.platform import interface_of
 from realmcheck.conformance.target import DEFAULT_TIMEOUT, Target
-from realmcheck.conformance.trials import FIRST_EVENT_LINE, tried
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.formats import log
@@ -26,8 +25,8 @@ from realmcheck.fuzz.machine import explore
 from realmcheck.fuzz.results import FuzzResult
 from realmcheck.fuzz.triage import Triage
 
-# An example is run again for each divergence that it goes past.
-_MAX_PASSED = 12
+# How often an example is run again to get past new divergences.
+_MAX_RUNS = 12
 # Each takes seconds, which a run that has already failed need not spend for long.
 _MAX_HANGS = 5
 _MAX_DOUBTS = 5
@@ -98,23 +97,21 @@ class Fuzzer:
         )
 
     def _past_divergences(self, name: str, stimuli: list[Event]) -> tuple[Tally, list[Event]]:
-        """Nothing after a divergence can be judged, so the example is run again without it.
-
-        Gives the tally of the last run, and as much of its log as the judge allowed.
-        """
-        passed = 0
-        while True:
-            tally = Tally()
-            trial = tried(self._target, self._judge, stimuli, tally)
-            if not trial.divergence:
-                return tally, trial.events
-            unsent = stimuli[trial.sent :]
-            self.triage.add(name, trial, unsent)
+        """Gives the tally of the example's last run, and as much of its log as was judged."""
+        examination = Examination(self._target, self._judge, stimuli, self._target.run(stimuli))
+        runs = 0
+        for occurrence in examination:
+            is_new, trial = not self.triage.add(name, occurrence).known, occurrence.trial
             self._hangs += any(event.event == "hang" for event in trial.events[-1:])
-            if passed == _MAX_PASSED or not can_be_retried(trial) or self._is_over():
-                self._dropped += len(unsent)
-                return tally, trial.events[: trial.divergence.line - FIRST_EVENT_LINE]
-            stimuli, passed = stimuli[: trial.sent - 1] + unsent, passed + 1
+            runs += is_new and not (trial.divergence and trial.divergence.passed)
+            if is_new and (runs > _MAX_RUNS or self._is_over()):
+                break
+        self._dropped += examination.unexamined
+        if examination.unexamined and not self.triage.new:
+            raise Undecided(
+                f"{examination.unexamined} stimuli after a divergence were not examined"
+            )
+        return examination.tally, examination.events
 
     def _result(self) -> FuzzResult:
         header, doubts = self._target.header, self._doubts
@@ -142,7 +139,10 @@ class Fuzzer:
         if findings := [*self.triage.new, *self.triage.known.values()]:
             result.diverge(findings)
             result.undecided = doubts or None
-            result.expected = None if self.triage.new else "diverges"
+        result.untested = suites.untested(suites.models_for(header), header) or None
+        if self._plan.known:
+            self._plan.known.apply([result], header, whole=False)
+        result.withhold_pass()
         return result
 
 
@@ -179,7 +179,7 @@ def fuzz(
         )
     if add_known:
         known = earlier or Known(known="realmcheck/1")
-        listed = {entry.cause for entry in known.divergences}
-        known.divergences += [e for e in fuzzer.triage.entries if e.cause not in listed]
+        known.add(fuzzer.triage.new)
+        known.events = known.events or sorted(target.header.offered)
         write_known(add_known, known)
     return result

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from realmcheck.checks.catalogue import shipped_models, shipped_proofs
 from realmcheck.formats.itf import Trace
+from realmcheck.formats.output import Kind
 from realmcheck.formats.results import Result, exit_status
 from realmcheck.views import summary
 from realmcheck.views.diagram import Diagram
@@ -16,6 +17,7 @@ from realmcheck.views.scenes import Picture, Scene, Stage, evidence_of, set_up_l
 from realmcheck.views.templating import ASSETS, render
 
 FILE_NAME = "report.html"
+_KIND = Kind("the report", r"<!doctype html>.*<title>realmcheck")
 
 _LONGEST_EXCERPT = 200
 
@@ -131,6 +133,4 @@ def write_report(results: Sequence[Result], title: str, out: Path) -> Path:
         diverging=[result for result in results if result.verdict == "diverges"],
         excerpt=_excerpt,
     )
-    path = out / FILE_NAME
-    path.write_text(html, encoding="utf-8", errors="replace")
-    return path
+    return _KIND.write(out / FILE_NAME, html)

@@ -97,6 +97,12 @@ def notes_of(result: Result, detail: bool) -> list[str]:
     consequences = (result.consequences or [])[:_LONGEST_LIST_SHOWN]
     notes += [f"{each.text} (in {each.trace})" for each in consequences]
     notes += [f"undecided: {doubt}" for doubt in (result.undecided or [])[:1]]
+    if more := len((result.undecided or [])[1:]):
+        notes.append(f"undecided: {more} more")
+    notes += (result.untested or []) if result.divergences else []
+    if keys := result.ignored_keys:
+        listed = textwrap.shorten(", ".join(map(ascii, keys)), 400, placeholder=" ...")
+        notes.append(f"keys taken for your own, and ignored: {listed}")
     notes += [f"known, but no longer seen: {cause}" for cause in result.known_not_seen or []]
     if result.coverage_lost:
         notes.append(textwrap.fill(f"coverage lost: {', '.join(result.coverage_lost)}", 90))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from realmcheck.conformance.designs import Rulings, divergence_at, in_words, wrong_outcome
-from realmcheck.conformance.judge import Divergence, Tally
+from realmcheck.conformance.judge import Divergence, Referee, Tally
 from realmcheck.conformance.lift import FAILURES
 from realmcheck.conformance.nanozone import layout, model
 from realmcheck.conformance.nanozone.moves import lifted
@@ -30,19 +30,19 @@ class _Reading:
     stored: dict[str, int] = field(default_factory=dict)
 
 
-class NanoZoneJudge:
+class NanoZoneJudge(Referee):
     def __init__(self, header: Header, stepper: Stepper) -> None:
         self.header = header
         self._rulings = Rulings(stepper, "NoMove")
 
-    def first_divergence(
+    def divergences(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
-    ) -> Divergence | None:
-        """In a `complete` log, a value that is left out diverges."""
+    ) -> Iterator[Divergence]:
         reading = _Reading(self._rulings.boot, tally, complete)
         for line, event in events:
             if event.event in FAILURES:
-                return divergence_at(line, f"The log ends in a {event.event}.")
+                yield divergence_at(line, f"The log ends in a {event.event}.")
+                return
             if not (found := lifted(event)):
                 raise Undecided(
                     f"line {line} cannot be judged: it is none of the moves in "
@@ -55,8 +55,8 @@ class NanoZoneJudge:
                 )
             tally.calls += 1
             if wrong := self._mistake(reading, event, move, value):
-                return divergence_at(line, f"{in_words(move)} {wrong}.")
-        return None
+                yield divergence_at(line, f"{in_words(move)} {wrong}.")
+                return
 
     def _mistake(
         self, reading: _Reading, event: Event, move: Record, value: int | None

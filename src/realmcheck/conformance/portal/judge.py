@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from realmcheck.conformance.designs import Rulings, divergence_at, in_words, wrong_outcome
-from realmcheck.conformance.judge import CALLS, Divergence, Tally
+from realmcheck.conformance.judge import CALLS, Divergence, Referee, Tally
 from realmcheck.conformance.lift import FAILURES
 from realmcheck.conformance.portal import layout, model
 from realmcheck.conformance.portal.exchanges import Exchange, exchanges
@@ -36,15 +36,14 @@ class _Reading:
     replies: dict[int, str] = field(default_factory=dict)
 
 
-class PortalJudge:
+class PortalJudge(Referee):
     def __init__(self, header: Header, stepper: Stepper) -> None:
         self.header = header
         self._rulings = Rulings(stepper, "NoRequest")
 
-    def first_divergence(
+    def divergences(
         self, source: Path | str, events: Iterable[Numbered], tally: Tally, *, complete: bool
-    ) -> Divergence | None:
-        """In a `complete` log, a stimulus without an answer or a result left out diverges."""
+    ) -> Iterator[Divergence]:
         reading = _Reading(self._rulings.boot, tally, complete)
         for exchange in exchanges(events):
             event, answer = exchange.stimulus, exchange.answer
@@ -52,16 +51,17 @@ class PortalJudge:
                 tally.unjudged += 1
             elif answer is None or answer.event in FAILURES:
                 got = f"a {answer.event}" if answer else "no answer"
-                return divergence_at(exchange.last_line, f"{_subject(exchange)} ends in {got}.")
+                yield divergence_at(exchange.last_line, f"{_subject(exchange)} ends in {got}.")
+                return
             else:
                 tally.calls += event.event in CALLS
                 try:
                     for lifted in reading.lifter.lift(exchange):
                         if wrong := self._mistake(reading, exchange, lifted):
-                            return divergence_at(exchange.last_line, wrong)
+                            yield divergence_at(exchange.last_line, wrong)
+                            return
                 except Undecided as error:
                     raise Undecided(f"line {exchange.line} cannot be judged: {error}") from error
-        return None
 
     def _mistake(self, reading: _Reading, exchange: Exchange, lifted: Lifted) -> str | None:
         subject = _subject(exchange)
