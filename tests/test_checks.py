@@ -6,7 +6,7 @@ import pytest
 from conftest import edit
 
 from realmcheck.checks.catalogue import load_model
-from realmcheck.engines import apalache, java, tlc
+from realmcheck.engines import apalache, soundness, tlc
 from realmcheck.errors import Undecided
 
 
@@ -46,7 +46,7 @@ def test_a_wrong_state_count_fails_but_not_under_set(cli, turnstile):
     ],
 )
 def test_a_search_that_shows_nothing_is_undecided(cli, turnstile, old, new, reason):
-    if " has " in f" {reason}" and java.is_current_tlc():
+    if " has " in f" {reason}" and not soundness.failed_trials():
         pytest.skip("current TLC is sound on this construct")
     edit(turnstile / "Turnstile.tla", old, new)
     run = cli("check", turnstile, "--json")

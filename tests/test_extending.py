@@ -96,8 +96,6 @@ def test_an_unsound_construct_is_found_in_a_local_definition(turnstile):
     edit(turnstile / "Turnstile.tla", "Toolkit", "Toolkit, Prices")
     instance = load_model(turnstile).rows[0].instance()
     with stepper.started(instance) as model:
-        report = {"unsound": model.unsound_constructs()}
-    doubt = diagnosis.doubt(instance, report, current_tlc=False)
+        doubt = diagnosis.doubt(instance, model.unsound_constructs(), [])
     assert doubt.startswith(f"{turnstile}/Prices.tla:4 has a function constructor outside TLCEval")
     assert "write TLCEval(" in doubt and "\n" not in doubt
-    assert diagnosis.doubt(instance, report, current_tlc=True) is None

@@ -14,7 +14,7 @@ import tlc2.value.impl.Value;
 
 /**
  * Runs TLC with the given arguments, unchanged, and then prints one line of JSON: which actions
- * fired, what Lint and Omissions find, and any counterexample with its labels.
+ * fired, what Lint, Omissions and Safeguards find, and any counterexample with its labels.
  * The property realmcheck.evidence lists operators to evaluate in the counterexample's last state.
  */
 public final class Checker {
@@ -54,11 +54,13 @@ public final class Checker {
         }
         ITool tool = Extent.tool();
         if (tool != null) {
+            report.put("safeguards", Safeguards.findings(Dialect.rootModule(tool)));
             report.put("unsound", Lint.findings(Dialect.rootModule(tool)));
-            report.put("omissions", Omissions.findings(Dialect.rootModule(tool), tool.getViewSpec(), Toolkit.reached()));
+            report.put("omissions", Omissions.findings(tool));
             Model model = new Model(tool);
             // TLC gives such a state as text only.
-            if (code == EC.TLC_INVARIANT_VIOLATED_INITIAL && printed.isEmpty()) {
+            boolean isInitial = code == EC.TLC_INVARIANT_VIOLATED_INITIAL || code == EC.TLC_PROPERTY_VIOLATED_INITIAL;
+            if (isInitial && printed.isEmpty()) {
                 printed.add(model.badInitialState());
             }
             if (!printed.isEmpty()) {

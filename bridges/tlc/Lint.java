@@ -9,7 +9,7 @@ import tla2sany.semantic.OpApplNode;
 import tla2sany.semantic.SemanticNode;
 
 /**
- * Finds the constructs on which the default TLC can miss a violation: a function constructor that
+ * Finds the constructs on which a TLC can miss a violation: a function constructor that
  * TLCEval does not force (tlaplus issues 1145 and 1302), and ENABLED (issue 725).
  */
 final class Lint {

@@ -2,6 +2,7 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import tla2sany.semantic.FormalParamNode;
 import tla2sany.semantic.OpDefNode;
 import tlc2.tool.INextStateFunctor;
@@ -57,10 +58,11 @@ final class Model {
         return steps;
     }
 
-    /** The first initial state in which an invariant fails. */
+    /** The first initial state in which an invariant or a property fails. */
     TLCState badInitialState() {
         return initialSteps().stream().map(step -> step.state)
-                .filter(state -> Arrays.stream(tool.getInvariants()).anyMatch(i -> !tool.isValid(i, state)))
+                .filter(state -> Stream.of(tool.getInvariants(), tool.getImpliedInits()).flatMap(Arrays::stream)
+                        .anyMatch(formula -> !tool.isValid(formula, state)))
                 .findFirst().get();
     }
 

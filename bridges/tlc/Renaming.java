@@ -2,9 +2,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import tlc2.value.IMVPerm;
-import tlc2.value.IModelValue;
-import tlc2.value.IValue;
 import tlc2.value.impl.FcnRcdValue;
 import tlc2.value.impl.ModelValue;
 import tlc2.value.impl.RecordValue;
@@ -12,8 +9,8 @@ import tlc2.value.impl.TupleValue;
 import tlc2.value.impl.Value;
 
 /**
- * Picks one representative of a state under permutations of its model values. Names that differ
- * only in their trailing digits (g1, g2, ...) are interchangeable.
+ * Picks one representative of a state under permutations of its model values. Symmetry says
+ * which are interchangeable.
  *
  * <p>Each name is coloured by where it occurs, repeatedly, and the names are then sorted by colour.
  * The result is always a true permutation of the state, so a poor colouring could only leave some
@@ -22,8 +19,8 @@ import tlc2.value.impl.Value;
 final class Renaming {
     private static final ThreadLocal<Value[]> lastResult = ThreadLocal.withInitial(() -> new Value[2]);
     private static final ModelValue[] names = ModelValue.mvs;
-    private static final long[] kinds =
-            Arrays.stream(names).mapToLong(name -> name.val.toString().replaceAll("\\d+$", "").hashCode()).toArray();
+    private static final long[] kinds = Symmetry.kinds();
+    private static final Integer[] byKind = sorted(Comparator.comparingLong(i -> kinds[i]));
 
     /** A value as a tree whose children are unordered, with each nameless subtree reduced to a hash. */
     private static final class Node {
@@ -71,7 +68,7 @@ final class Renaming {
         // Refusals and reads lead back to the same state, many times in a row.
         Value[] last = lastResult.get();
         if (last[0] == null || !last[0].equals(value)) {
-            last[1] = (Value) value.permute(new Permutation(order(tree(value))));
+            last[1] = (Value) value.permute(permutation(order(tree(value))));
             last[0] = value;
         }
         return last[1];
@@ -164,34 +161,11 @@ final class Renaming {
     }
 
     /** Gives the n-th name in colour order the n-th name of its kind. */
-    private static final class Permutation implements IMVPerm {
-        private static final Integer[] byKind = sorted(Comparator.comparingLong(i -> kinds[i]));
-        private final ModelValue[] images = new ModelValue[names.length];
-
-        Permutation(Integer[] byColour) {
-            for (int i = 0; i < byColour.length; i++) {
-                images[byColour[i]] = names[byKind[i]];
-            }
+    private static Permutation permutation(Integer[] byColour) {
+        ModelValue[] images = new ModelValue[names.length];
+        for (int i = 0; i < byColour.length; i++) {
+            images[byColour[i]] = names[byKind[i]];
         }
-
-        @Override
-        public IValue get(IValue name) {
-            return images[((ModelValue) name).index];
-        }
-
-        @Override
-        public int size() {
-            return images.length;
-        }
-
-        @Override
-        public void put(IModelValue from, IModelValue to) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public IMVPerm compose(IMVPerm other) {
-            throw new UnsupportedOperationException();
-        }
+        return new Permutation(images);
     }
 }

@@ -30,7 +30,8 @@ import tlc2.value.impl.Value;
  * ["keep", handles]               forgets every other value
  * ["initial"], ["steps", state]   labelled steps, each with the number of the state that it reaches
  * ["in", state, operator]         the value of an operator in a state
- * ["lint"]                        the constructs that are unsound on the default TLC
+ * ["lint"]                        the constructs that are unsound on some TLC
+ * ["safeguards"]                  the names that the model gives to On
  * </pre>
  *
  * These are for exploring, and number their states apart from those above:
@@ -60,6 +61,7 @@ public final class Stepper {
     private Stepper(String module) {
         FP64.Init();
         tool = new FastTool(module, module, new util.SimpleFilenameToStream());
+        Symmetry.loaded = () -> tool;
         model = new Model(tool);
         explorer = new Explorer(model);
     }
@@ -111,6 +113,8 @@ public final class Stepper {
                 return Itf.encode(model.apply(text(request[2]), new Value[0], state));
             case "lint":
                 return Lint.findings(Dialect.rootModule(tool));
+            case "safeguards":
+                return Safeguards.findings(Dialect.rootModule(tool));
             case "starts":
                 return explorer.starts();
             case "adopt":

@@ -3,6 +3,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import tlc2.TLCGlobals;
 import tlc2.util.FP64;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.IntValue;
@@ -17,24 +18,36 @@ public final class Toolkit {
     private static final ThreadLocal<Value> announced = new ThreadLocal<>();
     /** "ACTION" for each action that took effect, and "ACTION.condition" for each refusal. */
     private static final Set<String> reached = ConcurrentHashMap.newKeySet();
+    private static final Set<String> scripted = ConcurrentHashMap.newKeySet();
 
     private Toolkit() {}
 
     public static Value Announce(Value step) {
-        RecordValue label = (RecordValue) step.toRcd();
-        announced.set(label);
-        if (BoolValue.ValTrue.equals(Itf.field(label, "setup", BoolValue.ValFalse))) {
-            return BoolValue.ValTrue;
+        announced.set(step.toRcd());
+        if (TLCGlobals.simulator != null) {
+            countAnnounced();
+        }
+        return BoolValue.ValTrue;
+    }
+
+    static void countAnnounced() {
+        RecordValue label = (RecordValue) announced.get();
+        if (label == null) {
+            return;
         }
         String action = text(Itf.field(label, "action", null));
         List<Value> failed = Itf.elements(Itf.field(label, "failed", SetEnumValue.EmptySet));
-        if (failed.isEmpty()) {
+        if (BoolValue.ValTrue.equals(Itf.field(label, "setup", BoolValue.ValFalse))) {
+            scripted.add(action);
+        } else if (failed.isEmpty()) {
             reached.add(action);
+        } else {
+            failed.forEach(condition -> reached.add(action + "." + text(condition)));
         }
-        for (Value condition : failed) {
-            reached.add(action + "." + text(condition));
-        }
-        return BoolValue.ValTrue;
+    }
+
+    static boolean hasTakenEffect(String action) {
+        return reached.contains(action) || scripted.contains(action);
     }
 
     public static Value Given(Value record, Value blank) {

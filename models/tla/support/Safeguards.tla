@@ -6,6 +6,10 @@ CONSTANT
     \* @type: Set(Str);
     Without
 
+\* Under TLC, bridges/tlc/Safeguards.java notes the name, so that a misspelt one is refused.
 \* @type: Str => Bool;
-On(safeguard) == safeguard \notin Without
+SafeguardIsAsked(safeguard) == TRUE
+
+\* @type: Str => Bool;
+On(safeguard) == SafeguardIsAsked(safeguard) /\ safeguard \notin Without
 =============================================================================

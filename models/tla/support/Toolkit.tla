@@ -16,7 +16,7 @@ Given(record, blank) == record
 
 (* For a VIEW: TLC renames interchangeable names (g1, g2, ...) in an order    *)
 (* that depends only on how they are used. This is symmetry reduction without *)
-(* trying every permutation; any renaming is sound in a symmetric model.      *)
+(* trying every permutation. A name that the model singles out stays as it is. *)
 \* @type: a => a;
 Canonical(value) == value
 

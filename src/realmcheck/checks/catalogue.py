@@ -27,6 +27,15 @@ class Model:
     def rows(self) -> list["Row"]:
         return [Row(self, check) for check in self.manifest.checks]
 
+    @property
+    def unchecked(self) -> list[str]:
+        """The properties that it adds to those of its base, and that none of its checks has."""
+        base = shipped_models().get(self.manifest.extends or "")
+        checked = {name for row in self.rows for name in row.invariants}
+        checked |= {self.manifest.induction.invariant} if self.manifest.induction else set()
+        inherited = base.manifest.invariants if base else {}
+        return [name for name in self.manifest.invariants if name not in {*checked, *inherited}]
+
 
 @dataclass(frozen=True)
 class Row:
@@ -139,6 +148,10 @@ class Row:
             directives,
             types,
             frozenset(manifest.actions_under(manifest.bounds)),
+            # It may use any of our modules.
+            safeguards=frozenset(manifest.safeguards).union(
+                *(m.manifest.safeguards for m in _shipped())
+            ),
         )
 
 
@@ -175,6 +188,10 @@ def shipped_proofs() -> dict[str, Model]:
     """The proofs about the shipped models, and the refinements that tie the two together."""
     files = sorted((paths.MODELS / "proofs").glob("*.toml"))
     return {file.stem: Model(file.parent, manifests.read_manifest(file)) for file in files}
+
+
+def _shipped() -> list[Model]:
+    return [*shipped_models().values(), *shipped_proofs().values()]
 
 
 def is_folder(name: str) -> bool:

@@ -15,6 +15,8 @@ from realmcheck import paths
 from realmcheck.checks.executors import Portable
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided
+from realmcheck.formats import itf, log
+from realmcheck.formats.output import write_whole
 
 T = TypeVar("T")
 # By name: the contents and the mode.
@@ -23,6 +25,7 @@ Files: TypeAlias = dict[str, tuple[bytes, int]]
 _OUT = "out"
 # Stands for the sender's root folder.
 _IN = "in"
+_KINDS = {".json": itf.KIND, ".jsonl": log.KIND}
 
 
 @dataclass(frozen=True)
@@ -113,8 +116,9 @@ def _read(named: Iterable[tuple[str, Path]]) -> Files:
 def _write(files: Files, folder: Path) -> None:
     for name, (contents, mode) in files.items():
         file = folder / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(contents)
+        if kind := _KINDS.get(file.suffix):
+            kind.require_room(file)
+        write_whole(file, contents)
         if mode & stat.S_IXUSR:
             file.chmod(0o755)
 

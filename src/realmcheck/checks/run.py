@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 
 from realmcheck.checks import simulation
 from realmcheck.checks.catalogue import Row
-from realmcheck.engines import apalache, induction, tlc
+from realmcheck.engines import apalache, induction, stepper, tlc
+from realmcheck.engines.diagnosis import require_known_safeguards
 from realmcheck.engines.processes import time_limit
 from realmcheck.engines.search import CutShort, Progress, Search
 from realmcheck.errors import Undecided
@@ -71,6 +72,12 @@ def _search(row: Row, settings: Settings, progress: Progress) -> Search:
     declared = row.model.manifest.invariants
     evidence = [operator for name in row.invariants if (operator := declared[name].evidence)]
     symbolic = "apalache" in (settings.engine, row.check.engine)
+    if not (row.invariants or row.model.manifest.deadlock):
+        raise Undecided("the check names no property, so it cannot fail; give it `invariants`")
+    if symbolic:
+        apalache.launcher()
+        with stepper.started(instance := row.instance()) as model:
+            require_known_safeguards(instance, model.safeguards())
     if row.check.inductive:
         proof = _proof_of(row, evidence)
         if symbolic:
@@ -148,6 +155,9 @@ def _vacuity(row: Row, search: Search) -> str | None:
     silent = [a for a in actions if a not in search.reached and a not in row.idle]
     if silent:
         return f"no violation, but these actions never fired: {', '.join(silent)}"
+    unasked = set() if search.asked is None else set(row.check.without) - search.asked
+    if unasked and (row.altered or row.check.expected == "holds"):
+        return f"no violation, but no step asked about {min(unasked)}, so nothing was left out"
     return None
 
 

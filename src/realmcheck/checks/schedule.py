@@ -13,7 +13,6 @@ from typing import TypeAlias, TypeVar
 from realmcheck import paths
 from realmcheck.checks import simulation
 from realmcheck.checks.catalogue import Row
-from realmcheck.checks.executors import MAX_JOBS as MAX_JOBS
 from realmcheck.checks.executors import Executor, LocalPool, Portable, executor_at
 from realmcheck.checks.run import Settings, is_brief, run_row, undecided_result
 from realmcheck.engines.search import Progress

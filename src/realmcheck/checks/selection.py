@@ -12,6 +12,7 @@ from realmcheck.checks.catalogue import (
 )
 from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.manifest import Check, Tier
+from realmcheck.formats.results import Result
 
 
 def models_named(names: Sequence[str]) -> list[Model]:
@@ -42,6 +43,21 @@ def rows_to_check(
     if not rows:
         raise BadInput(f"no check of {', '.join(names)} is in the {tier} tier; try --tier deep")
     return rows
+
+
+def unchecked_in(names: Sequence[str]) -> list[Result]:
+    """A model does not pass as a whole while it has a property that nothing checks."""
+    return [
+        Result(
+            name=f"{model.name}/{name}",
+            model=model.name,
+            verdict="undecided",
+            reason=f"no check has {name}; add it to a check's `invariants`",
+        )
+        for model in map(model_or_row, dict.fromkeys(names))
+        if isinstance(model, Model)
+        for name in model.unchecked
+    ]
 
 
 def _apt_rows(model: Model, without: Sequence[str]) -> list[Row]:

@@ -1,5 +1,6 @@
 """The commands."""
 
+import os
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +33,8 @@ from realmcheck.cli.options import (
 )
 from realmcheck.cli.options import TargetOption as TargetOption
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
-from realmcheck.conformance import campaign, race_suite
+from realmcheck.conformance import builds, campaign, race_suite
+from realmcheck.errors import BadInput, Undecided
 from realmcheck.formats.results import Result
 from realmcheck.views import listing
 from realmcheck.views.progress import Activity
@@ -70,9 +72,9 @@ def verify(
         symbolic, not_run = proofs.for_verify(tier)
         rows = [*selection.rows_to_check([], tier, [], []), *symbolic]
         races = {"reference": race_suite.BY_TIER[tier]}
-        replays = [
-            (t, campaign.replay_job(t, out, races.get(t, ()))) for t in VERIFIED_TARGETS[tier]
-        ]
+        unfetched = _without_tf_a() if tier == "quick" else []
+        targets = [t for t in VERIFIED_TARGETS[tier] if t not in {r.name for r in unfetched}]
+        replays = [(t, campaign.replay_job(t, out, races.get(t, ()))) for t in targets]
         with Activity() as activity:
             results = run_rows(
                 rows,
@@ -80,9 +82,19 @@ def verify(
                 activity.watch,
                 [*replays, ("sail", arch_campaign.verify)],
             )
-        results += not_run
+        results += [*unfetched, *not_run]
         _report(results, f"verify, {tier} tier", out)
         finish(results, as_json, detail=True)
+
+
+def _without_tf_a() -> list[Result]:
+    """It is another project's firmware, which a machine that reaches no Debian mirror lacks."""
+    try:
+        builds.tf_a_tree()
+    except Undecided as error:
+        is_named = "REALMCHECK_TF_A" in os.environ
+        return [Result(name="tf-a", verdict="undecided", reason=str(error), optional=not is_named)]
+    return []
 
 
 def _report(results: list[Result], title: str, out: Path) -> None:
@@ -94,6 +106,8 @@ def _report(results: list[Result], title: str, out: Path) -> None:
         typer.echo(f"Report: {write_report(results, title, out)}", err=True)
     except OSError as error:
         typer.echo(f"realmcheck: cannot write {error.filename}: {error.strerror}", err=True)
+    except BadInput as error:
+        typer.echo(f"realmcheck: {error}", err=True)
     except Exception as error:
         typer.echo(f"realmcheck: internal error in the report: {error!r}", err=True)
 
@@ -148,6 +162,7 @@ def check(
                 out, engine, length or Settings.length, timeout=timeout, scheduler=scheduler
             )
             results = run_rows(rows, chosen, activity.watch)
+        results += selection.unchecked_in(names or [])
         finish(results, as_json, every_story=len(rows) == 1, detail=True)
 
 

@@ -16,7 +16,7 @@ from realmcheck.engines.search import Search
 from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf
 from realmcheck.formats.itf import Step
-from realmcheck.formats.values import Record, Value, comparable, members
+from realmcheck.formats.values import Record, members
 
 FOUND_A_VIOLATION = 12
 
@@ -139,24 +139,10 @@ def search(
     return Search(report.engine, doubt=doubt)
 
 
-def _numbered(value: Value, numbers: dict[str, int]) -> Value:
-    if isinstance(value, dict):
-        return {name: _numbered(part, numbers) for name, part in value.items()}
-    if isinstance(value, list):
-        return [_numbered(part, numbers) for part in value]
-    return numbers.get(value, value)
-
-
 def retraced(
     instance: Instance, report: Report, invariants: Iterable[str], evidence: Iterable[str]
 ) -> Search:
     """Follows Apalache's states in TLC's stepper, which confirms them and labels the steps."""
-    numbers = {
-        name: number
-        for constant, names in instance.constants.items()
-        if instance.types.get(constant) == "Seq(Int)"
-        for number, name in enumerate(re.findall(r"[a-z]+\d+", names), start=1)
-    }
     # Under a view, the stepper would take a state for any other with the same view.
     unmerged = [line for line in instance.directives if not line.startswith("VIEW")]
     steps: list[Step] = []
@@ -165,8 +151,7 @@ def retraced(
         for state in report.counterexample:
             choices = model.steps_from(number) if steps else model.initial()
             for number, step in choices:  # noqa: B007 - the next round starts from `number`
-                ours = _numbered(step.state, numbers)
-                if comparable(ours) == comparable({v: state[v] for v in ours}):
+                if instance.is_same_state(step.state, state):
                     steps.append(step)
                     break
             else:

@@ -3,7 +3,7 @@
 import re
 
 from realmcheck.engines.instance import ROOT, Instance
-from realmcheck.errors import BadFile, BadInput
+from realmcheck.errors import BadFile, BadInput, not_among
 from realmcheck.formats.values import Record
 
 _LOCATION = re.compile(
@@ -16,31 +16,46 @@ _NOISE = re.compile(
     r"|@!@!@.*?@!@!@|See the User Output[^\n]*|The exception was a \S+\s*:"
 )
 
-_UNSOUND = ", on which the default TLC can miss a violation; {}, or set REALMCHECK_TLC_JAR"
+_UNSOUND = ", on which this TLC can miss a violation; {}, or set REALMCHECK_TLC_JAR to a newer one"
 # For each construct that Lint.java or Omissions.java finds: what is wrong, and the cure.
 _DOUBTS = {
     "function": "has a function constructor outside TLCEval"
     + _UNSOUND.format("write TLCEval([x \\in S |-> ...]) for it and for each one inside it"),
     "enabled": "has ENABLED or fairness" + _UNSOUND.format("spell out the action's guard instead"),
     "unviewed": "has a view without the variable {name}, so states that differ in it count as one; "
-    "add it to the view",
+    "add it to the view, whole",
     "unannounced": "has an action without Announce, so nothing shows that it can fire; "
     'end it with Announce([action |-> "NAME", args |-> ...])',
-    "early": "has an Announce before other conjuncts, so the action may count as fired though "
-    "they rule it out; make it the last one",
-    "unfired": "has the action {name}, which never fired; check its guard and that the next-state "
-    "relation has it, or list it in the manifest's `actions` and in the check's `idle`",
+    "early": "has a guard after an Announce, so an action may count as fired though the guard "
+    "rules it out; put the guard first",
+    "constant": "has {name} without any variable, so no step can break it",
+    "timeless": "has {name} without a temporal operator, so only the first state would be checked; "
+    "remove its `temporal` from the manifest",
+    "unfired": "has the action {name}, which never fired, or was always refused; check its guard "
+    "and that the next-state relation has it, or list it in the manifest's `actions` and in the "
+    "check's `idle`",
 }
 _MOST_DOUBTS = 5
 
 
-def doubt(instance: Instance, report: Record, *, current_tlc: bool) -> str | None:
+def require_known_safeguards(instance: Instance, used: list[Record]) -> None:
+    """`used` is from Safeguards.java. One that no manifest lists could never be switched off."""
+    for found in used:
+        if found["name"] not in instance.safeguards:
+            cause = not_among("safeguard", found["name"], instance.safeguards)
+            raise _located(instance, found["module"], found["line"], cause)
+
+
+def doubt(instance: Instance, unsound: list[Record], omissions: list[Record]) -> str | None:
     """Why a search that Checker.java reports as finished may have missed a violation."""
-    findings = [] if current_tlc else list(report.get("unsound", []))
-    findings += [
-        found
-        for found in report.get("omissions", [])
-        if found["construct"] != "unfired" or found["name"] not in instance.listed_actions
+    listed = {action.partition(".")[0] for action in instance.listed_actions}
+    findings = [
+        *unsound,
+        *(
+            found
+            for found in omissions
+            if found["construct"] != "unfired" or found["name"] not in listed
+        ),
     ]
     lines = dict.fromkeys(
         f"{instance.source_of(found['module'])}:{found['line']} "

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from realmcheck.engines import apalache, tlc
-from realmcheck.engines.instance import Instance
+from realmcheck.engines.instance import TAKEN, Instance
 from realmcheck.engines.search import Progress, Search
 from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step
@@ -82,7 +82,7 @@ def by_apalache(proof: Proof, progress: Progress) -> Search:
 def by_tlc(proof: Proof, *, brief: bool, states: int | None, progress: Progress) -> Search:
     """One search, from the initial states and from every state of the inductive invariant."""
     inductive = proof.induction.invariant
-    start = f'{inductive} \\/ ({proof.init} /\\ Announce([action |-> "{proof.init}"]))'
+    start = f'{inductive} \\/ ({proof.init} /\\ Announce([action |-> "{proof.init}"]) /\\ {TAKEN})'
     found = tlc.search(
         proof.posed(start, [inductive, *proof.goals]),
         workers=1,

@@ -1,15 +1,19 @@
 """A model with its constants filled in: the root module and configuration that a tool is given."""
 
 import contextlib
+import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from realmcheck import paths
+from realmcheck.formats.values import Record, Value, comparable
 
 ROOT = "RealmcheckRoot"
 CONSTANT_INIT = "RealmcheckConstants"
+# As a conjunct, it counts the action that was last announced. See RealmcheckRoot.java.
+TAKEN = "RealmcheckTaken(0)"
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Instance:
     types: dict[str, str] = field(default_factory=dict)
     # Actions of which the manifest says whether they must fire. Any other one has to.
     listed_actions: frozenset[str] = frozenset()
+    # The names that it may give to On.
+    safeguards: frozenset[str] = field(default=frozenset(), kw_only=True)
     # Further operators of the root module.
     definitions: dict[str, str] = field(default_factory=dict, kw_only=True)
 
@@ -37,13 +43,36 @@ class Instance:
         return [self.folder, *shipped, paths.INVARIANTS]
 
     @property
+    def own_modules_option(self) -> str:
+        """Tells Symmetry.java which modules are a user's."""
+        files = () if self.folder.is_relative_to(paths.MODELS) else self.folder.glob("*.tla")
+        return f"-Drealmcheck.own={','.join(file.stem for file in files)}"
+
+    @property
     def temporal(self) -> str | None:
-        words = (directive.split() for directive in self.directives)
-        return next((rest[0] for keyword, *rest in words if keyword == "PROPERTY"), None)
+        return next(iter(self.named("PROPERTY")), None)
+
+    def named(self, keyword: str) -> list[str]:
+        """The operators in the directives with this keyword."""
+        return [rest[0] for first, *rest in map(str.split, self.directives) if first == keyword]
 
     def source_of(self, module: str) -> Path | None:
         candidates = (folder / f"{module}.tla" for folder in self.library)
         return next((file for file in candidates if file.is_file()), None)
+
+    def is_same_state(self, ours: Record, theirs: Record) -> bool:
+        """Another tool has numbers for the names of type Int, and may add other variables."""
+        numbers = {
+            name: number
+            for constant, names in self.constants.items()
+            if self.types.get(constant) == "Seq(Int)"
+            for number, name in enumerate(re.findall(r"[a-z]+\d+", names), start=1)
+        }
+        return all(
+            comparable(_numbered(ours[name], numbers))
+            == comparable(_numbered(theirs[name], numbers))
+            for name in ours.keys() & theirs.keys()
+        )
 
     def root_module(self) -> str:
         lines = [f"---- MODULE {ROOT} ----", f"EXTENDS {self.module}, Integers"]
@@ -56,6 +85,7 @@ class Instance:
         # For Apalache, which needs each constant to be given before another can depend on it.
         given = [f"{name} = {operator}" for name, operator in self._replacements().items()]
         lines += [f"{CONSTANT_INIT} == " + " /\\ ".join(given or ["TRUE"])]
+        lines += ["\\* @type: Int => Bool;", "RealmcheckTaken(unused) == TRUE"]
         lines += [f"{name} == {body}" for name, body in self.definitions.items()]
         return "\n".join([*lines, "====", ""])
 
@@ -75,3 +105,11 @@ class Instance:
             (scratch / f"{ROOT}.tla").write_text(self.root_module())
             (scratch / f"{ROOT}.cfg").write_text(self.configuration())
             yield scratch
+
+
+def _numbered(value: Value, numbers: dict[str, int]) -> Value:
+    if isinstance(value, dict):
+        return {name: _numbered(part, numbers) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_numbered(part, numbers) for part in value]
+    return numbers.get(value, value)

@@ -72,16 +72,16 @@ def _fetch_jar(folder: Path) -> None:
         raise Undecided(f"Maven's {ARTIFACT} does not have the expected checksum")
 
 
-def is_current_tlc() -> bool:
-    """Whether the jar is recent enough to have the fixes that the default one lacks."""
-    with zipfile.ZipFile(tlc_jar()) as jar:
-        return "tlc2/output/IMessagePrinterRecorder.class" in jar.namelist()
+def _dialect(jar: Path) -> str:
+    """Which interface the jar has. That says nothing of its soundness."""
+    with zipfile.ZipFile(jar) as classes:
+        has_recorders = "tlc2/output/IMessagePrinterRecorder.class" in classes.namelist()
+    return "current" if has_recorders else "legacy"
 
 
 def bridge() -> Path:
     jar = tlc_jar()
-    flavour = "current" if is_current_tlc() else "legacy"
-    sources = [*paths.BRIDGE.glob("*.java"), *paths.BRIDGE.glob(f"{flavour}/**/*.java")]
+    sources = [*paths.BRIDGE.glob("*.java"), *paths.BRIDGE.glob(f"{_dialect(jar)}/**/*.java")]
 
     def compile_into(folder: Path) -> None:
         classes = folder / "classes"

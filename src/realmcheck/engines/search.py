@@ -60,6 +60,8 @@ class Search:
     initial_states: int = 0
     # Actions that took effect, and ACTION.condition for each refusal.
     reached: frozenset[str] = frozenset()
+    # The safeguards that the model asked about, if the engine tells.
+    asked: frozenset[str] | None = field(default=None, kw_only=True)
     # Why finding nothing does not mean that the invariants hold.
     doubt: str | None = None
     # What random walks covered, if that is all that the search was.

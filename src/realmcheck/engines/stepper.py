@@ -62,6 +62,9 @@ class Stepper:
     def unsound_constructs(self) -> list[Record]:
         return list(self._ask("lint"))
 
+    def safeguards(self) -> list[Record]:
+        return list(self._ask("safeguards"))
+
     def starts(self) -> list[tuple[int, Step]]:
         """The initial states, numbered for `moves` and the methods that follow it."""
         return _numbered(self._ask("starts"))
@@ -118,7 +121,7 @@ def _numbered(steps: Value) -> list[tuple[int, Step]]:
 @contextlib.contextmanager
 def started(instance: Instance, *, brief: bool = True) -> Iterator[Stepper]:
     """`brief` favours start-up over speed."""
-    options = [*_JVM_OPTIONS, *java.QUICK_START] if brief else _JVM_OPTIONS
+    options = [*_JVM_OPTIONS, instance.own_modules_option, *(java.QUICK_START if brief else ())]
     with instance.written() as scratch, (scratch / "errors").open("w+") as errors:
         jvm = java.command("Stepper", scratch=scratch, library=instance.library, options=options)
         with child([*jvm, ROOT], folder=scratch, errors=errors) as (_, requests, replies):

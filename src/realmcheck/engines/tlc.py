@@ -4,13 +4,20 @@ import json
 import re
 import signal
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from realmcheck.engines import java
-from realmcheck.engines.diagnosis import doubt, evaluation_problem, parse_problem
-from realmcheck.engines.instance import ROOT, Instance
+from realmcheck.engines.diagnosis import (
+    doubt,
+    evaluation_problem,
+    parse_problem,
+    require_known_safeguards,
+)
+from realmcheck.engines.instance import ROOT, TAKEN, Instance
 from realmcheck.engines.processes import OutOfTime, child, last_lines
 from realmcheck.engines.search import DEADLOCK, CutShort, Extent, Progress, Search, Walks
+from realmcheck.engines.soundness import unsound_among
 from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step
 from realmcheck.formats.values import Record, members
@@ -19,6 +26,8 @@ from realmcheck.formats.values import Record, members
 INVARIANT_VIOLATED = {2107, 2110}
 DEADLOCK_REACHED = 2114
 TEMPORAL_VIOLATED = 2116
+# By the first state, and by a step.
+PROPERTY_VIOLATED = {2108, 2112}
 BACK_TO_STATE = 2122
 FINISHED_WITHOUT_ERROR = 2193
 FINAL_STATISTICS = 2199
@@ -57,7 +66,15 @@ def search(
     # With several workers, the default TLC can miss a temporal violation (tlaplus issue 971),
     # and a seed does not settle the walks.
     workers = 1 if instance.temporal or walks else workers
-    options = [*_jvm_options(workers, brief, states), f"-Drealmcheck.evidence={','.join(evidence)}"]
+    operators = {
+        "evidence": evidence,
+        "init": instance.named("INIT"),
+        "next": instance.named("NEXT"),
+        "invariants": instance.named("INVARIANT"),
+        "temporal": instance.named("PROPERTY"),
+    }
+    options = [*_jvm_options(workers, brief, states), instance.own_modules_option]
+    options += [f"-Drealmcheck.{key}={','.join(names)}" for key, names in operators.items()]
     arguments = ["-tool", "-workers", str(workers), "-fp", "0", "-checkpoint", "0"]
     if instance.temporal:
         # TLC would also judge the unfinished graph at intervals, so the load would pick the trace.
@@ -65,10 +82,20 @@ def search(
     if walks:
         arguments += ["-simulate", f"num={walks.count}", "-depth", str(walks.steps)]
         arguments += ["-seed", str(walks.seed)]
-    with instance.written() as scratch:
+    with (instance if walks else _counting(instance)).written() as scratch:
         jvm = java.command("Checker", scratch=scratch, library=instance.library, options=options)
         output = _output_of([*jvm, *arguments, ROOT], scratch, progress)
     return interpret(instance, output)
+
+
+def _counting(instance: Instance) -> Instance:
+    """Walks choose among the disjuncts of the next-state relation, so theirs must stay as it is."""
+    [relation] = instance.named("NEXT")
+    directives = [line for line in instance.directives if line != f"NEXT {relation}"]
+    definitions = instance.definitions | {"RealmcheckNext": f"{relation} /\\ {TAKEN}"}
+    return replace(
+        instance, directives=[*directives, "NEXT RealmcheckNext"], definitions=definitions
+    )
 
 
 def memory_needed(*, brief: bool) -> int:
@@ -129,7 +156,8 @@ def interpret(instance: Instance, output: str) -> Search:
     messages = {code: text for code, _, text in found}
     errors = {c: text for c, level, text in found if level in ERROR_SEVERITIES}
     _require_resources(output, Extent())
-    violated = instance.temporal if TEMPORAL_VIOLATED in errors else _violated(errors)
+    is_property = not errors.keys().isdisjoint({TEMPORAL_VIOLATED, *PROPERTY_VIOLATED})
+    violated = instance.temporal if is_property else _violated(errors)
     others = errors.keys() - INVARIANT_VIOLATED - {DEADLOCK_REACHED} - TRACE_FOLLOWS
     if others and not violated:
         raise evaluation_problem(instance, [errors[code] for code in errors if code in others])
@@ -141,6 +169,7 @@ def interpret(instance: Instance, output: str) -> Search:
     finished = report.get("code") == 0 and closing <= set(messages)
     if not ("trace" in report if violated else finished):
         raise Undecided(f"TLC stopped without a verdict:\n{last_lines(output)}")
+    require_known_safeguards(instance, report["safeguards"])
     counted = _DISTINCT.search(messages.get(FINAL_STATISTICS, ""))
     initial = re.findall(
         r"(\d+)(?: of them)? distinct", "".join(messages.get(c, "") for c in INITIAL_STATES)
@@ -156,7 +185,10 @@ def interpret(instance: Instance, output: str) -> Search:
         distinct_states=int(counted[1].replace(",", "")) if counted and not violated else None,
         initial_states=int(initial[0]) if initial else 0,
         reached=frozenset(report["reached"]),
-        doubt=doubt(instance, report, current_tlc=java.is_current_tlc()),
+        asked=frozenset(s["name"] for s in report["safeguards"] if s["construct"] == "asked"),
+        doubt=None
+        if violated
+        else doubt(instance, unsound_among(report["unsound"]), report["omissions"]),
         simulated=simulated,
     )
 
