@@ -163,9 +163,51 @@ def test_what_is_saved_loads_again_and_draws(gate, session, tmp_path):
     assert "Left out: the gate opens only for a coin" in words and "PASS(person=1)" in words
 
     saved.write_text(saved.read_text().replace('"coin":1', '"coin":2'))
+    with pytest.raises(BadFile, match="PAY is not allowed"):
+        gate(f"load {saved}")
+    saved.write_text(saved.read_text().replace('"exploration"', '"other"'))
     with pytest.raises(BadFile, match="does not allow state 2, PAY"):
         gate(f"load {saved}")
     assert session.here.place == 1
+
+    (tmp_path / "figure.svg").write_text("<svg>mine</svg>")
+    with pytest.raises(BadInput, match="another kind of file"):
+        gate(f"save {tmp_path}/figure.svg")
+
+
+def test_another_process_restores_every_branch_and_the_position(cli, tmp_path):
+    look = "branches\ntrace\n"
+    steps = lines("attack scrub_on_data_destroy", "save at-once.svg", "IRQ")
+    steps += lines("with scrub_on_data_destroy", "branch 2", "undo", "save all.itf.json")
+    first = cli("explore", "rmm", stdin=steps + look)
+    again = cli("explore", "--load", "all.itf.json", stdin=look)
+    assert first.status == again.status == 0, first.stderr
+    shown = [run.stdout.partition("> branches\n")[2] for run in (first, again)]
+    assert shown[0] == shown[1] and "\n   4  " in shown[0]
+    assert "GRANULE_UNDELEGATE" in (tmp_path / "at-once.svg").read_text()
+    assert cli("replay", "all.itf.json").status == 0
+
+
+def test_a_saved_starvation_keeps_its_loop_and_its_violation(do, session, tmp_path):
+    stored = files.STORED_ATTACKS / "one_transfer_at_a_time-starves.itf.json"
+    files.load(session, stored, files.every_shipped())
+    do("jump 0", f"save {tmp_path}/starves")
+    saved, attack = read_trace(tmp_path / "starves.itf.json"), read_trace(stored)
+    assert len(saved.steps) == len(attack.steps)
+    assert all(saved.about[key] == attack.about[key] for key in ("loop", "invariant", "statement"))
+    assert "for ever, which breaks" in do(f"load {tmp_path}/starves.itf.json", "jump end")
+
+
+def test_a_trace_of_another_tool_is_followed_by_its_states(gate, session, tmp_path):
+    constants = {"Coins": {"#bigint": "3"}, "Without": {"#set": ["check_payment"]}}
+    states = [constants | {"gate::paid": 0, "gate::passed": passed} for passed in (0, 1, 3)]
+    foreign = tmp_path / "violation.itf.json"
+    foreign.write_text(json.dumps({"vars": ["paid", "passed"], "states": states[:2]}))
+    assert "PASS(person=1)" in gate(f"load {foreign}") and "NoFreeRide" in session.here.broken
+    assert session.here.scope.bounds == {"Coins": 3}
+    foreign.write_text(json.dumps({"vars": ["paid", "passed"], "states": states}))
+    with pytest.raises(BadFile, match="does not reach state 2"):
+        gate(f"load {foreign}")
 
 
 def test_a_user_s_extension_is_explored_by_a_script(cli):

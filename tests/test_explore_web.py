@@ -226,20 +226,21 @@ class OtherSite(BaseHTTPRequestHandler):
 
 def test_only_the_page_itself_is_served(tab, turnstile):
     with served(turnstile) as (url, _), HTTPServer(("127.0.0.1", 0), OtherSite) as other:
-        port = urlsplit(url).port
+        port, token = urlsplit(url).port, urlsplit(url).query
         step = json.dumps({"verb": "step", "argument": "1", "at": "0"})
 
-        def status(path, body=None, **headers):
+        def status(path, body=None, token=token, **headers):
             with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
                 named = {name.replace("_", "-"): value for name, value in headers.items()}
                 sent = {"Content-Type": "application/json"} | named
-                connection.request("POST" if body else "GET", path, body, sent)
+                connection.request("POST" if body else "GET", f"{path}?{token}", body, sent)
                 return connection.getresponse().status
 
         listening = Path("/proc/net/tcp").read_text()
         assert re.findall(rf"(\w+):{port:04X} 0+:0000 0A", listening) == ["0100007F"]
         assert status("/trace.itf.json", Host=f"localhost:{port}") == 200
         for path, body in (("/", None), ("/trace.itf.json", None), ("/do", step)):
+            assert status(path, body, "") == status(path, body, token[:-1]) == 403
             assert status(path, body, Host=f"rebound.invalid:{port}") == 403
             assert status(path, body, Origin="http://elsewhere.invalid") == 403
             assert status(path, body, Origin="null") == 403
@@ -252,9 +253,9 @@ def test_only_the_page_itself_is_served(tab, turnstile):
         tab.goto(f"http://127.0.0.1:{other.server_port}/")
         other.shutdown()
         attempts = """([url, body, type]) => Promise.all([
-            fetch(url + "trace.itf.json"),
-            fetch(url + "do", { method: "POST", body: new Blob([body], { type }) }),
-            fetch(url + "do", { method: "POST", body, mode: "no-cors" }),
+            fetch(url.replace("?", "trace.itf.json?")),
+            fetch(url.replace("?", "do?"), { method: "POST", body: new Blob([body], { type }) }),
+            fetch(url.replace("?", "do?"), { method: "POST", body, mode: "no-cors" }),
         ].map((attempt) => attempt.then((response) => response.ok, () => false)))"""
         assert tab.evaluate(attempts, [url, step, "application/json"]) == [False] * 3
 
@@ -268,6 +269,25 @@ def test_only_the_page_itself_is_served(tab, turnstile):
         assert status("/do", step) == 200
         click(tab, "#move-1")
         expect(tab.get_by_role("alert")).to_contain_text("Another page has moved this session on")
+
+
+def test_a_tab_acts_on_what_it_shows_after_another_has_moved_on(tab, turnstile):
+    with served(turnstile) as (url, _):
+        tab.goto(url)
+        for button in ("#resume", "#move-1", "#move-1", "#back", "#move-2", "#back"):
+            click(tab, button)
+        other = tab.context.new_page()
+        other.goto(url)
+        for button in ("#tool-branches summary", "#branch-2", "#move-1", "#catalogue"):
+            click(other, button)
+        click(other, "#attack-delegation-gpt_lock")
+
+        saved = read_trace(downloaded(tab, "Save ITF"))
+        assert [label["action"] for label in saved.labels] == ["PAY", "PASS"]
+        assert "PASS(person=1)" in downloaded(tab, "Save SVG").read_text()
+        tab.click("#tool-branches summary")
+        click(tab, "#branch-2")
+        expect(tab.locator("#now")).to_contain_text("paid becomes 2")
 
 
 def attack_result(trace):

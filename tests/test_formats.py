@@ -23,9 +23,53 @@ VALUES = st.recursive(
 )
 
 
-@given(VALUES)
-def test_itf_values_survive_a_round_trip(value):
-    assert itf.loads(json.dumps(itf.encode(value))) == value
+@given(st.lists(VALUES, min_size=1, max_size=3))
+def test_any_values_are_read_back_as_they_were_written(values):
+    text = itf.text_of(itf.Trace("m", "t", [itf.Step({}, {"v": value}) for value in values]))
+    read = [comparable(state["v"]) for state in itf.loads(text)["states"]]
+    assert read == list(map(comparable, values))
+
+
+ONE = {"#bigint": "1"}
+
+
+@pytest.mark.parametrize(
+    ("values", "type_", "written"),
+    [
+        ([set_of([]), set_of([1])], "Set(Int)", [set_of([]), set_of([ONE])]),
+        ([["a"], []], "Seq(Str)", [["a"], []]),
+        ([["a", 1]], "<<Str, Int>>", [{"#tup": ["a", ONE]}]),
+        ([{"a": True}], "{ a: Bool }", [{"a": True}]),
+        ([["a"], {"#map": []}], "((Int) -> (Str))", [{"#map": [[ONE, "a"]]}, {"#map": []}]),
+        ([{"a-b": 1}], "((Str) -> (Int))", [{"#map": [["a-b", ONE]]}]),
+        (
+            [1, "g1"],
+            "Either1(Int) | Either2(Str)",
+            [{"tag": "Either1", "value": ONE}, {"tag": "Either2", "value": "g1"}],
+        ),
+    ],
+)
+def test_a_variable_has_one_type_and_values_in_its_form(values, type_, written):
+    steps = [itf.Step({}, {"v": value}) for value in values]
+    document = json.loads(itf.text_of(itf.Trace("m", "t", steps)))
+    assert document["#meta"]["varTypes"] == {"v": type_}
+    assert [state["v"] for state in document["states"]] == written
+
+
+def test_a_loop_is_where_the_specification_has_it(tmp_path):
+    trace = itf.Trace("m", "t", [itf.Step({}, {"n": 0})], {"loop": 0})
+    assert json.loads(itf.text_of(trace))["loop"] == 0
+    assert itf.read_trace(itf.write_trace(trace, tmp_path)) == trace
+
+
+def test_a_trace_without_types_still_opens(tmp_path):
+    path = tmp_path / "old.itf.json"
+    path.write_text(
+        '{"#meta":{"format":"ITF","realmcheck":1,"model":"m","name":"old","loop":0},"vars":["v"],'
+        '"states":[{"#meta":{"index":0},"v":["g1",{"#bigint":"-1"},{}]}]}'
+    )
+    steps = [itf.Step({}, {"v": ["g1", -1, {}]})]
+    assert itf.read_trace(path) == itf.Trace("m", "old", steps, {"loop": 0})
 
 
 @given(WORDS)

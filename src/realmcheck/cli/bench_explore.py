@@ -6,6 +6,7 @@ import random
 import statistics
 import threading
 import time
+import urllib.parse
 from pathlib import Path
 
 from realmcheck import paths
@@ -50,7 +51,7 @@ def step_milliseconds(start: str | Path, steps: int) -> list[float]:
     from realmcheck.explore.moves import by_actor
     from realmcheck.explore.page import Page
     from realmcheck.explore.scope import scope_named
-    from realmcheck.explore.server import LOOPBACK, Server
+    from realmcheck.explore.server import listening
     from realmcheck.explore.session import Session
 
     dice, times = random.Random(0), list[float]()
@@ -60,7 +61,8 @@ def step_milliseconds(start: str | Path, steps: int) -> list[float]:
         else:
             session.open(scope_named(start))
         first = session.here
-        with Server(Page(session, None, shows_catalogue=False), 0) as server:
+        with listening(Page(session, None, shows_catalogue=False), 0) as (url, server):
+            address = urllib.parse.urlsplit(url)
             threading.Thread(target=server.serve_forever, daemon=True).start()
             while len(times) < steps:
                 groups = [
@@ -72,9 +74,12 @@ def step_milliseconds(start: str | Path, steps: int) -> list[float]:
                 origin, move = session.here, dice.choice(dice.choice(groups).effective)
                 request = {"verb": "step", "argument": str(move.number), "at": str(origin.number)}
                 started = time.perf_counter()
-                connection = http.client.HTTPConnection(LOOPBACK, server.server_port)
+                connection = http.client.HTTPConnection(address.netloc)
                 connection.request(
-                    "POST", "/do", json.dumps(request), {"Content-Type": "application/json"}
+                    "POST",
+                    f"/do?{address.query}",
+                    json.dumps(request),
+                    {"Content-Type": "application/json"},
                 )
                 page = connection.getresponse().read()
                 times.append(1000 * (time.perf_counter() - started))

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import sys
+import tempfile
 import threading
 import webbrowser
 from collections.abc import Callable
@@ -43,13 +44,13 @@ def explore(
     from realmcheck.explore.commands import Commands
     from realmcheck.explore.page import Page
     from realmcheck.explore.scope import scope_named
-    from realmcheck.explore.server import Server
+    from realmcheck.explore.server import listening
     from realmcheck.explore.session import Session
 
     with errors_reported(False), Session() as session:
         scope = scope_named(model, settings or [], without or []) if model else None
         if load:
-            files.load(session, load, [scope.model] if scope else files.every_shipped())
+            files.load(session, load, [scope.model] if scope else files.every_shipped(), scope)
             changed = session.here.scope.switched(without or [], on=False).with_settings(
                 settings or []
             )
@@ -61,8 +62,8 @@ def explore(
             raise BadInput(f"name a folder, or a model: {', '.join(shipped_models())}")
 
         if web:
-            with Server(Page(session, target, shows_catalogue=not load), port) as server:
-                _serve(server.url, server.serve_forever)
+            with listening(Page(session, target, shows_catalogue=not load), port) as (url, server):
+                _serve(url, server.serve_forever)
             return
         commands = Commands(session, out, target)
         terminal.tell(commands.welcome())
@@ -80,8 +81,12 @@ def _end(*_: object) -> NoReturn:
 
 def _serve(url: str, serve_forever: Callable[[], None]) -> None:
     print(f"Explore at {url} until Ctrl-C.", flush=True)
-    # With no display, the browser would be one that takes over this terminal.
-    if sys.stdout.isatty() and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    with contextlib.suppress(KeyboardInterrupt):
-        serve_forever()
+    # Other users can read the browser's command line, so that names a file of ours.
+    with tempfile.NamedTemporaryFile("w", prefix="realmcheck-", suffix=".html") as redirect:
+        print(f'<meta http-equiv="refresh" content="0;url={url}">', file=redirect, flush=True)
+        # With no display, the browser would be one that takes over this terminal.
+        if sys.stdout.isatty() and (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            page = Path(redirect.name).as_uri()
+            threading.Thread(target=webbrowser.open, args=(page,), daemon=True).start()
+        with contextlib.suppress(KeyboardInterrupt):
+            serve_forever()

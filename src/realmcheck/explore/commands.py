@@ -302,22 +302,24 @@ class Commands:
 
     def do_load(self, file: str) -> Lines:
         """load FILE
-        Loads a trace, or a firmware's log, and goes to its end."""
+        Loads a trace, a saved exploration, or a firmware's log."""
         if not file:
             raise BadInput("say which file to load")
-        yield files.load(self._session, Path(file).expanduser(), [self._model])
+        yield files.load(
+            self._session, Path(file).expanduser(), [self._model], self._session.here.scope
+        )
         yield from self.do_trace("")
         yield text.status(self._session.here)
 
     def do_save(self, file: str) -> Lines:
         """save [FILE]
-        Saves the steps up to here: as a diagram if FILE is *.svg, or else as ITF."""
+        Saves every branch and the position, or as *.svg a diagram of this branch."""
         names = (
             self._out / "explored" / f"{self._model.name}-{n}{itf.SUFFIX}"
             for n in itertools.count(1)
         )
         path = Path(file).expanduser() if file else next(p for p in names if not p.exists())
-        yield f"Saved {files.save(self._session.here, path)}"
+        yield f"Saved {files.save(self._session, path)}"
 
     def do_replay(self, target: str) -> Lines:
         """replay [TARGET]

@@ -11,16 +11,18 @@ from realmcheck.conformance.suites import SUITES
 from realmcheck.engines.search import Progress
 from realmcheck.engines.stepper import EvaluationError
 from realmcheck.errors import BadFile, BadInput, not_among
-from realmcheck.explore import logs, onward
+from realmcheck.explore import logs, onward, stored
 from realmcheck.explore.history import Node
 from realmcheck.explore.scope import InductionScope, Scope
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session
 from realmcheck.formats import itf, log
 from realmcheck.formats.manifest import Check
+from realmcheck.formats.output import Kind
 from realmcheck.views.diagram import Diagram
 
 STORED_ATTACKS = paths.PROJECT / "traces" / "attacks"
+_DIAGRAM = Kind("a diagram", r'<svg[^>]* aria-label="The steps of ')
 
 
 def every_shipped() -> list[Model]:
@@ -54,8 +56,8 @@ def _scope_of(trace: itf.Trace, model: Model) -> Scope:
     return scope
 
 
-def load(session: Session, path: Path, models: Sequence[Model]) -> str:
-    """Goes to the last state of a trace or a log, which must be of one of `models`."""
+def load(session: Session, path: Path, models: Sequence[Model], scope: Scope | None = None) -> str:
+    """Opens a trace or a log of one of `models`. Another tool's trace is taken to be of `scope`."""
     if path.suffix == ".jsonl":
         with log.opened(path) as (header, numbered):
             events = list(numbered)
@@ -63,11 +65,26 @@ def load(session: Session, path: Path, models: Sequence[Model]) -> str:
         logs.follow_log(session, _model_among(models, name, path), path, header, events)
         return f"Loaded {path.name}."
     trace = itf.read_trace(path)
-    model = _model_among(models, trace.model, path)
     try:
-        followed = session.retrace(_scope_of(trace, model), trace.steps)
+        if trace.model == itf.FOREIGN:
+            _load_foreign(session, path, trace, scope)
+        elif stored.KEY in trace.about:
+            _model_among(models, trace.model, path)
+            known = [*models, *every_shipped()]
+            stored.restore(
+                session, trace, lambda t: _scope_of(t, _model_among(known, t.model, path))
+            )
+        else:
+            _load_behaviour(session, path, trace, _model_among(models, trace.model, path))
+    except BadFile:
+        raise
     except (BadInput, EvaluationError, *BadStep.CAUSES) as error:
-        raise BadFile(path, None, f"this does not fit the model {model.name}: {error}") from error
+        raise BadFile(path, None, f"this does not fit the model {trace.model}: {error}") from error
+    return f"Loaded {path.name}."
+
+
+def _load_behaviour(session: Session, path: Path, trace: itf.Trace, model: Model) -> None:
+    followed = session.retrace(_scope_of(trace, model), trace.steps)
     if followed < len(trace.labels):
         action = trace.labels[followed]["action"]
         raise BadFile(
@@ -76,17 +93,32 @@ def load(session: Session, path: Path, models: Sequence[Model]) -> str:
             f"{model.name} does not allow state {followed + 1}, {action}, "
             "within the trace's bounds; the steps before it are loaded",
         )
-    session.here.violates = str(trace.about.get("invariant"))
-    if "loop" in trace.about:
-        session.here.note = (
-            f"The behaviour can go on like this for ever, which breaks "
-            f"{trace.about.get('invariant')}: {trace.about.get('statement')}."
-        )
+    session.here.violates = str(trace.about.get("invariant", ""))
+    session.here.loop = trace.about.get("loop")
     if trace.may_be_unreachable:
         session.here.note = (
             "This is a counterexample to induction: its first state may be unreachable."
         )
-    return f"Loaded {path.name}."
+
+
+def _load_foreign(session: Session, path: Path, trace: itf.Trace, scope: Scope | None) -> None:
+    """Apalache's first state has the constants too, and Quint puts its module before a name."""
+    if scope is None:
+        cure = "name it: realmcheck explore MODEL --load FILE"
+        raise BadFile(path, None, f"this trace does not say which model it is of; {cure}")
+    states = [{k.rpartition("::")[2]: v for k, v in step.state.items()} for step in trace.steps]
+    scope = scope.with_constants(states[0])
+    variables = session.guide(scope).starts()[0][1].state.keys() - scope.unsaved
+    if missing := sorted(name for name in variables if any(name not in each for each in states)):
+        raise BadFile(path, None, f"it lacks {scope.model.name}'s variable {missing[0]}")
+    if (followed := session.deduce(scope, states)) < len(states):
+        raise BadFile(
+            path,
+            itf.line_of_state(path, followed),
+            f"{scope.model.name} does not reach state {followed} with these bounds and "
+            "safeguards; the states before it are loaded",
+        )
+    session.here.loop = trace.about.get("loop")
 
 
 def attacks_of(model: Model) -> list[Row]:
@@ -108,9 +140,9 @@ def open_attack(
     rows = {row.name: row for row in attacks_of(model)}
     if name not in rows:
         raise BadInput(not_among("attack", name, rows))
-    row, stored = rows[name], STORED_ATTACKS / (name + itf.SUFFIX)
-    if row.model in shipped_models().values() and stored.is_file():
-        load(session, stored, [model])
+    row, file = rows[name], STORED_ATTACKS / (name + itf.SUFFIX)
+    if row.model in shipped_models().values() and file.is_file():
+        load(session, file, [model])
     else:
         session.open(Scope.of(row.model, row.bounds, row.check.without))
         outcome = search(session, row.check.violates or "", Limits(), progress, cancelled)
@@ -135,14 +167,13 @@ def diagram_of(nodes: list[Node]) -> Diagram:
     )
 
 
-def save(node: Node, path: Path) -> Path:
-    """The path to a node: as a diagram if the name ends in .svg, and otherwise as ITF."""
+def save(session: Session, path: Path) -> Path:
+    """The branch as a diagram if the name ends in .svg, and otherwise the whole exploration."""
+    here, end = session.here, session.here.line[-1]
     try:
         if path.suffix == ".svg":
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(diagram_of(node.path).svg(), encoding="utf-8")
-            return path
+            return _DIAGRAM.write(path, diagram_of(end.path).svg())
         name = path.name.removesuffix(".json").removesuffix(".itf")
-        return itf.write_trace(node.trace(name), path.parent)
+        return itf.write_trace(stored.whole(session.nodes, here, end, name), path.parent)
     except OSError as error:
         raise BadInput(f"cannot save to {path}: {error.strerror}; choose another name") from error

@@ -132,6 +132,22 @@ class Guide:
                 break
         return best
 
+    def through(self, states: Sequence[Record]) -> list[Taken]:
+        """The longest way through another tool's states, which have no labels."""
+        best: list[Taken] = []
+        for start in self.starts():
+            way = [start] if self.instance.is_same_state(start[1].state, states[0]) else []
+            while 0 < len(way) < len(states) and (taken := self._to(way[-1][0], states[len(way)])):
+                way.append(taken)
+            best = max(best, way, key=len)
+        return best
+
+    def _to(self, number: int, state: Record) -> Taken | None:
+        labels = self.labels(number)
+        changing_first = sorted(range(len(labels)), key=lambda index: not labels[index][0])
+        options = (self.take(number, index) for index in changing_first)
+        return next((t for t in options if self.instance.is_same_state(t[1].state, state)), None)
+
     def note(self, node: Node, number: int) -> None:
         self._numbers[node] = number
 

@@ -26,6 +26,8 @@ class Node:
     # What a loaded file says of this state.
     note: str = ""
     violates: str = ""
+    # The behaviour breaks a temporal property by going back to this state of the path, for ever.
+    loop: int | None = None
     _scene: Scene | None = None
 
     @property
@@ -83,14 +85,23 @@ class Node:
         return min(self.broken or {}, key=lambda n: (declared[n].bookkeeping, age(n)), default=None)
 
     @property
+    def violation(self) -> str:
+        """The invariant to tell of, or the temporal property that a loaded trace breaks here."""
+        declared = self.scope.model.manifest.invariants.get(self.violates)
+        return self.violates if declared and declared.temporal else self.worst or ""
+
+    @property
     def observations(self) -> list[Scene]:
-        evidence = (self.broken or {}).get(self.worst or "", [])
+        evidence = (self.broken or {}).get(self.violation, [])
         return self.stage.observations(evidence, self.step.state)
 
     @property
     def verdict(self) -> str:
-        name = self.worst
-        return f"This breaks {name}: {self.scope.invariants[name].statement}." if name else ""
+        name, declared = self.violation, self.scope.model.manifest.invariants
+        if name not in declared:
+            return ""
+        lead = "This" if self.loop is None else "The behaviour can go on like this for ever, which"
+        return f"{lead} breaks {name}: {declared[name].statement}."
 
     @property
     def picture(self) -> Picture:
@@ -107,14 +118,18 @@ class Node:
         steps = f"{self.place} step{'s' * (self.place != 1)}"
         return f"{self.scope.model.name}{without}, {steps}{ending}{broken}"
 
+    @property
+    def saved_step(self) -> Step:
+        state = {k: v for k, v in self.step.state.items() if k not in self.scope.unsaved}
+        return Step(self.step.label, state)
+
     def trace(self, name: str) -> Trace:
         """The path, in the form of a check's counterexample."""
         manifest, about = self.scope.model.manifest, self.scope.about
-        if self.broken and (worst := self.worst):
-            statement = manifest.invariants[worst].statement
-            about |= {"invariant": worst, "statement": statement, "evidence": self.broken[worst]}
-        steps = [
-            Step(step.label, {k: v for k, v in step.state.items() if k not in self.scope.unsaved})
-            for step in (node.step for node in self.path)
-        ]
-        return Trace(manifest.name, name, steps, about)
+        if name_broken := self.violation:
+            about["invariant"] = name_broken
+            about["statement"] = manifest.invariants[name_broken].statement
+            about["evidence"] = (self.broken or {}).get(name_broken, [])
+        if self.loop is not None:
+            about["loop"] = self.loop
+        return Trace(manifest.name, name, [node.saved_step for node in self.path], about)

@@ -10,13 +10,16 @@ from pydantic import BaseModel
 
 from realmcheck.checks.catalogue import Model, shipped_models, shipped_proofs
 from realmcheck.errors import BadInput, RealmcheckError, not_among
-from realmcheck.explore import files
+from realmcheck.explore import files, stored
+from realmcheck.explore.history import Node
 from realmcheck.explore.moves import Group, Move, by_actor, matching, told_apart
 from realmcheck.explore.scope import Scope
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session, number_in
 from realmcheck.explore.side_by_side import Comparison, compare, targets_for
 from realmcheck.explore.why import commands_of, why
+from realmcheck.formats import itf
+from realmcheck.formats.values import Record
 from realmcheck.views.pictures.parts import variables
 from realmcheck.views.templating import render
 
@@ -28,11 +31,18 @@ _MOST_OFFERED = 6
 _POSITIONAL = ("step", "jump", "search", "why", "switch", "set", "start", "replay")
 
 
-class Request(BaseModel):
+class Shown(BaseModel):
+    """The node that a page shows, and the end of its branch. The catalogue shows neither."""
+
+    at: int | None = None
+    end: int | None = None
+
+
+class Request(Shown):
     verb: str
     argument: str = ""
-    # The node that the page showed.
-    at: str = ""
+    # Lets that page, and no other, watch and cancel it.
+    ticket: str = ""
     model: str = ""
     # Of a file to load.
     text: str = ""
@@ -50,7 +60,7 @@ class Answer:
 
 
 class Page:
-    """One request at a time. `progress` and `cancelled` are for other threads."""
+    """One request at a time. `progress_of` and `cancel` are for other threads."""
 
     def __init__(self, session: Session, target: str | None, *, shows_catalogue: bool) -> None:
         self._session = session
@@ -62,17 +72,17 @@ class Page:
         }
         self._comparison: Comparison | None = None
         self._asked: list[Move] = []
-        self.progress = {"text": "", "cancellable": False}
-        self.cancelled = threading.Event()
+        self._ticket = ""
+        self._progress = {"text": "", "cancellable": False}
+        self._cancelled = threading.Event()
         self._verbs: dict[str, Callable[[Request], str | None]] = {
-            "show": lambda _: None,
             "catalogue": lambda _: None,
             "open": lambda r: session.open(Scope.of(self._model(r.argument), {}, [])),
             "attack": self._attack,
             "load": self._load,
             "step": lambda r: session.take(number_in(r.argument, "a step")),
             "jump": lambda r: session.jump(number_in(r.argument, "a step")),
-            "branch": lambda r: session.go_to_branch(number_in(r.argument, "a branch")),
+            "branch": lambda r: session.go(session.node(number_in(r.argument, "a branch"))),
             "start": lambda r: session.open(session.here.scope, number_in(r.argument, "a start")),
             "switch": self._switch,
             "set": lambda r: session.rescope(session.here.scope.with_settings(r.argument.split())),
@@ -82,14 +92,15 @@ class Page:
         }
 
     def do(self, request: Request) -> str:
-        self.cancelled.clear()
-        self.progress = {"text": "Asking the model …", "cancellable": False}
+        self._ticket = request.ticket
+        self._cancelled.clear()
+        self._progress = {"text": "Asking the model …", "cancellable": False}
         self._comparison, self._asked = None, []
         beside = request.verb if request.verb in ("search", "why") else ""
         try:
             if request.verb not in self._verbs:
                 raise BadInput(not_among("request", request.verb, self._verbs))
-            if request.verb in _POSITIONAL and request.at != str(self._session.here.number):
+            if request.verb in _POSITIONAL and not self._is_current(request):
                 self._shows_catalogue, beside = False, ""
                 raise BadInput("another page has moved this session on; this is where it is now")
             answer = Answer(self._verbs[request.verb](request) or "", beside=beside)
@@ -98,32 +109,51 @@ class Page:
             answer = Answer(f"{str(error)[:1].upper()}{str(error)[1:]}", True, beside)
         return self.view(answer)
 
+    def progress_of(self, ticket: str) -> Record:
+        waiting = {"text": "Waiting for another page's request …", "cancellable": False}
+        return self._progress if ticket == self._ticket else waiting
+
+    def cancel(self, ticket: str) -> None:
+        if ticket == self._ticket:
+            self._cancelled.set()
+
+    def _is_current(self, shown: Shown) -> bool:
+        here = self._session.here
+        return shown.at == here.number and shown.end in (None, here.line[-1].number)
+
+    def _nodes(self, shown: Shown) -> tuple[Node, Node]:
+        """Where that page is, and the end of its branch."""
+        node = self._session.here if shown.at is None else self._session.node(shown.at)
+        end = node.line[-1] if shown.end is None else self._session.node(shown.end)
+        if node not in end.path:
+            raise BadInput(f"node {node.number} is not on the branch that ends at {end.number}")
+        return node, end
+
     def _model(self, name: str) -> Model:
         if name not in self._models:
             raise BadInput(not_among("model", name, self._models))
         return self._models[name]
 
     def _report(self, text: str) -> None:
-        self.progress = {"text": f"Searching: {text}", "cancellable": True}
+        self._progress = {"text": f"Searching: {text}", "cancellable": True}
 
     def _attack(self, request: Request) -> str:
         model = self._model(request.model)
         return files.open_attack(
-            self._session, model, request.argument, self._report, self.cancelled
+            self._session, model, request.argument, self._report, self._cancelled
         )
 
     def _load(self, request: Request) -> str:
         """The page sends the file itself, so that it cannot name one of this machine's."""
-        is_choosing = self._shows_catalogue or not self._session.is_open
-        models = [*self._models.values(), *shipped_proofs().values()]
-        models = models if is_choosing else [self._session.here.scope.model]
+        scope = None if request.at is None else self._session.node(request.at).scope
+        models = [scope.model] if scope else [*self._models.values(), *shipped_proofs().values()]
         with tempfile.TemporaryDirectory(prefix="realmcheck-") as folder:
             path = Path(folder) / (
                 "log.jsonl" if request.argument.endswith(".jsonl") else "trace.json"
             )
             path.write_text(request.text, encoding="utf-8", errors="replace")
             try:
-                files.load(self._session, path, models)
+                files.load(self._session, path, models, scope)
             except BadInput as error:
                 problem = str(error).replace(str(path), f"file {request.argument}")
                 raise BadInput(problem) from error
@@ -137,7 +167,7 @@ class Page:
 
     def _search(self, request: Request) -> str:
         limits = Limits(request.steps, request.states, request.seconds)
-        return search(self._session, request.argument, limits, self._report, self.cancelled)
+        return search(self._session, request.argument, limits, self._report, self._cancelled)
 
     def _why(self, request: Request) -> str:
         lines = why(self._session, request.argument.split())
@@ -151,7 +181,10 @@ class Page:
         """The page chooses among targets, and cannot name a program to run."""
         if request.argument not in self._targets():
             raise BadInput(not_among("target", request.argument, self._targets()))
-        self.progress = {"text": f"Building and running {request.argument} …", "cancellable": False}
+        self._progress = {
+            "text": f"Building and running {request.argument} …",
+            "cancellable": False,
+        }
         self._comparison = compare(self._session.here, request.argument)
 
     def view(self, answer: Answer = Answer()) -> str:
@@ -195,20 +228,22 @@ class Page:
             answer=answer,
             catalogue=catalogue,
             featured=(featured[-1], FEATURED_ATTACK) if featured else None,
-            current=self._session.here.scope.model.name if self._session.is_open else None,
+            current=self._session.here if self._session.is_open else None,
             has_steps=any(not node.is_set_up for node in self._session.nodes),
         )
 
-    def moves_of(self, actor: str, command: str) -> str:
-        groups = by_actor(self._session.moves()).get(actor, [])
+    def moves_of(self, shown: Shown, actor: str, command: str) -> str:
+        groups = by_actor(self._session.moves(self._nodes(shown)[0])).get(actor, [])
         moves = [move for group in groups if group.command == command for move in group.moves]
         return render("moves.html", told=told_apart(moves), most=_MOST_LISTED)
 
-    def variables(self) -> str:
-        node = self._session.here
+    def variables(self, shown: Shown) -> str:
+        node = self._nodes(shown)[0]
         before = node.parent.step.state if node.parent else None
         return render("variables.html", trees=variables(node.step.state, before))
 
-    def saved(self, name: str) -> str:
-        with tempfile.TemporaryDirectory(prefix="realmcheck-") as folder:
-            return files.save(self._session.here, Path(folder) / name).read_text(encoding="utf-8")
+    def exploration(self, shown: Shown) -> str:
+        return itf.text_of(stored.whole(self._session.nodes, *self._nodes(shown), "explored"))
+
+    def diagram(self, shown: Shown) -> str:
+        return files.diagram_of(self._nodes(shown)[1].path).svg()

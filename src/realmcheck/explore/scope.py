@@ -12,7 +12,7 @@ from realmcheck.engines.instance import Instance
 from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.files import read_text
 from realmcheck.formats.manifest import Bound, Check, Invariant, bound_problem
-from realmcheck.formats.values import Record
+from realmcheck.formats.values import Record, members
 
 GOAL = "RealmcheckGoal"
 
@@ -86,6 +86,18 @@ class Scope:
             row = self._row() if text == "all" else self._row().with_changes({name: text}, [])
             bounds[name] = defaults[name] if text == "all" else row.bounds[name]
         return replace(self, bounds=bounds)
+
+    def with_constants(self, constants: Record) -> Self:
+        """Those that are bounds or safeguards, as another tool's trace has them."""
+        manifest, bounds = self.model.manifest, dict(self.bounds)
+        for name in bounds.keys() & constants.keys():
+            value = constants[name]
+            value = members(value) if isinstance(value, dict) else value
+            bounds[name] = len(value) if name in manifest.names else value
+            if problem := bound_problem(manifest, name, bounds[name]):
+                raise BadInput(problem)
+        without = members(constants["Without"]) if "Without" in constants else self.without
+        return replace(self, bounds=bounds, without=()).switched(without, on=False)
 
     def widest(self) -> Self:
         """The same machine, offered every action, and also the calls that are sure to fail."""

@@ -4,8 +4,8 @@ import threading
 import time
 from dataclasses import dataclass
 
-from realmcheck.engines import java
 from realmcheck.engines.search import Progress
+from realmcheck.engines.soundness import unsound_among
 from realmcheck.engines.stepper import EvaluationError
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.explore.guide import Guide, StepperDied
@@ -97,7 +97,7 @@ def _last_report(
             progress(f"{report['states']:,} states, {report['cleared']} steps deep")
             if cancelled.is_set() or time.monotonic() > deadline:
                 return report | {"status": "cancelled" if cancelled.is_set() else "seconds"}
-        if report["status"] != "found" and not java.is_current_tlc() and model.unsound_constructs():
+        if report["status"] != "found" and unsound_among(model.unsound_constructs()):
             return report | {"status": "unsound"}
         return report
 
@@ -107,7 +107,7 @@ def _nothing_found(report: Record, goal: _Goal, limits: Limits) -> str:
     if status == "exhausted":
         return f"Within these bounds, there is no way from here to {goal.words} ({states})."
     if status == "unsound":
-        return f"Undecided: nothing in {states}, but the default TLC can miss states of this model."
+        return f"Undecided: nothing in {states}, but this TLC can miss states of this model."
     why = (
         "Cancelled" if status == "cancelled" else f"Stopped at {getattr(limits, status):,} {status}"
     )

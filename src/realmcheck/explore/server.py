@@ -1,155 +1,141 @@
-"""Serves the page on loopback, and only to itself: no other site can read or drive a session."""
+"""Serves the page on loopback, and only to whoever has the token in its address."""
 
 import contextlib
-import json
+import logging
+import secrets
 import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
 
+import flask
+from flask import request
+from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.serving import BaseWSGIServer, make_server
 
 from realmcheck.errors import BadInput, RealmcheckError
-from realmcheck.explore.page import Page, Request
+from realmcheck.explore.page import Page, Request, Shown
 from realmcheck.formats.files import first_problem
 from realmcheck.views.templating import ASSETS, render
 
 LOOPBACK = "127.0.0.1"
 
 _LARGEST_REQUEST = 32 * 2**20
-_HTML, _JSON, _TEXT = "text/html", "application/json", "text/plain"
-_ASSETS = {
-    "/common.css": "text/css",
-    "/page.css": "text/css",
-    "/lanes.js": "text/javascript",
-    "/page.js": "text/javascript",
-}
+_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 
 
-class Server(ThreadingHTTPServer):
-    def __init__(self, page: Page, port: int) -> None:
-        try:
-            super().__init__((LOOPBACK, port), _Handler)
-        except OSError as error:
-            raise BadInput(
-                f"cannot use port {port}: {error.strerror}; choose another --port"
-            ) from error
-        self.page = page
-        self.turn = threading.Lock()
-
-    def server_bind(self) -> None:
-        # HTTPServer's own would look up this machine's name.
-        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self.socket.bind(self.server_address)
-        self.server_port = self.socket.getsockname()[1]
-
-    @property
-    def url(self) -> str:
-        return f"http://{LOOPBACK}:{self.server_port}/"
+@contextlib.contextmanager
+def listening(page: Page, port: int) -> Iterator[tuple[str, BaseWSGIServer]]:
+    """The page's address, and its server."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise BadInput(
+            f"cannot use port {port}: {error.strerror}; choose another --port"
+        ) from error
+    with listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        # No cookie holds it: a browser would send that to every other port of this machine.
+        port, token = listener.getsockname()[1], secrets.token_hex(24)
+        app = _app_of(page, token)
+        _guard(app, port, token)
+        logging.getLogger("werkzeug").disabled = True
+        with make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno()) as server:
+            yield f"http://{LOOPBACK}:{port}/?token={token}", server
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Server
-    timeout = 60
-    disable_nagle_algorithm = True
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
-
-    def _is_foreign(self) -> bool:
+def _guard(app: flask.Flask, port: int, token: str) -> None:
+    @app.before_request
+    def refuse_others() -> ResponseReturnValue | None:
         """The Host stops a name that is made to resolve to loopback, and the rest another site."""
-        hosts = self.headers.get_all("Host", [])
-        own = [[f"{name}:{self.server.server_port}"] for name in (LOOPBACK, "localhost")]
-        is_link = self.command == "GET" and self.path == "/"
-        return (
-            hosts not in own
-            or self.headers.get("Origin") not in (None, f"http://{hosts[0]}")
-            or (
-                self.headers.get("Sec-Fetch-Site") not in (None, "none", "same-origin")
-                and not is_link
-            )
-        )
+        host, site = request.headers.get("Host"), request.headers.get("Sec-Fetch-Site")
+        if (
+            secrets.compare_digest(request.args.get("token", "").encode(), token.encode())
+            and host in (f"{LOOPBACK}:{port}", f"localhost:{port}")
+            and request.origin in (None, f"http://{host}")
+            and (site in (None, "none", "same-origin") or request.path == "/")
+        ):
+            return None
+        cure = "open the address that `realmcheck explore --web` printed, with its token"
+        return cure, HTTPStatus.FORBIDDEN, _TEXT
 
-    def do_GET(self) -> None:
-        page, url = self.server.page, urlsplit(self.path)
-        query = dict(parse_qsl(url.query))
-        of_session: dict[str, tuple[str, Callable[[], str]]] = {
-            "/": (_HTML, lambda: render("page.html", view=page.view())),
-            "/moves": (
-                _HTML,
-                lambda: page.moves_of(query.get("actor", ""), query.get("command", "")),
-            ),
-            "/variables": (_HTML, page.variables),
-            "/trace.itf.json": (_JSON, lambda: page.saved("explored.itf.json")),
-            "/trace.svg": ("image/svg+xml", lambda: page.saved("explored.svg")),
-        }
-        if self._is_foreign():
-            self._refuse()
-        elif url.path in of_session:
-            self._in_turn(*of_session[url.path])
-        elif url.path in _ASSETS:
-            self._send(HTTPStatus.OK, _ASSETS[url.path], (ASSETS / url.path[1:]).read_text("utf-8"))
-        elif url.path == "/progress":
-            self._send(HTTPStatus.OK, _JSON, json.dumps(page.progress))
-        else:
-            self._send(HTTPStatus.NOT_FOUND, _TEXT, "there is no such page")
+    @app.after_request
+    def confine(response: flask.Response) -> flask.Response:
+        response.headers.update(_HEADERS)
+        return response
 
-    def do_POST(self) -> None:
-        length = self.headers.get("Content-Length", "0")
-        if self._is_foreign():
-            self._refuse()
-        elif self.headers.get_content_type() != _JSON:
-            self._send(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, _TEXT, "a request is JSON")
-        elif not (length.isdecimal() and len(length) < 10 and int(length) <= _LARGEST_REQUEST):
-            self._send(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, _TEXT, "a file may have up to 32 MB")
-        else:
-            self._act(self.rfile.read(int(length)))
+    @app.errorhandler(Exception)
+    def explain(error: Exception) -> ResponseReturnValue:
+        """The session goes on whatever happens, so that the work so far can be saved."""
+        if isinstance(error, RequestEntityTooLarge):
+            return "a file may have up to 32 MB", HTTPStatus.REQUEST_ENTITY_TOO_LARGE, _TEXT
+        if isinstance(error, HTTPException):
+            return error.name, error.code or HTTPStatus.BAD_REQUEST, _TEXT
+        if isinstance(error, ValidationError):
+            return first_problem(error)[1], HTTPStatus.BAD_REQUEST, _TEXT
+        if isinstance(error, RealmcheckError):
+            return str(error), HTTPStatus.CONFLICT, _TEXT
+        return f"internal error: {error!r}", HTTPStatus.INTERNAL_SERVER_ERROR, _TEXT
 
-    def _act(self, body: bytes) -> None:
-        if self.path == "/cancel":
-            self.server.page.cancelled.set()
-            self._send(HTTPStatus.OK, _TEXT, "")
-        elif self.path == "/do":
-            try:
-                request = Request.model_validate_json(body)
-            except ValidationError as error:
-                self._send(HTTPStatus.BAD_REQUEST, _TEXT, first_problem(error)[1])
-            else:
-                self._in_turn(_HTML, lambda: self.server.page.do(request))
-        else:
-            self._send(HTTPStatus.NOT_FOUND, _TEXT, "there is no such page")
 
-    def _in_turn(self, kind: str, make: Callable[[], str]) -> None:
-        try:
-            with self.server.turn:
-                text = make()
-        except RealmcheckError as error:
-            self._send(HTTPStatus.CONFLICT, _TEXT, str(error))
-        except Exception as error:
-            # The session goes on, so that the work so far can be saved.
-            self._send(HTTPStatus.INTERNAL_SERVER_ERROR, _TEXT, f"internal error: {error!r}")
-        else:
-            self._send(HTTPStatus.OK, kind, text)
+def _app_of(page: Page, token: str) -> flask.Flask:
+    app = flask.Flask(__name__, static_folder=ASSETS, static_url_path="")
+    app.config["MAX_CONTENT_LENGTH"] = _LARGEST_REQUEST
+    turn = threading.Lock()
 
-    def _refuse(self) -> None:
-        self._send(HTTPStatus.FORBIDDEN, _TEXT, f"only the page at {self.server.url} is served")
+    def in_turn(make: Callable[[], str], kind: str = "text/html") -> flask.Response:
+        with turn:
+            return flask.Response(make().encode(errors="replace"), mimetype=kind)
 
-    def _send(self, status: HTTPStatus, kind: str, text: str) -> None:
-        body = text.encode(errors="replace")
-        headers = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(body))}
-        with contextlib.suppress(ConnectionError):
-            self.send_response(status)
-            for name, value in (_HEADERS | headers).items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body)
+    def shown() -> Shown:
+        return Shown.model_validate(request.args.to_dict())
+
+    @app.get("/")
+    def whole() -> flask.Response:
+        return in_turn(lambda: render("page.html", view=page.view(), token=token))
+
+    @app.get("/moves")
+    def moves() -> flask.Response:
+        actor, command = request.args.get("actor", ""), request.args.get("command", "")
+        return in_turn(lambda: page.moves_of(shown(), actor, command))
+
+    @app.get("/variables")
+    def variables() -> flask.Response:
+        return in_turn(lambda: page.variables(shown()))
+
+    @app.get("/trace.itf.json")
+    def exploration() -> flask.Response:
+        return in_turn(lambda: page.exploration(shown()), "application/json")
+
+    @app.get("/trace.svg")
+    def diagram() -> flask.Response:
+        return in_turn(lambda: page.diagram(shown()), "image/svg+xml")
+
+    @app.get("/progress")
+    def progress() -> flask.Response:
+        return flask.jsonify(page.progress_of(request.args.get("ticket", "")))
+
+    @app.post("/cancel")
+    def cancel() -> str:
+        page.cancel(request.args.get("ticket", ""))
+        return ""
+
+    @app.post("/do")
+    def do() -> flask.Response:
+        if not request.is_json:
+            flask.abort(HTTPStatus.UNSUPPORTED_MEDIA_TYPE)
+        asked = Request.model_validate_json(request.get_data())
+        return in_turn(lambda: page.do(asked))
+
+    return app

@@ -63,9 +63,16 @@ class Session:
             self._guides.pop()[1].close()
         return found[1]
 
-    def moves(self) -> list[Move]:
-        if not self._moves or self._moves[0] is not self.here:
-            self._moves = self.here, self.guide(self.here.scope).moves(self.here)
+    def node(self, number: int) -> Node:
+        if not 0 <= number < len(self.nodes):
+            raise BadInput(f"this session has no node {number}")
+        return self.nodes[number]
+
+    def moves(self, node: Node | None = None) -> list[Move]:
+        """By default, from here."""
+        node = node or self.here
+        if not self._moves or self._moves[0] is not node:
+            self._moves = node, self.guide(node.scope).moves(node)
         return self._moves[1]
 
     def count_starts(self) -> int:
@@ -99,6 +106,20 @@ class Session:
             way = self._through_set_up(scope, way)
         self.go(self._graft(scope, None, way))
         return followed
+
+    def retake(self, scope: Scope, parent: Node | None, step: Step) -> Node | None:
+        """The node for a stored step, if the model allows it. The position stays."""
+        guide = self.guide(scope)
+        if parent is None:
+            return self._graft(scope, None, guide.follow_from_start([step]))
+        way = guide.follow((guide.number(parent), parent.step), [step])
+        return self._graft(scope, parent, way) if way else None
+
+    def deduce(self, scope: Scope, states: Sequence[Record]) -> int:
+        """Starts a branch through as many of these states as the model allows, and counts them."""
+        if way := self.guide(scope).through(states):
+            self.go(self._graft(scope, None, way))
+        return len(way)
 
     def rescope(self, scope: Scope) -> str:
         """Takes the same steps under other safeguards or bounds. The old branch stays."""

@@ -29,7 +29,9 @@ def event(node: Node, lead: str = "", *, in_passing: bool = False) -> Iterator[s
         changes = f" So {'; '.join(scene.changes)}." if scene.changes else ""
         yield wrapped(f"{lead}{node.place:4}. ", f"{scene.text}.{changes}")
     indent = " " * (len(lead) + 6)
-    if node.verdict and not (in_passing and node.parent and node.parent.worst == node.worst):
+    if node.verdict and not (
+        in_passing and node.parent and node.parent.violation == node.violation
+    ):
         yield from (wrapped(indent, f"{seen.text}.") for seen in node.observations)
         yield wrapped(indent, node.verdict)
     if node.note:

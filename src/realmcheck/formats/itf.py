@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from realmcheck.errors import BadFile
+from realmcheck.formats import itf_values
 from realmcheck.formats.files import read_text
+from realmcheck.formats.output import Kind
 from realmcheck.formats.values import Record, Value, compact
 
 VERSION = 1
 SUFFIX = ".itf.json"
-
-_INDEX = '{"#meta":{"index":'
+KIND = Kind("a trace", r'\{.*"#meta".*"realmcheck"\s*:')
+# Stands for the model of another tool's trace, whose steps have no labels either.
+FOREIGN = ""
 
 
 @dataclass(frozen=True)
@@ -23,11 +26,9 @@ class Step:
     state: Record
 
     @functools.cached_property
-    def json_after_index(self) -> str:
+    def untyped(self) -> str:
         """Generated traces have most of their steps in common."""
-        return compact({"#meta": {"index": 0, **self.label}, **encode(self.state)}).removeprefix(
-            f"{_INDEX}0"
-        )
+        return compact({"#meta": self.label, **self.state})
 
 
 @dataclass(frozen=True)
@@ -49,36 +50,36 @@ class Trace:
         return [step.label for step in self.steps[1:]]
 
 
-def encode(value: Value) -> Value:
-    if isinstance(value, dict):
-        return {name: encode(part) for name, part in value.items()}
-    if isinstance(value, list):
-        return [encode(part) for part in value]
-    if isinstance(value, int) and not isinstance(value, bool):
-        return {"#bigint": str(value)}
-    return value
-
-
-def _decode_object(fields: Record) -> Value:
-    return int(fields["#bigint"]) if "#bigint" in fields else fields.get("#tup", fields)
-
-
 def loads(text: str) -> Value:
-    return json.loads(text, object_hook=_decode_object)
+    return json.loads(text, object_hook=itf_values.decoded)
+
+
+def text_of(trace: Trace) -> str:
+    types, states = itf_values.columns([step.state for step in trace.steps])
+    lines = [
+        compact({"#meta": {"index": index, **step.label}, **state})
+        for index, (step, state) in enumerate(zip(trace.steps, states, strict=True))
+    ]
+    return _document(trace, {"varTypes": types}, lines)
+
+
+def _document(trace: Trace, types: Record, states: list[str]) -> str:
+    """One state a line, so that a change to a stored trace reads well as a diff."""
+    meta = {"format": "ITF", "realmcheck": VERSION, "model": trace.model, "name": trace.name}
+    meta |= trace.about | types
+    loop = f',\n"loop":{compact(meta.pop("loop"))}' if "loop" in meta else ""
+    variables, listed = compact(list(trace.steps[0].state)), ",\n".join(states)
+    return f'{{"#meta":{compact(meta)},\n"vars":{variables}{loop},\n"states":[\n{listed}\n]}}\n'
 
 
 def write_trace(trace: Trace, folder: Path) -> Path:
-    """One state a line, so that a change to a stored trace reads well as a diff."""
-    meta = {"format": "ITF", "realmcheck": VERSION, "model": trace.model, "name": trace.name}
-    states = ",\n".join(
-        f"{_INDEX}{index}{step.json_after_index}" for index, step in enumerate(trace.steps)
-    )
-    folder.mkdir(parents=True, exist_ok=True)
+    return KIND.write(folder / (trace.name + SUFFIX), text_of(trace))
+
+
+def write_untyped(trace: Trace, folder: Path) -> Path:
+    """For the cache: it is quick, and only `read_trace` takes it."""
     path = folder / (trace.name + SUFFIX)
-    path.write_text(
-        f'{{"#meta":{compact(meta | trace.about)},\n'
-        f'"vars":{compact(list(trace.steps[0].state))},\n"states":[\n{states}\n]}}\n'
-    )
+    path.write_text(_document(trace, {}, [step.untyped for step in trace.steps]))
     return path
 
 
@@ -89,8 +90,11 @@ def read_trace(path: Path) -> Trace:
         raise BadFile(path, error.lineno, f"this is not JSON: {error.msg}") from error
     except (ValueError, TypeError, RecursionError) as error:
         raise BadFile(path, None, f"this is not ITF: {error}") from error
-    meta = document.get("#meta") if isinstance(document, dict) else None
-    if not isinstance(meta, dict) or not isinstance(meta.get("model"), str):
+    meta = document.get("#meta", {}) if isinstance(document, dict) else None
+    is_foreign = (
+        isinstance(meta, dict) and "vars" in document and not {"model", "realmcheck"} & {*meta}
+    )
+    if not isinstance(meta, dict) or not (is_foreign or isinstance(meta.get("model"), str)):
         raise BadFile(path, 1, 'a trace must name its model: {"#meta": {"model": ...}}')
     if (version := meta.pop("realmcheck", VERSION)) != VERSION:
         found = json.dumps(version)
@@ -98,13 +102,17 @@ def read_trace(path: Path) -> Trace:
     states = document.get("states")
     if not isinstance(states, list) or not states:
         raise BadFile(path, None, "the trace has no `states`")
-    steps = [_step(path, index, state) for index, state in enumerate(states)]
-    about = {key: value for key, value in meta.items() if key not in ("format", "model", "name")}
-    return Trace(meta["model"], path.name.removesuffix(SUFFIX), steps, about)
+    steps = [_step(path, index, state, is_foreign) for index, state in enumerate(states)]
+    told = {} if is_foreign else meta.keys() - {"format", "model", "name", "varTypes"}
+    about = {key: meta[key] for key in meta if key in told}
+    about |= {"loop": document["loop"]} if document.get("loop") is not None else {}
+    return Trace(meta.get("model", FOREIGN), path.name.removesuffix(SUFFIX), steps, about)
 
 
-def _step(path: Path, index: int, state: Value) -> Step:
+def _step(path: Path, index: int, state: Value, is_foreign: bool) -> Step:
     label = state.pop("#meta", {}) if isinstance(state, dict) else None
+    if isinstance(label, dict) and is_foreign:
+        return Step({}, state)
     if not isinstance(label, dict) or (index > 0 and not isinstance(label.get("action"), str)):
         raise BadFile(path, line_of_state(path, index), f"state {index} has no #meta.action")
     label.pop("index", None)

@@ -7,17 +7,32 @@ const $ = (id) => document.getElementById(id);
 
 let working = false;
 let playing = null;
+let ticket = "";
+
+// Every request says what this page shows, since another tab may have moved the session on.
+function shown() {
+  const { node: at, end } = $("position")?.dataset ?? {};
+  return at ? { at, end } : {};
+}
+
+function address(path, fields = shown()) {
+  const url = new URL(path, location);
+  const token = new URLSearchParams(location.search).get("token");
+  for (const [name, value] of Object.entries({ token, ...fields })) url.searchParams.set(name, value);
+  return url;
+}
 
 async function send(verb, fields = {}) {
   if (working) return;
   working = true;
+  ticket = crypto.randomUUID();
   document.body.setAttribute("aria-busy", "true");
   const watch = setInterval(showProgress, 400);
   try {
-    const response = await fetch("do", {
+    const response = await fetch(address("do", {}), {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ verb, at: $("position")?.dataset.node ?? "", ...fields }),
+      body: JSON.stringify({ verb, ticket, ...shown(), ...fields }),
     });
     if (!response.ok) throw new Error(await response.text());
     show(await response.text());
@@ -32,7 +47,7 @@ async function send(verb, fields = {}) {
 }
 
 async function showProgress() {
-  const progress = await fetch("progress").then((response) => response.json()).catch(() => null);
+  const progress = await fetch(address("progress", { ticket })).then((response) => response.json()).catch(() => null);
   if (!working || !progress) return;
   const appears = progress.cancellable && ($("busy").hidden || $("cancel").hidden);
   $("progress").textContent = progress.text;
@@ -74,6 +89,7 @@ function show(html) {
 }
 
 function markStep() {
+  for (const link of document.querySelectorAll("a[download]")) link.href = address(link.pathname);
   if ($("lanes")) markInLanes($("lanes"), Number($("position").dataset.step));
 }
 
@@ -93,7 +109,7 @@ document.addEventListener("click", (event) => {
   const target = event.target.closest("button, input[data-verb], #lanes .step");
   if (!target) return;
   if (target.id === "cancel") {
-    fetch("cancel", { method: "POST", headers: { "Content-Type": "application/json" }, body: "{}" });
+    fetch(address("cancel", { ticket }), { method: "POST" });
   } else if (target.id === "play") {
     playing ? pause() : play();
   } else if (target.dataset.verb || target.dataset.step) {
@@ -126,7 +142,7 @@ document.addEventListener("input", (event) => {
 
 document.addEventListener("toggle", async ({ target }) => {
   if (!target.open || !target.dataset.fetch) return;
-  const response = await fetch(target.dataset.fetch).catch(() => null);
+  const response = await fetch(address(target.dataset.fetch)).catch(() => null);
   if (response?.ok) target.lastElementChild.innerHTML = await response.text();
   else target.lastElementChild.textContent = response ? await response.text() : "realmcheck is not running.";
 }, true);
