@@ -21,6 +21,8 @@ FLAGS = [
 ]
 INSTALLED_PACKAGES = "/var/lib/dpkg/status"
 PACKAGES = ["chromium", "fonts-dejavu-core", "fonts-liberation"]
+# The system's own are no older, and its loader needs them.
+SYSTEM_LIBRARIES = ("libc6", "libgcc-s1", "libstdc++6")
 FONTS = """<fontconfig>
 <dir prefix="relative">usr/share/fonts</dir><dir>/usr/share/fonts</dir>
 <cachedir prefix="xdg">fonts</cachedir>
@@ -32,14 +34,18 @@ PURPOSE = "fetch Chromium for the browser tests (or put one on PATH)"
 
 
 def _unpack_into(root):
-    """Of this system's own release, with only those libraries that the system lacks."""
-    release = platform.freedesktop_os_release()["VERSION_CODENAME"]
+    """On Debian, only what the system lacks. Ubuntu's is a snap, so it gets Debian 12's whole."""
+    system = platform.freedesktop_os_release()
+    is_debian = system["ID"] == "debian"
+    release = system["VERSION_CODENAME"] if is_debian else "bookworm"
     with debian.private_apt("deb", release, PURPOSE) as (apt, state):
-        shutil.copy(INSTALLED_PACKAGES, state / "status")
+        if is_debian:
+            shutil.copy(INSTALLED_PACKAGES, state / "status")
         fetch = ["install", "--download-only", "--no-install-recommends"]
         run_or_fail([*apt, *fetch, *PACKAGES], PURPOSE)
         for archive in sorted(state.glob("cache/archives/*.deb")):
-            run_or_fail(["dpkg-deb", "--extract", archive, root], PURPOSE)
+            if archive.name.partition("_")[0] not in SYSTEM_LIBRARIES:
+                run_or_fail(["dpkg-deb", "--extract", archive, root], PURPOSE)
     (root / "fonts.conf").write_text(FONTS)
 
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import shutil
 from collections.abc import Callable
 from typing import Annotated, NoReturn
 
@@ -14,7 +13,7 @@ from realmcheck.cli.options import Json
 from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.conformance import builds
 from realmcheck.conformance.port_checks import examine_port
-from realmcheck.engines import apalache, java
+from realmcheck.engines import apalache, debian, java
 from realmcheck.engines.processes import require, run
 from realmcheck.errors import Undecided
 from realmcheck.formats.values import Record
@@ -35,7 +34,7 @@ def _tlc() -> str:
 def _tf_a() -> str:
     if os.environ.get("REALMCHECK_TF_A") or (paths.home() / "tf-a").exists():
         return str(builds.tf_a_tree())
-    if shutil.which("apt-get") and builds.DEBIAN_KEYRING.exists():
+    if debian.is_available():
         return "apt-get will fetch it on first use"
     raise Undecided("set REALMCHECK_TF_A to a tree of TF-A 2.12")
 
@@ -46,7 +45,7 @@ _TOOLS: list[tuple[str, bool, Callable[[], str]]] = [
     ("javac", True, lambda: _version("javac", java.JDK_PACKAGE)),
     ("TLC", True, _tlc),
     ("C compiler", True, lambda: _version(os.environ.get("CC", "cc"), "gcc libc6-dev")),
-    ("TF-A", True, _tf_a),
+    ("TF-A", False, _tf_a),
     ("Apalache", False, apalache.launcher),
     *arch_tools.doctor_rows(),
 ]

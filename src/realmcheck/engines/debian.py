@@ -2,18 +2,21 @@
 ever, needs no root, and leaves the system alone."""
 
 import contextlib
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from realmcheck.engines.processes import run_or_fail
+from realmcheck.engines.processes import last_lines, run, run_or_fail
 from realmcheck.errors import Undecided
 
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
 _RELEASES = ("bullseye", "bookworm", "trixie", "forky", "sid", "stable", "testing", "unstable")
+_ABOUT_DEBIAN = ("debian-archive-keyring", "python-apt-common")
+_TEMPLATE = "usr/share/python-apt/templates/Debian.info"
 # The system's hooks would refresh its own caches, and its further indexes are of no use here.
 _SETTINGS = """\
 #clear APT::Update;
@@ -28,42 +31,62 @@ Dir::Cache::pkgcache "pkgcache.bin";
 
 
 def is_available() -> bool:
-    return bool(shutil.which("apt-get")) and KEYRING.exists()
+    return bool(shutil.which("apt-get"))
 
 
 @contextlib.contextmanager
 def private_apt(kind: str, release: str, purpose: str) -> Iterator[tuple[list[str], Path]]:
     """An apt-get that knows only `kind` (deb or deb-src) of one release, and a folder for it."""
     if not is_available():
-        raise Undecided(f"cannot {purpose}: that needs apt-get and debian-archive-keyring")
+        raise Undecided(f"cannot {purpose}: that needs apt-get")
     with tempfile.TemporaryDirectory(prefix="realmcheck-apt-") as name:
         state = Path(name)
-        for folder in ("lists/partial", "cache/archives/partial", "empty"):
-            (state / folder).mkdir(parents=True)
-        (state / "status").touch()
-        (state / "settings").write_text(_SETTINGS)
-        sources = state / "sources.list"
-        sources.write_text(f"{kind} [signed-by={KEYRING}] {_mirror(purpose)} {release} main\n")
-        places = {
-            "Etc::SourceList": sources,
-            "Etc::SourceParts": state / "empty",
-            "Cache": state / "cache",
-            "State": state,
-            "State::status": state / "status",
-        }
-        apt = ["apt-get", "-qq", "-c", str(state / "settings")]
-        apt += [f"-oDir::{setting}={place}" for setting, place in places.items()]
-        run_or_fail([*apt, "--error-on=any", "update"], purpose)
-        yield apt, state
+        apt = _apt_in(state)
+        (state / "empty").mkdir()
+        apt += [
+            f"-oDir::Etc::SourceList={state}/sources.list",
+            f"-oDir::Etc::SourceParts={state}/empty",
+        ]
+        failures = []
+        for mirror, keyring in _archives(state / "system", purpose):
+            (state / "sources.list").write_text(
+                f"{kind} [signed-by={keyring}] {mirror} {release} main\n"
+            )
+            status, output = run([*apt, "--error-on=any", "update"])
+            if status == 0:
+                yield apt, state
+                return
+            failures.append(last_lines(output))
+        raise Undecided("\n".join([f"could not {purpose}: no Debian mirror answers", *failures]))
 
 
-def _mirror(purpose: str) -> str:
+def _apt_in(state: Path) -> list[str]:
+    for folder in ("lists/partial", "cache/archives/partial"):
+        (state / folder).mkdir(parents=True)
+    (state / "status").touch()
+    (state / "settings").write_text(_SETTINGS)
+    places = {"Cache": state / "cache", "State": state, "State::status": state / "status"}
+    apt = ["apt-get", "-qq", "-c", str(state / "settings")]
+    return apt + [f"-oDir::{setting}={place}" for setting, place in places.items()]
+
+
+def _archives(state: Path, purpose: str) -> Iterator[tuple[str, Path]]:
+    """Debian mirrors, each with its keys: the system's own, and then Debian's default one.
+
+    Ubuntu has none configured, but its own signed packages have that one's address and keys.
+    """
     listing = ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
-    for line in run_or_fail(listing, purpose).splitlines():
+    for line in dict.fromkeys(run_or_fail(listing, purpose).splitlines()):
         release, _, mirror = line.partition(" ")
-        if release in _RELEASES and "debian" in mirror:
-            return mirror
-    raise Undecided(f"cannot {purpose}: apt's sources name no Debian mirror")
+        if release in _RELEASES and "debian" in mirror and KEYRING.exists():
+            yield mirror, KEYRING
+    apt = _apt_in(state)
+    run([*apt, "update"])  # Another of its sources may be broken.
+    run_or_fail([*apt, "download", *_ABOUT_DEBIAN], purpose, folder=state)
+    for archive in state.glob("*.deb"):
+        run_or_fail(["dpkg-deb", "--extract", archive, state], purpose)
+    for mirror in re.findall(r"^BaseURI: (\S+)", (state / _TEMPLATE).read_text(), re.MULTILINE)[:1]:
+        yield mirror, state / KEYRING.relative_to("/")
 
 
 def unpack_unstable(
