@@ -16,7 +16,7 @@ KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
 _RELEASES = ("bullseye", "bookworm", "trixie", "forky", "sid", "stable", "testing", "unstable")
 _ABOUT_DEBIAN = ("debian-archive-keyring", "python-apt-common")
-_TEMPLATE = "usr/share/python-apt/templates/Debian.info"
+_TEMPLATES = "usr/share/python-apt/templates/[Dd]ebian.info"
 # The system's hooks would refresh its own caches, and its further indexes are of no use here.
 _SETTINGS = """\
 #clear APT::Update;
@@ -85,8 +85,9 @@ def _archives(state: Path, purpose: str) -> Iterator[tuple[str, Path]]:
     run_or_fail([*apt, "download", *_ABOUT_DEBIAN], purpose, folder=state)
     for archive in state.glob("*.deb"):
         run_or_fail(["dpkg-deb", "--extract", archive, state], purpose)
-    for mirror in re.findall(r"^BaseURI: (\S+)", (state / _TEMPLATE).read_text(), re.MULTILINE)[:1]:
-        yield mirror, state / KEYRING.relative_to("/")
+    for template in state.glob(_TEMPLATES):
+        if found := re.search(r"^BaseURI: (\S+/debian/)$", template.read_text(), re.MULTILINE):
+            yield found[1], state / KEYRING.relative_to("/")
 
 
 def unpack_unstable(
