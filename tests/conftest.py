@@ -3,18 +3,22 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from realmcheck import paths
-from realmcheck.conformance import builds, suites
-from realmcheck.conformance.judge import Tally, judge_for
-from realmcheck.conformance.target import Target
+from realmcheck.design.catalogue import model_named
 from realmcheck.formats import log
-from realmcheck.mutation.workshop import Workshop
+from realmcheck.judging.dialects import dialect_for
+from realmcheck.judging.judge import Judge, Tally
+from realmcheck.targets.builds import built, default_firmware
+from realmcheck.targets.target import Target
+from realmcheck.testing.mutation.workshop import Workshop
+from realmcheck.testing.suites import Suites
+from realmcheck.views.story import tell
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100
@@ -58,6 +62,18 @@ def cli(tmp_path):
     return run
 
 
+def build_reference(tree=paths.CONFORMANCE, *, sanitized=False):
+    return built(replace(default_firmware(), tree=tree).targets()[sanitized])
+
+
+def suites_for(header):
+    return Suites(dialect_for(header))
+
+
+def story_of(trace):
+    return tell(trace, model_named(trace.model))
+
+
 def edit(path, old, new):
     text = path.read_text()
     assert old in text, f"{path.name} no longer has: {old}"
@@ -79,7 +95,7 @@ def recorded_logs():
 
 @pytest.fixture(scope="session")
 def reference():
-    with Target("reference", builds.build_reference()) as target:
+    with Target("reference", build_reference()) as target:
         yield target
 
 
@@ -104,7 +120,7 @@ def faulty(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def judge(reference):
-    with judge_for(reference.header) as started:
+    with Judge(reference.dialect()) as started:
         yield started
 
 
@@ -112,7 +128,7 @@ def generated(header, folder, *names):
     """A folder of the generated traces whose names have one of `names` in them."""
     chosen = folder / "chosen"
     chosen.mkdir(exist_ok=True)
-    for trace in suites.suite("rmm", header, lambda _: None):
+    for trace in suites_for(header).files("rmm"):
         if any(name in trace.name for name in names):
             shutil.copy(trace, chosen)
     return chosen

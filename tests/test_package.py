@@ -1,7 +1,9 @@
-"""The wheel, and the cache that a first run fills."""
+"""The wheel, the walk-through of docs/extending.md on it, and the cache that a first run fills."""
 
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import threading
@@ -9,7 +11,7 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import ENVIRONMENT
+from conftest import ENVIRONMENT, edit
 
 from realmcheck import paths
 
@@ -36,21 +38,74 @@ def test_the_wheel_has_every_file_of_the_product(wheel):
     assert wanted - set(zipfile.ZipFile(wheel).namelist()) == set()
 
 
-def test_the_installed_command_checks_and_replays_from_an_empty_folder(wheel, tmp_path):
-    site, empty = tmp_path / "site", tmp_path / "empty"
-    empty.mkdir()
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
+    site = tmp_path_factory.mktemp("site")
     install = ["install", "--quiet", "--no-deps", "--no-index", "--no-compile", f"--target={site}"]
     subprocess.run([sys.executable, "-m", "pip", *install, wheel], check=True)
+    return site
 
+
+def run_installed(site, folder, *arguments, typed=""):
+    command, environment = site / "bin" / "realmcheck", os.environ | {"PYTHONPATH": str(site)}
+    return subprocess.run(
+        [command, *arguments],
+        cwd=folder,
+        env=environment,
+        input=typed,
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_the_installed_command_checks_and_replays_from_an_empty_folder(installed, tmp_path):
     def verdict(*arguments):
-        command = [site / "bin" / "realmcheck", *arguments, "--json"]
-        environment = os.environ | {"PYTHONPATH": str(site)}
-        done = subprocess.run(command, cwd=empty, env=environment, stdout=subprocess.PIPE)
+        done = run_installed(installed, tmp_path, *arguments, "--json")
         return json.loads(done.stdout)["results"][0]["verdict"]
 
-    shipped = site / "realmcheck" / "shipped"
+    shipped = installed / "realmcheck" / "shipped"
     assert verdict("check", "portal-smmu-attachment") == "holds"
     assert verdict("replay", shipped / "traces/attacks/unique_vmid.itf.json") == "conforms"
+
+
+def apply_diff(folder, diff):
+    for name, body in re.findall(r"(?ms)^--- (\S+)\n(.*?)(?=^--- |\Z)", diff):
+        sides = [
+            "".join(f"{line[1:]}\n" for line in body.splitlines() if not line.startswith(other))
+            for other in "+-"
+        ]
+        edit(folder / name, *sides)
+
+
+def test_the_walk_through_does_what_its_page_says(installed, tmp_path):
+    page = (paths.PROJECT / "docs" / "extending.md").read_text()
+    blocks, statuses = r"(?ms)^```(\w+) ?(\S*)\n(.*?)^```", []
+    for kind, name, block in re.findall(blocks, page):
+        if name:
+            (tmp_path / name).write_text(block)
+        elif kind == "diff":
+            apply_diff(tmp_path, block)
+        for session in block.split("$ realmcheck ")[1:]:
+            command, *lines = session.splitlines()
+            typed = "".join(f"{line[2:]}\n" for line in lines if line.startswith("> "))
+            run = run_installed(installed, tmp_path, *shlex.split(command), typed=typed)
+            assert [line for line in lines if line not in run.stdout] == [], run.stdout + run.stderr
+            statuses.append(run.returncode)
+    assert statuses == [0, 1, 0, 0, 1, 0, 0]
+    firmware = re.findall(blocks, page.partition("### On to firmware")[2])
+    assert sum(block.count("\n") for kind, _, block in firmware if kind != "console") < 100
+
+    faulty = ["./pinning", "--target", "pinning-without-unpin_on_destroy", "--json"]
+    attack = "realmcheck-out/attacks/unpin_on_destroy.itf.json"
+    for command in (["replay", attack], ["fuzz", "--seed", "1", "--causes", "1"]):
+        run = run_installed(installed, tmp_path, *command, *faulty)
+        [result] = json.loads(run.stdout)["results"]
+        assert run.returncode == 1 and "device_read" in result["reason"]
+    assert (
+        run_installed(installed, tmp_path, "validate", "./pinning", result["trace"]).returncode == 1
+    )
+    explored = run_installed(installed, tmp_path, "explore", "./pinning", "--load", result["trace"])
+    assert "The firmware diverges here" in explored.stdout and "no step" not in explored.stdout
 
 
 def test_two_first_runs_at_once_build_once(tmp_path, monkeypatch):
@@ -74,4 +129,4 @@ def test_a_first_run_that_is_killed_leaves_a_usable_cache(tmp_path, monkeypatch)
     subprocess.run([sys.executable, "-c", script], env=ENVIRONMENT | {"REALMCHECK_HOME": tmp_path})
     assert list(tmp_path.rglob("half"))
     folder = paths.cached("tools/tool", lambda folder: (folder / "whole").touch())
-    assert [file for file in tmp_path.rglob("*") if file.is_file()] == [folder / "whole"]
+    assert list(tmp_path.glob("tools/*/*")) == [folder / "whole"]

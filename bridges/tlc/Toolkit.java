@@ -50,6 +50,11 @@ public final class Toolkit {
         return reached.contains(action) || scripted.contains(action);
     }
 
+    public static Value AsRecord(Value value) {
+        Value record = value.toRcd();
+        return record == null ? value : record;
+    }
+
     public static Value Given(Value record, Value blank) {
         RecordValue full = (RecordValue) record.toRcd();
         RecordValue blanks = (RecordValue) blank.toRcd();

@@ -91,7 +91,8 @@ bool gpc_walk_allows(enum kit_pas pas, uint64_t pa)
 
 bool gpc_allows(enum kit_pas pas, uint64_t pa)
 {
-    return port.design ? port.design->gpc_allows(pas, pa) : gpc_walk_allows(pas, pa);
+    bool is_replaced = port.design && port.design->gpc_allows;
+    return is_replaced ? port.design->gpc_allows(pas, pa) : gpc_walk_allows(pas, pa);
 }
 
 void *gpc_access(enum kit_pas pas, uint64_t pa, size_t size)

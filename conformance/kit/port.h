@@ -33,7 +33,7 @@ struct port_agent {
 struct port_design {
     /* The name of its model, for the header. */
     const char *name;
-    /* Stands in for the granule protection check of the running CPU. */
+    /* Optional. Stands in for the granule protection check of the running CPU. */
     bool (*gpc_allows)(enum kit_pas pas, uint64_t pa);
     const struct port_agent *agents;
     size_t agent_count;

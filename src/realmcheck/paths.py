@@ -1,7 +1,7 @@
 """Where the project's sources are, and where what is built from them is kept."""
 
 import contextlib
-import fcntl
+import functools
 import glob
 import hashlib
 import os
@@ -10,7 +10,8 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import IO
+
+import filelock
 
 PACKAGE = Path(__file__).resolve().parent
 # Where a wheel has the project's other folders. pyproject.toml puts them there.
@@ -20,6 +21,8 @@ MODELS = PROJECT / "models" / "tla"
 INVARIANTS = PROJECT / "invariants"
 BRIDGE = PROJECT / "bridges" / "tlc"
 CONFORMANCE = PROJECT / "conformance"
+DEFAULT_OUT = Path("realmcheck-out")
+_MADE = ("__pycache__", DEFAULT_OUT.name)
 
 # Set while a run winds down, so that no thread goes on waiting for another run.
 interrupted = threading.Event()
@@ -37,6 +40,29 @@ def digest(files: Iterable[Path], *settings: object) -> str:
     for file in sorted(files):
         summary.update(file.name.encode() + hashlib.sha256(file.read_bytes()).digest())
     return summary.hexdigest()[:16]
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Less what is hidden, compiled from Python, or the output of a run."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        kept = (name for name in folders if not name.startswith(".") and name not in _MADE)
+        folders[:] = [name for name in kept if Path(parent, name) != SHIPPED]
+        found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(file for file in found if file.is_file())
+
+
+def digest_of_trees(folders: Iterable[Path]) -> str:
+    """Changes with the name or the contents of any file in them, but not with where they are."""
+    places = [(n, folder, file) for n, folder in enumerate(folders) for file in files_under(folder)]
+    return digest([], [(n, str(f.relative_to(folder)), digest([f])) for n, folder, f in places])
+
+
+@functools.cache
+def edition() -> str:
+    """Differs between any two installations that could give different verdicts."""
+    shipped = [PROJECT / name for name in ("bridges", "conformance", "invariants", "models")]
+    return digest_of_trees([PACKAGE, *shipped, PROJECT / "traces" / "vectors"])
 
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
@@ -69,22 +95,16 @@ def _build(folder: Path, build: Callable[[Path], None], alone: bool) -> None:
 @contextlib.contextmanager
 def _turn_to_build(folder: Path) -> Iterator[bool]:
     """Waits for any run that is building the same. False if the file system has no locks."""
-    file = home() / "locks" / f"{digest([], str(folder.relative_to(home())))}.building"
-    file.parent.mkdir(exist_ok=True)
-    with file.open("w") as lock:
-        yield _acquired(lock)
-        # Whoever still waits for it finds the folder, and builds nothing.
-        file.unlink(missing_ok=True)
-
-
-def _acquired(lock: IO[str]) -> bool:
-    while True:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if interrupted.wait(0.1):
-                raise KeyboardInterrupt from None
-        except OSError:
-            return False
-        else:
-            return True
+    lock = filelock.FileLock(home() / "locks" / digest([], str(folder.relative_to(home()))))
+    try:
+        while not lock.is_locked:
+            with contextlib.suppress(filelock.Timeout):
+                lock.acquire(timeout=0.1)
+            if interrupted.is_set() and not lock.is_locked:
+                raise KeyboardInterrupt
+    except (NotImplementedError, OSError):
+        pass
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()

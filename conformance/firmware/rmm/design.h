@@ -1,8 +1,11 @@
-/* Where an extension of CCA takes part in running a REC. It links its own in place of plain.c. */
+/* Where an extension of CCA takes part. Whichever of these it does not define is plain.c's. */
 #ifndef RMM_DESIGN_H
 #define RMM_DESIGN_H
 
 #include "rmm/rec.h"
+
+/* An SMC from the Host. Returns the status, and leaves any results in out[1] to out[4]. */
+uint64_t design_host_call(const uint64_t *x, uint64_t *out);
 
 /* The two halves of the Host's run page. False if the page cannot be used. */
 bool design_read_entry(uint64_t run_pa, uint64_t entry[ENTRY_WORDS]);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "rmm/design.h"
 #include "rmm/rmm.h"
 
 enum { RESULT_REGISTERS = 5 };
@@ -19,7 +20,7 @@ static uint64_t rmi_features(uint64_t index, uint64_t *value)
     return RMI_SUCCESS;
 }
 
-static uint64_t dispatch(const uint64_t *x, uint64_t *out)
+uint64_t rmi_dispatch(const uint64_t *x, uint64_t *out)
 {
     switch ((uint32_t)x[0]) {
     case RMI_VERSION:
@@ -76,6 +77,6 @@ static uint64_t dispatch(const uint64_t *x, uint64_t *out)
 void rmm_handle_call(uint64_t x[GENERAL_REGISTERS])
 {
     uint64_t out[RESULT_REGISTERS] = {0};
-    out[0] = dispatch(x, out);
+    out[0] = design_host_call(x, out);
     memcpy(x, out, sizeof out);
 }

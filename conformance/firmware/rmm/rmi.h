@@ -7,6 +7,9 @@
 
 #include "rmm/interface.h"
 
+/* rmi.c: the command that x[0] names. */
+uint64_t rmi_dispatch(const uint64_t *x, uint64_t *out);
+
 /* rmi_granule.c */
 uint64_t rmi_granule_delegate(uint64_t pa);
 uint64_t rmi_granule_undelegate(uint64_t pa);

@@ -38,6 +38,9 @@ static const struct port_rmm rmm = {
     .host_call = rmm_handle_call,
 };
 
+/* An extension defines this to add its agents. Without one, its address is NULL. */
+extern const struct port_design added_design __attribute__((weak));
+
 const struct port port = {
     .memory = &delegable,
     .memory_count = 1,
@@ -45,5 +48,6 @@ const struct port port = {
     .physical = physical,
     .el3_call = el3_call,
     .rmm = &rmm,
+    .design = &added_design,
     .granule_of_lock = granule_of_lock,
 };

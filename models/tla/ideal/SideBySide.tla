@@ -28,7 +28,7 @@ NotYet == -3
 Gone == -4
 
 BesideInit ==
-    /\ ideal = IdealReset /\ twin = Reset /\ idealTwin = IdealReset /\ victim = NotYet
+    /\ ideal = IdealReset /\ twin = Boot /\ idealTwin = IdealReset /\ victim = NotYet
     /\ answersDiffered = FALSE /\ misled = FALSE
 
 \* @type: ($ideal, $call, $outcome) => $ideal;

@@ -71,10 +71,10 @@ Init == nano = Boot /\ depth = 0 /\ \E name \in From : script = Script(name)
 
 SetUp ==
     /\ script # <<>>
-    /\ Assert(Possible(nano, Head(script)) /\ Reply(nano, Head(script)).failed = {}, "a move of honest use is refused")
+    /\ Assert(Possible(nano, Head(script)) /\ Outcome(nano, Head(script)).failed = {}, "a move of honest use is refused")
     /\ script' = Tail(script)
     /\ UNCHANGED depth
-    /\ Happens(Head(script), Reply(nano, Head(script)), TRUE)
+    /\ Happens(Head(script), Outcome(nano, Head(script)), TRUE)
 
 \* @type: Set($move) => Bool;
 OneOf(moves) ==
@@ -82,11 +82,11 @@ OneOf(moves) ==
     /\ \E c \in moves :
           /\ Possible(nano, c)
           /\ c.name = "TAMPER" => Cardinality(CoreOf(nano, c.core).tampered) < Tampers
-          /\ \E reply \in {Reply(nano, c)} :
+          /\ \E reply \in {Outcome(nano, c)} :
                 /\ depth' = IF Depth = 0 \/ reply.next = nano THEN depth ELSE depth + 1
                 /\ Happens(c, reply, FALSE)
 
-Search == script = <<>> /\ (Depth = 0 \/ depth < Depth) /\ OneOf(AllMoves)
+Search == script = <<>> /\ (Depth = 0 \/ depth < Depth) /\ (OneOf(AllMoves) \/ OneOf(AddedCalls(nano)))
 
 Next == SetUp \/ Search
 =============================================================================

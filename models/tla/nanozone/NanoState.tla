@@ -89,7 +89,7 @@ LoadSteps ==
 
 \* Each map is sparse: the operators below give its default.
 \* @type: $nano;
-Boot ==
+Reset ==
     LET \* @type: Str -> Str;
         monitor == PutAll(Empty, When(On("gpts_in_root"), "gpts"), "root") IN
     [memory |-> "peer" :> SecretOf(OtherProcess),
@@ -104,6 +104,9 @@ Boot ==
      \* History for the invariants: what the program meant each pointer to be, what each
      \* domain may expect in its page, and switches that no intact call chain led to.
      stored |-> Empty, promised |-> Empty, illicit |-> {}]
+
+\* Part of the contract; see Rulings.tla.
+Boot == Reset
 
 \* @type: ($nano, Str) => $word;
 WordAt(m, page) == Get(m.memory, page, Zero)

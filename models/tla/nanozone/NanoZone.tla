@@ -3,7 +3,7 @@
 (* its devices, the other worlds, untrusted code in the process, and any domain.  *)
 EXTENDS NanoPointers
 
-\* Whether the actor is there to make the move. What comes of it is for Reply to say.
+\* Whether the actor is there to make the move. What comes of it is for Outcome to say.
 \* @type: ($nano, $move) => Bool;
 Possible(m, c) ==
     LET user == InUser(m, c.core)
@@ -29,9 +29,10 @@ Possible(m, c) ==
       [] c.name = "REMAP" -> known
       [] c.name = "RESERVE_SLOT" -> user /\ ThreadOn(m, c.core).reserved = None
       [] c.name = "BACK_UP" -> user /\ ThreadOn(m, c.core).reserved # None
+      [] OTHER -> TRUE
 
 \* @type: ($nano, $move) => $reply;
-Reply(m, c) ==
+BaseOutcome(m, c) ==
     CASE c.name = "READ" -> Unless(m, AccessFailures(m, c.core, c.page, "r"), m)
       [] c.name = "WRITE" -> Write(m, c)
       [] c.name = "STORE_SECRET" -> StoreSecret(m, c)
@@ -56,6 +57,12 @@ Reply(m, c) ==
       [] c.name = "CALL" -> Call(m, c)
       [] c.name = "RETURN" -> ReturnToGate(m, c)
       [] c.name = "RUN_INSTRUCTION" -> RunInstruction(m, c)
+
+\* @type: ($nano, $move) => $reply;
+Outcome(m, c) == BaseOutcome(m, c)
+
+\* @type: $nano => Set($move);
+AddedCalls(m) == {}
 
 VARIABLE
     \* @type: $nano;

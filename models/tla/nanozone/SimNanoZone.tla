@@ -4,5 +4,6 @@ EXTENDS MCNanoZone
 
 SimNext ==
     \/ SetUp
+    \/ script = <<>> /\ OneOf(AddedCalls(nano)) /\ nano' # nano
     \/ \E name \in Tried : script = <<>> /\ OneOf(Moves(name)) /\ nano' # nano
 =============================================================================

@@ -76,11 +76,11 @@ Init == soc = Boot /\ depth = 0 /\ \E name \in From : script = Script(name)
 
 SetUp ==
     /\ script # <<>>
-    /\ Assert(Possible(soc, Head(script)) /\ Answer(soc, Head(script)).failed = {},
+    /\ Assert(Possible(soc, Head(script)) /\ Outcome(soc, Head(script)).failed = {},
               "a request of honest use is refused")
     /\ script' = Tail(script)
     /\ UNCHANGED depth
-    /\ Happens(Head(script), Answer(soc, Head(script)), TRUE)
+    /\ Happens(Head(script), Outcome(soc, Head(script)), TRUE)
 
 Searching == script = <<>> /\ (Depth = 0 \/ depth < Depth)
 
@@ -89,21 +89,21 @@ OneOf(requests) ==
     /\ UNCHANGED script
     /\ \E c \in requests :
           /\ Possible(soc, c)
-          /\ \E answer \in {Answer(soc, c)} :
+          /\ \E answer \in {Outcome(soc, c)} :
                 /\ depth' = IF Depth = 0 \/ answer.next = soc THEN depth ELSE depth + 1
                 /\ Happens(c, answer, FALSE)
 
-Search == Searching /\ OneOf(Calls \union Accesses)
+Search == Searching /\ (OneOf(Calls \union Accesses) \/ OneOf(AddedCalls(soc)))
 
 Next == SetUp \/ Search
 
 (* Fairness to a step that the bounds leave out would rule out every behaviour that *)
 (* needs it, and so pass. Leaving one out makes RequestsComplete fail instead.      *)
 \* @type: Set($request) => Set($request);
-Effective(requests) == {c \in requests \intersect Calls : Searching /\ Possible(soc, c) /\ Answer(soc, c).failed = {}}
+Effective(requests) == {c \in requests \intersect Calls : Searching /\ Possible(soc, c) /\ Outcome(soc, c).failed = {}}
 
 \* @type: Set($request) => Bool;
-Made(requests) == \E c \in Effective(requests) : soc' = Answer(soc, c).next
+Made(requests) == \E c \in Effective(requests) : soc' = Outcome(soc, c).next
 
 \* Strong fairness, spelt out because the default TLC is not to be trusted with ENABLED.
 Fairness ==

@@ -6,7 +6,7 @@ EXTENDS PortalDevices
 
 HandoverSteps == {"STREAM_BREAK", "SMMU_SYNC", "DEVICE_RESET", "STREAM_SWITCH"}
 
-\* Whether the actor is there to make the request. What it is answered is for Answer to say.
+\* Whether the actor is there to make the request. What it is answered is for Outcome to say.
 \* @type: ($soc, $request) => Bool;
 Possible(m, c) ==
     LET live == c.realm \in DOMAIN m.realms
@@ -30,7 +30,7 @@ Possible(m, c) ==
       [] c.name = "SYSTEM_MAP" -> SystemRuns(m) /\ \E e \in m.checked : e.vmid = c.vmid
       [] c.name \in {"HOST_UNMAP", "HOST_BYPASS"} -> SystemRuns(m)
       [] c.name = "HOST_MAP" -> m.system # Nobody
-      [] c.name \in {"DATA_DESTROY", "RMI_DETACH_DEV", "SECURE_DELEGATE", "SECURE_UNDELEGATE"} -> TRUE
+      [] OTHER -> TRUE
 
 \* @type: $soc => $answer;
 Always(next) == [failed |-> {}, next |-> next]
@@ -40,7 +40,7 @@ SecureMove(m, c, direction) ==
     IF c.page \in Pages THEN Moved(m, c.page, "secure", direction) ELSE Unless(m, {"not_memory"}, m)
 
 \* @type: ($soc, $request) => $answer;
-Answer(m, c) ==
+BaseOutcome(m, c) ==
     CASE c.name = "READ" -> Unless(m, AccessFailures(m, c), m)
       [] c.name = "WRITE" -> Write(m, c)
       [] c.name = "SUBMIT" -> Submit(m, c)
@@ -78,6 +78,12 @@ Answer(m, c) ==
       [] c.name = "STREAM_SWITCH" -> Always(Advanced(StreamSwitched(m, c.device), c.device))
       [] c.name = "RSI_DEV_MNG_DONE" ->
             CompleteTransfer(IF m.realms[c.realm].genuine THEN Advanced(m, c.device) ELSE m, c)
+
+\* @type: ($soc, $request) => $answer;
+Outcome(m, c) == BaseOutcome(m, c)
+
+\* @type: $soc => Set($request);
+AddedCalls(m) == {}
 
 VARIABLE
     \* @type: $soc;

@@ -78,7 +78,7 @@ HostStream == [valid |-> TRUE, table |-> HostVmid]
 
 \* Each map is sparse: the operators below give its default.
 \* @type: $soc;
-Boot ==
+Reset ==
     LET \* @type: Str -> Str;
         rooted == PutAll(Empty, {c \in DOMAIN Controls : On(Controls[c])}, "root") IN
     [memory |-> Empty,
@@ -95,6 +95,9 @@ Boot ==
      \* History for the invariants: whose each page is and what they may expect there, and
      \* who has been told that a device will be theirs.
      promised |-> Empty, waiting |-> {}]
+
+\* Part of the contract; see Rulings.tla.
+Boot == Reset
 
 \* @type: ($soc, Str) => $word;
 WordAt(m, page) == Get(m.memory, page, Zero)

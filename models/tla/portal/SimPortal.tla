@@ -4,6 +4,6 @@ EXTENDS MCPortal
 
 SimNext ==
     \/ SetUp
-    \/ Searching /\ OneOf(Accesses) /\ soc' # soc
+    \/ Searching /\ OneOf(Accesses \union AddedCalls(soc)) /\ soc' # soc
     \/ \E name \in Tried \ {"WRITE", "SUBMIT"} : Searching /\ OneOf(Requests(name)) /\ soc' # soc
 =============================================================================

@@ -1,11 +1,11 @@
 ------------------------------- MODULE Commands -------------------------------
 (* The meaning of every call. The model checker, the trace generator and the   *)
-(* judge all ask this one operator.                                            *)
+(* judge all ask Outcome, which a design may replace; see Rulings.tla.         *)
 EXTENDS RealmCommands, RecCommands, DataCommands, RipasCommands, SharingCommands, RecEntry, RsiCommands,
         PsciCommands, Accesses
 
 \* @type: ($machine, $call) => $outcome;
-Outcome(m, call) ==
+BaseOutcome(m, call) ==
     LET name == call.name IN
     CASE name = "RTT_READ_ENTRY" -> RttReadEntry(m, call)
       [] name = "RTT_CREATE" -> RttCreate(m, call)
@@ -57,6 +57,9 @@ Outcome(m, call) ==
       [] name = "UNKNOWN_REALM_CALL" -> Status(m, "NOT_SUPPORTED")
       [] name = "OTHER_REALM_CALL" -> Done(Resumed, m)
       [] name = "UNKNOWN_CALL" -> Done([NoResults EXCEPT !.status = "NOT_SUPPORTED"], m)
+
+\* @type: ($machine, $call) => $outcome;
+Outcome(m, call) == BaseOutcome(m, call)
 
 \* How a call and its outcome appear in a trace.
 (* @typeAlias: label = { action: Str, args: $call, result: $results, failed: Set(Str),

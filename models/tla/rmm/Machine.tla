@@ -37,6 +37,9 @@ MachineTypes == TRUE
 Reset == [gpt |-> Empty, states |-> Empty, memory |-> Empty, realms |-> Empty, recs |-> Empty,
           tables |-> Empty, references |-> Empty, vmids |-> {}, stale |-> {}]
 
+\* Part of the contract; see Rulings.tla.
+Boot == Reset
+
 \* @type: $request;
 NoRequest == [next |-> Page(0), top |-> Page(0), ripas |-> "", consent |-> FALSE]
 

@@ -42,5 +42,12 @@ SomeCallNamed(name) ==
     \E move \in Offered(name) : \E call \in Completed(move) :
         \E outcome \in {Outcome(machine, call)} : Step(call, outcome)
 
-Next == \E name \in Actions : SomeCallNamed(name)
+\* Part of the contract; see Rulings.tla.
+\* @type: $machine => Set($call);
+AddedCalls(m) == {}
+
+SomeAddedCall ==
+    script = <<>> /\ \E call \in AddedCalls(machine) : \E outcome \in {Outcome(machine, call)} : Step(call, outcome)
+
+Next == SomeAddedCall \/ \E name \in Actions : SomeCallNamed(name)
 =============================================================================

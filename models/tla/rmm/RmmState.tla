@@ -18,7 +18,7 @@ VARIABLES
     \* @type: $promises;
     promises
 
-StateInit == machine = Reset /\ script \in Scripts /\ promises = Empty
+StateInit == machine = Boot /\ script \in Scripts /\ promises = Empty
 
 \* @type: ($call, $outcome) => Bool;
 Apply(call, outcome) ==

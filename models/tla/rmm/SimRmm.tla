@@ -6,5 +6,6 @@ EXTENDS MCRmm
 
 SimNext ==
     \/ script # <<>> /\ MCNext
+    \/ UNCHANGED depth /\ SomeAddedCall /\ vars' # vars
     \/ \E name \in Issued : script = <<>> /\ UNCHANGED depth /\ SomeCallNamed(name) /\ vars' # vars
 =============================================================================

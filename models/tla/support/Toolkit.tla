@@ -20,6 +20,10 @@ Given(record, blank) == record
 \* @type: a => a;
 Canonical(value) == value
 
+\* For display: TLC takes records that are joined with @@ for a function, until it is told.
+\* @type: a => a;
+AsRecord(value) == value
+
 \* A name for a value, which no other value has. TLC gives a short one: its fingerprint.
 \* @type: a => Str;
 Digest(value) == ToString(value)

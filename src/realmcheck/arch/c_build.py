@@ -1,7 +1,6 @@
 """The Sail model as C: for firmware to link, and for Python to call."""
 
 import ctypes
-import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,8 @@ from pathlib import Path
 from realmcheck import paths
 from realmcheck.arch import tools
 from realmcheck.arch.source import Fields, Source
-from realmcheck.engines.processes import require, run_or_fail
+from realmcheck.engines import c
+from realmcheck.engines.processes import run_or_fail
 from realmcheck.errors import BadInput, Undecided, not_among
 from realmcheck.formats.vectors import Flat, Scalar
 
@@ -74,7 +74,7 @@ def _flat_entry(source: Source, function: str) -> str:
 def c_build(source: Source | None = None) -> CBuild:
     """Built on first use, and again whenever the model changes."""
     model = source or Source()
-    compiler = require(os.environ.get("CC", "cc"), "gcc libc6-dev")
+    compiler = c.compiler()
     sail = tools.sail()
     headers = sorted(BRIDGE.glob("*.h"))
 
@@ -95,7 +95,7 @@ def c_build(source: Source | None = None) -> CBuild:
 
     sources = [*model.files, *headers, Path(__file__), Path(__file__).with_name("source.py")]
     key = paths.digest(sources, compiler, tools.version_of(*sail))
-    folder = tools.built_once(f"sail/c-{key}", build)
+    folder = paths.cached(f"sail/c-{key}", build)
     return CBuild(folder, folder / f"{_NAME}.o", folder / f"{_NAME}.so")
 
 

@@ -4,17 +4,20 @@ import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from realmcheck.arch import against_firmware, against_qemu, against_tables, against_tla, tools
+from realmcheck.arch import tools
+from realmcheck.arch.compare import against_qemu, against_tables, against_tla
 from realmcheck.arch.model import Model
 from realmcheck.arch.results import ArchResult
 from realmcheck.arch.source import Source
 from realmcheck.arch.stored import current_vectors
-from realmcheck.checks.schedule import Job
+from realmcheck.checking.schedule import Job
+from realmcheck.design.plugin import shipped_designs
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided, not_among
 from realmcheck.formats.results import Result
 
-ORACLES = ("qemu", "sail-arm", *against_firmware.TARGETS, "tla")
+_FIRMWARE = {n: oracle for _, design in shipped_designs() for n, oracle in design.oracles.items()}
+ORACLES = ("qemu", "sail-arm", *_FIRMWARE, "tla")
 
 _NEEDS_SAIL = {
     "prove": "the proofs",
@@ -40,20 +43,20 @@ def comparisons(names: Sequence[str], tables: Path | None) -> list[tuple[str, Jo
         raise BadInput(not_among("oracle", unknown[0], ORACLES))
     if tables and not tables.is_dir():
         raise BadInput(f"--oracles is {tables}, which is not a folder")
-    permits = functools.cache(against_tla.permits)
 
-    def compare(name: str, progress: Progress) -> Iterable[ArchResult]:
+    def compare(name: str, progress: Progress) -> Iterable[Result]:
+        if name in _FIRMWARE:
+            return _FIRMWARE[name](progress)
         model = Model()
         if name == "qemu":
             return [against_qemu.compare(model)]
         if name == "sail-arm":
             return against_tables.compare(model, tables)
-        if name == "tla":
-            return [against_tla.compare(model)]
-        return [against_firmware.compare(model, name, permits(), progress)]
+        return [against_tla.compare(model)]
 
     def with_version(name: str, progress: Progress) -> Iterator[Result]:
         for result in compare(name, progress):
+            assert isinstance(result, ArchResult)
             result.tools = {"sail": tools.version_of(*tools.sail()), **(result.tools or {})}
             yield result
 

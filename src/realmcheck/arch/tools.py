@@ -1,6 +1,5 @@
 """Sail, Z3, Rust, QEMU and the cross compiler: the user's own, or else fetched on first use."""
 
-import fcntl
 import functools
 import os
 import re
@@ -56,17 +55,6 @@ CROSS_GCC = Tool(
 )
 
 
-def built_once(name: str, build: Callable[[Path], None]) -> Path:
-    """As `paths.cached`, but whoever else needs the same waits for it rather than repeat it."""
-    if not (paths.home() / name).is_dir():
-        locks = paths.home() / "locks"
-        locks.mkdir(parents=True, exist_ok=True)
-        with (locks / Path(name).name).open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            paths.cached(name, build)
-    return paths.home() / name
-
-
 @functools.cache
 def version_of(*command: str) -> str:
     """Empty for a program that does not run."""
@@ -102,7 +90,7 @@ def _fetched(tool: Tool, source: str, fetch: Callable[[Path, str], object]) -> P
         print(f"realmcheck: fetching {tool.name} from {source}", file=sys.stderr)
         fetch(folder, f"fetch {tool.name} from {source} (or {tool.cure})")
 
-    return built_once(tool.folder, announced)
+    return paths.cached(tool.folder, announced)
 
 
 def unpacked(tool: Tool) -> Unpacked:

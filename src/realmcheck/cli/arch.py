@@ -6,15 +6,17 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from realmcheck.arch import campaign, sampling
-from realmcheck.arch import prove as proofs
-from realmcheck.arch import vectors as making
-from realmcheck.checks.schedule import Job, run_jobs
+from realmcheck.arch import campaign
+from realmcheck.arch.solving import prove as proofs
+from realmcheck.arch.solving import sampling
+from realmcheck.arch.solving import vectors as making
+from realmcheck.checking.schedule import Job, run_jobs
 from realmcheck.cli.arch_explain import explain
-from realmcheck.cli.options import DEFAULT_OUT, Json, Out
+from realmcheck.cli.options import Json, Out
 from realmcheck.cli.output import errors_reported, finish, require_writable
 from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.vectors import FOLDER
+from realmcheck.paths import DEFAULT_OUT
 from realmcheck.views.progress import Activity
 
 app = typer.Typer(

@@ -11,12 +11,13 @@ from realmcheck import paths
 from realmcheck.arch import tools as arch_tools
 from realmcheck.cli.options import Json
 from realmcheck.cli.output import console, errors_reported, finish_json
-from realmcheck.conformance import builds
-from realmcheck.conformance.port_checks import examine_port
-from realmcheck.engines import apalache, debian, java
+from realmcheck.design.plugin import shipped_designs
 from realmcheck.engines.processes import require, run
+from realmcheck.engines.tla import apalache, java
 from realmcheck.errors import Undecided
 from realmcheck.formats.values import Record
+from realmcheck.targets.builds import command_of
+from realmcheck.targets.doctor import examine_port
 
 
 def _version(program: str, package: str) -> str:
@@ -31,21 +32,13 @@ def _tlc() -> str:
     return str(jar) if jar.exists() else f"{require('mvn', 'maven')} will fetch it on first use"
 
 
-def _tf_a() -> str:
-    if os.environ.get("REALMCHECK_TF_A") or (paths.home() / "tf-a").exists():
-        return str(builds.tf_a_tree())
-    if debian.is_available():
-        return "apt-get will fetch it on first use"
-    raise Undecided("set REALMCHECK_TF_A to a tree of TF-A 2.12")
-
-
 # Each tool, whether `verify` needs it, and how to find it.
 _TOOLS: list[tuple[str, bool, Callable[[], str]]] = [
     ("java", True, lambda: _version("java", java.JDK_PACKAGE)),
     ("javac", True, lambda: _version("javac", java.JDK_PACKAGE)),
     ("TLC", True, _tlc),
     ("C compiler", True, lambda: _version(os.environ.get("CC", "cc"), "gcc libc6-dev")),
-    ("TF-A", False, _tf_a),
+    *(tool for _, design in shipped_designs() for tool in design.tools),
     ("Apalache", False, apalache.launcher),
     *arch_tools.doctor_rows(),
 ]
@@ -64,7 +57,7 @@ def examine() -> list[Record]:
 
 
 def _finish_port(target: str, as_json: bool) -> NoReturn:
-    hooks = list(examine_port(target, builds.executable_of(target)))
+    hooks = list(examine_port(target, command_of(target)))
     status = int(any(hook.state == "faulty" for hook in hooks))
     if as_json:
         finish_json(status, hooks=[dataclasses.asdict(hook) for hook in hooks])
@@ -80,7 +73,8 @@ def _finish_port(target: str, as_json: bool) -> NoReturn:
 def doctor(
     as_json: Json = False,
     target: Annotated[
-        str | None, typer.Option(metavar="NAME|PATH", help="Test this port, hook by hook, instead.")
+        str | None,
+        typer.Option(metavar="NAME|COMMAND", help="Test this port, hook by hook, instead."),
     ] = None,
 ) -> None:
     """Say what is installed and what is missing."""

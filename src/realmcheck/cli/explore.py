@@ -13,10 +13,11 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from realmcheck.checks.catalogue import shipped_models
-from realmcheck.cli.options import DEFAULT_OUT, Without
+from realmcheck.cli.options import Without
 from realmcheck.cli.output import INTERRUPTED, errors_reported
+from realmcheck.design.catalogue import every_shipped, shipped_models
 from realmcheck.errors import BadInput
+from realmcheck.paths import DEFAULT_OUT
 
 
 def explore(
@@ -33,29 +34,30 @@ def explore(
         list[str] | None, typer.Option("--set", metavar="K=V", help="Change a bound.")
     ] = None,
     target: Annotated[
-        str | None, typer.Option(metavar="NAME|PATH", help="The firmware to replay on.")
+        str | None, typer.Option(metavar="NAME|COMMAND", help="The firmware to replay on.")
     ] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="By default, a free one.")] = 0,
     out: Annotated[Path, typer.Option(help="Where `save` writes by default.")] = DEFAULT_OUT,
 ) -> None:
     """Play the attacker: step through a model, in the terminal or in a browser."""
     # No other command should wait for prompt-toolkit and jinja2 to load.
-    from realmcheck.explore import files, terminal
-    from realmcheck.explore.commands import Commands
-    from realmcheck.explore.page import Page
+    from realmcheck.explore import files
     from realmcheck.explore.scope import scope_named
-    from realmcheck.explore.server import listening
     from realmcheck.explore.session import Session
+    from realmcheck.explore.terminal import prompt
+    from realmcheck.explore.terminal.commands import Commands
+    from realmcheck.explore.web.page import Page
+    from realmcheck.explore.web.server import listening
 
     with errors_reported(False), Session() as session:
         scope = scope_named(model, settings or [], without or []) if model else None
         if load:
-            files.load(session, load, [scope.model] if scope else files.every_shipped(), scope)
+            files.load(session, load, [scope.model] if scope else every_shipped(), scope)
             changed = session.here.scope.switched(without or [], on=False).with_settings(
                 settings or []
             )
             if changed != session.here.scope:
-                terminal.tell([session.rescope(changed)])
+                prompt.tell([session.rescope(changed)])
         elif scope:
             session.open(scope)
         elif not web or without or settings:
@@ -66,13 +68,13 @@ def explore(
                 _serve(url, server.serve_forever)
             return
         commands = Commands(session, out, target)
-        terminal.tell(commands.welcome())
+        prompt.tell(commands.welcome())
         if not sys.stdin.isatty():
-            raise typer.Exit(terminal.run_script(session, commands))
+            raise typer.Exit(prompt.run_script(session, commands))
         # At the prompt, an interrupt cancels one command. These still end the session.
         for ending in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(ending, _end)
-        terminal.run_prompt(session, commands)
+        prompt.run_prompt(session, commands)
 
 
 def _end(*_: object) -> NoReturn:

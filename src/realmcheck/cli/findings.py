@@ -2,13 +2,14 @@
 
 import typer
 
-from realmcheck.checks import selection
-from realmcheck.checks.findings import answers, rows_behind
-from realmcheck.checks.run import Settings
-from realmcheck.checks.schedule import run_rows
-from realmcheck.cli.options import DEFAULT_OUT, Json, Models, Out
+from realmcheck.checking import selection
+from realmcheck.checking.findings import answers, rows_behind
+from realmcheck.checking.run import Settings
+from realmcheck.checking.schedule import run_rows
+from realmcheck.cli.options import Json, Models, Out
 from realmcheck.cli.output import errors_reported, finish, finish_json, require_writable
 from realmcheck.formats.results import exit_status
+from realmcheck.paths import DEFAULT_OUT
 from realmcheck.views.findings_table import findings_table
 from realmcheck.views.progress import Activity
 

@@ -5,45 +5,56 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import DEFAULT_OUT, Json, Out, Scheduler, TargetOption
+from realmcheck.cli.options import Json, Out, Scheduler, TargetOption, design_among
 from realmcheck.cli.output import errors_reported, finish, require_writable
-from realmcheck.conformance import campaign, race_suite
-from realmcheck.conformance.design_builds import DESIGNS
-from realmcheck.conformance.known import KIND as KNOWN
-from realmcheck.conformance.target import DEFAULT_TIMEOUT
-from realmcheck.conformance.validate import validate_logs
-from realmcheck.errors import BadInput
+from realmcheck.design.catalogue import is_folder, load_model
+from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.junit import KIND as JUNIT
 from realmcheck.formats.junit import write_junit
+from realmcheck.judging.validate import validate_logs
+from realmcheck.paths import DEFAULT_OUT
+from realmcheck.targets.builds import default_target
+from realmcheck.targets.target import DEFAULT_TIMEOUT
+from realmcheck.testing import campaign
+from realmcheck.testing.suites import shipped_suites
+from realmcheck.testing.triage.known import KIND as KNOWN
 from realmcheck.views.progress import Activity
 
 Junit = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")]
 
 
 def generate(
-    model: Annotated[str | None, typer.Argument(help="By default, every suite's.")] = None,
-    target: Annotated[
+    suite: Annotated[
         str | None,
-        typer.Option(metavar="NAME|PATH", help="By default reference, or the model's own design."),
+        typer.Argument(metavar="[MODEL|DIR]", help="By default, every suite's."),
     ] = None,
+    target: TargetOption = None,
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
 ) -> None:
     """Write conformance traces that cover a model, sized for a target."""
     with errors_reported(as_json):
         require_writable(out)
+        model = None
+        if suite in shipped_suites():
+            target = target or default_target(shipped_suites()[suite].model)
+        elif suite and is_folder(suite):
+            model, suite = load_model(Path(suite)), None
+        elif suite:
+            raise BadInput(not_among("model with a suite", suite, shipped_suites()))
         with Activity() as activity, activity.watch("generate") as progress:
-            target = target or (model if model in DESIGNS else None) or "reference"
-            results = campaign.generate(target, model, out, progress)
+            results = campaign.generate(
+                target or default_target(model), suite, out, progress, model
+            )
         finish(results, as_json)
 
 
 def replay(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[TRACE|LOG]...", help="By default, the generated suite."),
+        typer.Argument(metavar="[DIR] [TRACE|LOG]...", help="A design; by default, its suites."),
     ] = None,
-    target: TargetOption = "reference",
+    target: TargetOption = None,
     timeout: Annotated[
         float, typer.Option(min=0.1, help="Seconds after which a trace counts as a hang.")
     ] = DEFAULT_TIMEOUT,
@@ -77,13 +88,15 @@ def replay(
     """Run traces on a firmware, and say whether the model allows what it did."""
     with errors_reported(as_json):
         require_writable(out)
-        _prepare_for(junit, write_known, inputs=[*(files or []), Path(target)])
+        model, files = design_among(files or [])
+        target = target or default_target(model)
+        _prepare_for(junit, write_known, inputs=[*files, Path(target)])
         if files and (races or all_races):
             raise BadInput("--races and --all-races add to the generated suite, so name no traces")
         with Activity() as activity, activity.watch(target) as progress:
             results = campaign.replay(
                 target,
-                files or [],
+                files,
                 out,
                 progress,
                 timeout,
@@ -92,7 +105,8 @@ def replay(
                 new_known=write_known,
                 remember=not judge_all,
                 scheduler=scheduler,
-                further=race_suite.BY_TIER["deep" if all_races else "ci" if races else "quick"],
+                races="deep" if all_races else "ci" if races else "quick",
+                model=model,
             )
         if junit:
             write_junit(junit, results)
@@ -110,16 +124,21 @@ def _prepare_for(junit: Path | None, known: Path | None, *, inputs: list[Path]) 
 
 
 def validate(
-    logs: Annotated[list[Path], typer.Argument(metavar="LOG...", help="- is standard input.")],
+    logs: Annotated[
+        list[Path], typer.Argument(metavar="[DIR] LOG...", help="- is standard input.")
+    ],
     out: Annotated[Path, typer.Option(hidden=True)] = DEFAULT_OUT,
     as_json: Json = False,
     junit: Junit = None,
 ) -> None:
     """Say whether the model allows what a firmware did."""
     with errors_reported(as_json):
+        model, logs = design_among(logs)
+        if not logs:
+            raise BadInput("name a log as well as the design")
         _prepare_for(junit, None, inputs=logs)
         with Activity() as activity, activity.watch("validate") as progress:
-            results = validate_logs(logs, progress)
+            results = validate_logs(logs, progress, model)
         if junit:
             write_junit(junit, results)
         finish(results, as_json)

@@ -6,19 +6,25 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import DEFAULT_OUT, Json, Out, TargetOption
+from realmcheck.cli.options import Json, Out, TargetOption
 from realmcheck.cli.output import console, errors_reported, finish, require_writable
-from realmcheck.conformance.known import read_known
-from realmcheck.conformance.target import DEFAULT_TIMEOUT
-from realmcheck.fuzz import campaign
-from realmcheck.fuzz.campaign import Plan
-from realmcheck.fuzz.machine import MAX_MOVES
+from realmcheck.design.catalogue import model_named
+from realmcheck.paths import DEFAULT_OUT
+from realmcheck.targets.builds import default_target
+from realmcheck.targets.target import DEFAULT_TIMEOUT
+from realmcheck.testing.fuzz import campaign
+from realmcheck.testing.fuzz.campaign import Plan
+from realmcheck.testing.fuzz.examples import MAX_MOVES
+from realmcheck.testing.triage.known import read_known
 from realmcheck.views.fuzzing import print_reach
 from realmcheck.views.progress import Activity
 
 
 def fuzz(
-    target: TargetOption = "reference",
+    design: Annotated[
+        str | None, typer.Argument(metavar="[MODEL|DIR]", help="By default, the target's.")
+    ] = None,
+    target: TargetOption = None,
     seed: Annotated[
         int | None, typer.Option(help="Repeats a run. By default a new one is chosen and shown.")
     ] = None,
@@ -50,6 +56,8 @@ def fuzz(
     """Try random calls on a firmware, and shrink those that the model does not allow."""
     with errors_reported(as_json):
         require_writable(out)
+        model = model_named(design) if design else None
+        target = target or default_target(model)
         plan = Plan(
             seed=secrets.randbelow(10**9) if seed is None else seed,
             examples=examples or (Plan.examples if seconds is None else None),
@@ -60,7 +68,7 @@ def fuzz(
         )
         with Activity() as activity, activity.watch(target) as progress:
             result = campaign.fuzz(
-                target, plan, out, progress, timeout=timeout, add_known=add_known
+                target, plan, out, progress, timeout=timeout, add_known=add_known, model=model
             )
         if not as_json:
             print_reach(console(), result)

@@ -1,6 +1,5 @@
 """The commands."""
 
-import os
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +7,11 @@ from typing import Annotated
 import typer
 
 from realmcheck.arch import campaign as arch_campaign
-from realmcheck.checks import proofs, selection
-from realmcheck.checks.catalogue import shipped_models, shipped_proofs
-from realmcheck.checks.run import Engine, Settings
-from realmcheck.checks.schedule import run_rows
+from realmcheck.checking import proofs, selection
+from realmcheck.checking.run import Engine, Settings
+from realmcheck.checking.schedule import run_rows
 from realmcheck.cli import arch
-from realmcheck.cli.bench import bench
+from realmcheck.cli.bench.command import bench
 from realmcheck.cli.doctor import doctor
 from realmcheck.cli.explore import explore
 from realmcheck.cli.findings import findings
@@ -21,32 +19,18 @@ from realmcheck.cli.firmware import generate, replay, validate
 from realmcheck.cli.fuzz import fuzz
 from realmcheck.cli.mutate import mutate
 from realmcheck.cli.new import new
-from realmcheck.cli.options import (
-    DEFAULT_OUT,
-    Json,
-    Models,
-    Out,
-    Scheduler,
-    TierOption,
-    Timeout,
-    Without,
-)
-from realmcheck.cli.options import TargetOption as TargetOption
+from realmcheck.cli.options import Json, Models, Out, Scheduler, TierOption, Timeout, Without
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
-from realmcheck.conformance import builds, campaign, race_suite
+from realmcheck.design.catalogue import shipped_models, shipped_proofs
+from realmcheck.design.port import Buildable
 from realmcheck.errors import BadInput, Undecided
+from realmcheck.formats.manifests.table import TIERS
 from realmcheck.formats.results import Result
+from realmcheck.paths import DEFAULT_OUT
+from realmcheck.targets.builds import every_target
+from realmcheck.testing import campaign
 from realmcheck.views import listing
 from realmcheck.views.progress import Activity
-
-VERIFIED_TARGETS = {
-    "quick": ["reference", "tf-a"],
-    "ci": ["reference", "reference-sanitized", "tf-a", "portal", "nanozone"],
-    "deep": [
-        *("reference", "reference-sanitized", "tf-a"),
-        *("portal", "portal-sanitized", "nanozone", "nanozone-sanitized"),
-    ],
-}
 
 app = typer.Typer(
     help="An executable formal model of Arm CCA. Exit status: 0 all as expected, "
@@ -71,10 +55,13 @@ def verify(
         require_writable(out)
         symbolic, not_run = proofs.for_verify(tier)
         rows = [*selection.rows_to_check([], tier, [], []), *symbolic]
-        races = {"reference": race_suite.BY_TIER[tier]}
-        unfetched = _without_tf_a() if tier == "quick" else []
-        targets = [t for t in VERIFIED_TARGETS[tier] if t not in {r.name for r in unfetched}]
-        replays = [(t, campaign.replay_job(t, out, races.get(t, ()))) for t in targets]
+        targets = [t for t in every_target().values() if t.tier in TIERS[: TIERS.index(tier) + 1]]
+        unfetched = [r for t in targets if tier == "quick" and t.is_optional() for r in _lack(t)]
+        replays = [
+            (t.name, campaign.replay_job(t.name, out, tier if t.races else "quick"))
+            for t in targets
+            if t.name not in {result.name for result in unfetched}
+        ]
         with Activity() as activity:
             results = run_rows(
                 rows,
@@ -87,13 +74,12 @@ def verify(
         finish(results, as_json, detail=True)
 
 
-def _without_tf_a() -> list[Result]:
-    """It is another project's firmware, which a machine that reaches no Debian mirror lacks."""
+def _lack(target: Buildable) -> list[Result]:
+    """Another project's firmware, which a machine that reaches no Debian mirror does not have."""
     try:
-        builds.tf_a_tree()
+        target.program()
     except Undecided as error:
-        is_named = "REALMCHECK_TF_A" in os.environ
-        return [Result(name="tf-a", verdict="undecided", reason=str(error), optional=not is_named)]
+        return [Result(name=target.name, verdict="undecided", reason=str(error), optional=True)]
     return []
 
 

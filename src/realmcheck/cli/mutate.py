@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import DEFAULT_OUT, Json, Out
+from realmcheck.cli.options import Json, Out
 from realmcheck.cli.output import console, errors_reported, finish_json, require_writable
 from realmcheck.errors import Undecided
 from realmcheck.formats.output import Kind
-from realmcheck.mutation.score import Fate, chosen_mutants, fates
+from realmcheck.paths import DEFAULT_OUT
+from realmcheck.testing.mutation.score import Fate, chosen_mutants, fates
 from realmcheck.views.progress import Activity
 
 _FATES = Kind("the list of mutants", r'\{"mutant":')

@@ -6,29 +6,29 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.checks.catalogue import shipped_models
+from realmcheck.checking.scaffold.extension import write_extension
 from realmcheck.cli.options import Json
 from realmcheck.cli.output import errors_reported, finish_json
-from realmcheck.errors import BadInput, not_among
-from realmcheck.scaffold.extension import write_extension
+from realmcheck.design.catalogue import model_named
+from realmcheck.targets.builds import default_firmware
 
 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the new model goes.")],
     base: Annotated[
-        str, typer.Option("--from", metavar="MODEL", help="The model to extend.")
-    ] = "rmm",
+        str | None,
+        typer.Option("--from", metavar="MODEL|DIR", help="By default, the reference firmware's."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Start a design of your own: a module and a manifest that extend one of the models."""
+    """Start a design of your own: a module and a manifest that extend another model."""
     with errors_reported(as_json):
-        if base not in shipped_models():
-            raise BadInput(not_among("model", base, shipped_models()))
-        files = [str(path) for path in write_extension(folder, shipped_models()[base])]
+        model = model_named(base) if base else default_firmware().model
+        files = [str(path) for path in write_extension(folder, model)]
         if as_json:
             finish_json(0, (), files=files)
         # A bare name could be taken for a model or a check of ours.
         named = shlex.quote(str(folder) if "/" in str(folder) else f"./{folder}")
-        typer.echo(f"Wrote {' and '.join(files)}, which extend {base}. Try:")
+        typer.echo(f"Wrote {' and '.join(files)}, which extend {model.name}. Try:")
         for command in ("check", "attack", "explore"):
             typer.echo(f"    realmcheck {command} {named}")

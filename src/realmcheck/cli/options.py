@@ -1,13 +1,16 @@
 """Options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from realmcheck.formats.manifest import Tier
-
-DEFAULT_OUT = Path("realmcheck-out")
+from realmcheck.design.catalogue import Model, load_model, shipped_models
+from realmcheck.errors import BadInput
+from realmcheck.formats.manifests.reading import FILE_NAME
+from realmcheck.formats.manifests.table import Tier
+from realmcheck.targets.builds import DEFAULT_TARGET
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Out = Annotated[Path, typer.Option(help="The folder for traces and reproducers.")]
@@ -19,7 +22,12 @@ Without = Annotated[
     list[str] | None, typer.Option(metavar="SAFEGUARD", help="Switch a safeguard off.")
 ]
 TargetOption = Annotated[
-    str, typer.Option(metavar="NAME|PATH", help="A target, or your executable.")
+    str | None,
+    typer.Option(
+        metavar="NAME|COMMAND",
+        help="A target, or your executable with its arguments.",
+        show_default=f"the design's own, or {DEFAULT_TARGET}",
+    ),
 ]
 Timeout = Annotated[
     float | None,
@@ -28,3 +36,16 @@ Timeout = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 ]
+
+
+def design_among(arguments: Sequence[Path]) -> tuple[Model | None, list[Path]]:
+    """The design that they name, by its folder or as one of ours, and the other arguments."""
+
+    def is_design(path: Path) -> bool:
+        return (path / FILE_NAME).is_file() or (str(path) in shipped_models() and not path.exists())
+
+    designs = [path for path in arguments if is_design(path)]
+    if designs[1:]:
+        raise BadInput(f"name one design, not both {designs[0]} and {designs[1]}")
+    models = [load_model(p) if p.exists() else shipped_models()[str(p)] for p in designs]
+    return next(iter(models), None), [path for path in arguments if path not in designs]

@@ -5,28 +5,25 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from realmcheck import paths
-from realmcheck.checks.catalogue import Model, Row, shipped_models, shipped_proofs
-from realmcheck.conformance.suite import BadStep
-from realmcheck.conformance.suites import SUITES
+from realmcheck.design.catalogue import Model, Row, every_shipped, shipped_models
+from realmcheck.design.suite import BadStep
 from realmcheck.engines.search import Progress
-from realmcheck.engines.stepper import EvaluationError
+from realmcheck.engines.tla.stepper import EvaluationError
 from realmcheck.errors import BadFile, BadInput, not_among
-from realmcheck.explore import logs, onward, stored
+from realmcheck.explore import logs, stored
 from realmcheck.explore.history import Node
+from realmcheck.explore.onward import onward_scope
 from realmcheck.explore.scope import InductionScope, Scope
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session
 from realmcheck.formats import itf, log
-from realmcheck.formats.manifest import Check
+from realmcheck.formats.manifests.schema import Check
 from realmcheck.formats.output import Kind
+from realmcheck.testing.suites import shipped_suites
 from realmcheck.views.diagram import Diagram
 
 STORED_ATTACKS = paths.PROJECT / "traces" / "attacks"
 _DIAGRAM = Kind("a diagram", r'<svg[^>]* aria-label="The steps of ')
-
-
-def every_shipped() -> list[Model]:
-    return [*shipped_models().values(), *shipped_proofs().values()]
 
 
 def _model_among(models: Sequence[Model], name: str, path: Path) -> Model:
@@ -34,21 +31,16 @@ def _model_among(models: Sequence[Model], name: str, path: Path) -> Model:
         return found
     mismatch = f", not of {models[0].name}" if len(models) == 1 else ""
     is_shipped = any(model.name == name for model in every_shipped())
-    if name in SUITES and not is_shipped:
+    if name in shipped_suites() and not is_shipped:
         raise BadFile(path, None, f"a trace of {name} is only for `realmcheck replay`")
     command = f"realmcheck explore {name if is_shipped else 'ITS_FOLDER'} --load FILE"
     raise BadFile(path, None, f"this is a trace of {name}{mismatch}; open it with: {command}")
 
 
 def _scope_of(trace: itf.Trace, model: Model) -> Scope:
-    """A generated trace, like one that was explored on from a log, has a firmware's sizes."""
     about = trace.about
-    if model.name == "rmm" and "header" in about:
-        header = log.Header.model_validate(about["header"])
-        return onward.real_size_scope(model, header, trace.labels, about)
-    if model.name in onward.DESIGNS and ("logged" in about or "bounds" not in about):
-        labels = [each for each in trace.labels if each["action"] in onward.steps_of_design(model)]
-        return onward.design_scope(model, labels, about)
+    if onward := onward_scope(model, trace):
+        return onward
     scope = Scope.of(model, about.get("bounds", {}), about.get("without", []))
     if "unmet" in about:
         first = trace.steps[0].state
@@ -61,8 +53,12 @@ def load(session: Session, path: Path, models: Sequence[Model], scope: Scope | N
     if path.suffix == ".jsonl":
         with log.opened(path) as (header, numbered):
             events = list(numbered)
-        name = logs.model_name(header, events)
-        logs.follow_log(session, _model_among(models, name, path), path, header, events)
+        model = _model_among(models, logs.model_name(models, header, events), path)
+        trace, note = logs.trace_of(model, path, header, events)
+        left_out = len(trace.labels) - session.retrace(_scope_of(trace, model), trace.steps)
+        if left_out := left_out + trace.about.get("omitted", 0):
+            note = f"The model has no step for {left_out} of the log's calls.\n{note}"
+        session.here.note = note.strip()
         return f"Loaded {path.name}."
     trace = itf.read_trace(path)
     try:

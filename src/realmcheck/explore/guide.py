@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import Self, TypeAlias
 
-from realmcheck.engines import stepper
-from realmcheck.engines.instance import Instance
-from realmcheck.engines.stepper import EvaluationError, Stepper
+from realmcheck.engines.tla import stepper
+from realmcheck.engines.tla.instance import Instance
+from realmcheck.engines.tla.stepper import EvaluationError, Stepper
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.explore.history import Node
 from realmcheck.explore.moves import Move
@@ -108,7 +108,7 @@ class Guide:
 
     def follow(self, start: Taken, steps: Sequence[Step]) -> list[Taken]:
         """As many of the steps as the model allows."""
-        stage, way = Stage(start[1].state, self._scope.bounds), [start]
+        stage, way = Stage(self._scope.model, start[1].state, self._scope.bounds), [start]
         for wanted in steps:
             number = way[-1][0]
             indexes = _candidates([label for _, label in self.labels(number)], wanted.label, stage)

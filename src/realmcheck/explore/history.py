@@ -3,10 +3,10 @@
 import itertools
 from dataclasses import dataclass, field
 
+from realmcheck.design.picture import Waits
 from realmcheck.explore.scope import Scope
 from realmcheck.formats.itf import Step, Trace
 from realmcheck.formats.values import Record
-from realmcheck.views.pictures.parts import Waits
 from realmcheck.views.scenes import Picture, Scene, Stage
 
 

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from realmcheck.design.narration import failed_conditions, plain
 from realmcheck.errors import BadInput, not_among
 from realmcheck.explore.history import Node
 from realmcheck.formats.values import Record, Value, pairs
-from realmcheck.views.narration import plain
-from realmcheck.views.scenes import failed_conditions
 
 # A command with more steps than this is listed by its name, until it is asked for.
 _SHOWN_AT_ONCE = 2

@@ -1,98 +1,33 @@
-"""Scopes that have room for a firmware's own calls, which a check's small bounds do not."""
+"""Scopes that have room for a firmware's own calls."""
 
-import json
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
-from realmcheck import paths
-from realmcheck.checks.catalogue import Model
-from realmcheck.conformance.addresses import PAGE
-from realmcheck.conformance.arena import arena_of
-from realmcheck.conformance.nanozone import layout as nanozone
-from realmcheck.conformance.platform import platform_of
-from realmcheck.conformance.portal import layout as portal
-from realmcheck.engines.instance import Instance
+from realmcheck.design.catalogue import Model, Row
+from realmcheck.design.onward import Onward
+from realmcheck.design.plugin import design_of
+from realmcheck.engines.tla.instance import Instance
+from realmcheck.engines.tla.modules import operators_in
 from realmcheck.errors import BadInput
 from realmcheck.explore.scope import Scope
-from realmcheck.formats.log import Header
-from realmcheck.formats.manifest import Bound, Invariant
-from realmcheck.formats.values import Record, Value, as_tla, members, pairs, set_of
-
-_DIRECTIVES = ["INIT Init", "NEXT OnwardNext"]
-_FIELD_NAME = re.compile("[a-z][A-Za-z0-9]*")
-_SPARE_GRANULES = 2
-# It takes any address within a page for a command's, since a small page is one word.
-_ONLY_WHEN_SMALL = "WholePagesOnly"
-_INDEXING = ("CPU_ON", "AFFINITY_INFO")
-_FROM_THE_LOG = ("Pas", "Ipas", "Levels", "Descriptors", "RealmParams", "RecParams")
-
-
-@dataclass(frozen=True)
-class _Design:
-    module: str
-    # The operator for a request with no field given.
-    blank: str
-    # Those of its firmware's machine.
-    bounds: dict[str, Bound]
-
-
-DESIGNS = {
-    portal.MODEL: _Design(
-        "PortalOnward",
-        "NoRequest",
-        {
-            "From": ["reset"],
-            "Realms": list(portal.REALMS),
-            "Pages": list(portal.PAGES),
-            "Devices": list(portal.DEVICES),
-            "QueueLength": portal.QUEUE_LENGTH,
-            "Targets": [*portal.PAGES, *portal.DEVICES, "smmu", "tables"],
-        },
-    ),
-    nanozone.MODEL: _Design(
-        "NanoZoneOnward", "NoMove", {"From": ["boot"], "PimSize": nanozone.PIM_SIZE}
-    ),
-}
-
-
-def _source(value: Value) -> str:
-    """Any value as TLA+. It may come from a file, so no name is written bare."""
-    if isinstance(value, list):
-        return f"<<{', '.join(map(_source, value))}>>"
-    if not isinstance(value, dict):
-        return as_tla(value)
-    if "#set" in value:
-        return f"{{{', '.join(map(_source, members(value)))}}}"
-    if value and all(map(_FIELD_NAME.fullmatch, value)):
-        return f"[{', '.join(f'{name} |-> {_source(part)}' for name, part in value.items())}]"
-    entries = [f"({_source(key)}) :> ({_source(part)})" for key, part in pairs(value)]
-    return f"({' @@ '.join(entries)})" if entries else "<<>>"
-
-
-def _calls(blank: str, labels: list[Record]) -> str:
-    def call(label: Record) -> str:
-        given = [("name", label["action"]), *pairs(label["args"])]
-        return f"[{blank} EXCEPT {', '.join(f'![{as_tla(k)}] = {_source(v)}' for k, v in given)}]"
-
-    return "{" + ",\n    ".join(dict.fromkeys(map(call, labels))) + "}"
+from realmcheck.formats.itf import Trace
+from realmcheck.formats.manifests.schema import Invariant
+from realmcheck.formats.values import Record
+from realmcheck.judging.tabled import judge_instance
 
 
 @dataclass(frozen=True)
 class _OnwardScope(Scope):
-    labels: list[Record] = field(default_factory=list)
-    # For `rmm`, whose sizes are then this machine's.
-    header: Header | None = None
+    onward: Onward = field(kw_only=True)
 
     @property
     def about(self) -> Record:
-        own = {"header": json.loads(self.header.json_line())} if self.header else {"logged": True}
-        return super().about | own
+        return super().about | self.onward.about
 
     @property
     def invariants(self) -> dict[str, Invariant]:
-        return {name: each for name, each in super().invariants.items() if name != _ONLY_WHEN_SMALL}
+        return {n: each for n, each in super().invariants.items() if n not in self.onward.ignored}
 
     def with_settings(self, settings: Sequence[str]) -> Self:
         scope = super().with_settings(settings)
@@ -103,46 +38,35 @@ class _OnwardScope(Scope):
         return scope
 
     def _whole_instance(self) -> Instance:
-        if self.header is None:
-            design, whole = DESIGNS[self.model.name], super()._whole_instance()
-            constants = whole.constants | {"Logged": _calls(design.blank, self.labels)}
-            return replace(whole, module=design.module, constants=constants, directives=_DIRECTIVES)
-        arena, issued = arena_of(self.header, 1), self.bounds["Issued"]
-        assert isinstance(issued, list)
-        values = {
-            "Platform": platform_of(self.header),
-            "Without": set_of(self.without),
-            "Issued": set_of(name for name in issued if name not in _INDEXING),
-            "Indexing": set_of(name for name in issued if name in _INDEXING),
-            "EveryArgument": self.bounds["EveryArgument"],
-            "Spares": set_of(
-                address // PAGE for address in arena[len(arena) // 2 :][:_SPARE_GRANULES]
-            ),
-        }
-        constants = {name: as_tla(value) for name, value in values.items()}
-        bind = {name: f"Logged{name}" for name in _FROM_THE_LOG}
-        return Instance(
-            "RmmOnward",
-            paths.MODELS / "judge",
-            constants | {"Logged": _calls("NoCall", self.labels)},
-            bind | {"EntryFlags": "PlainEntry", "Scripts": "NoScript"},
-            directives=_DIRECTIVES,
-        )
+        return self.onward.instance(self._row())
 
 
-def real_size_scope(model: Model, header: Header, labels: list[Record], about: Record) -> Scope:
-    small = Scope.of(model, about.get("bounds", {}), about.get("without", []))
-    bounds = {name: small.bounds[name] for name in ("Issued", "EveryArgument")}
-    return _OnwardScope(model, bounds, small.without, labels, header)
+class _Tabled(Onward):
+    def instance(self, row: Row) -> Instance:
+        assert row.model.manifest.judge
+        if "OnwardNext" not in operators_in(judge_instance(row.model).modules()):
+            return row.instance()
+        return self.offering(row.instance(), row.model.manifest.judge.module)
 
 
-def design_scope(model: Model, labels: list[Record], about: Record) -> Scope:
-    bounds = DESIGNS[model.name].bounds | about.get("bounds", {})
-    plain = Scope.of(model, bounds, about.get("without", []))
-    return _OnwardScope(model, plain.bounds, plain.without, labels)
+def is_step(model: Model, action: str) -> bool:
+    """A log also has calls that a model with a [judge] table takes for parts of its steps."""
+    return model.manifest.judge is not None and action in model.manifest.judge.refusals
 
 
-def steps_of_design(model: Model) -> set[str]:
-    """A log also has calls that the model takes for parts of these, and observations."""
-    listed = model.manifest.actions_under(model.manifest.bounds)
-    return {"READ", *(name.partition(".")[0] for name in listed)}
+def _tabled(model: Model, trace: Trace) -> Onward | None:
+    if not model.manifest.judge or ("bounds" in trace.about and "logged" not in trace.about):
+        return None
+    labels = [label for label in trace.labels if is_step(model, label["action"])]
+    return _Tabled(labels, model.manifest.bounds | model.manifest.judge.bounds, {"logged": True})
+
+
+def onward_scope(model: Model, trace: Trace) -> Scope | None:
+    """None for a trace that fits a check's bounds."""
+    if not (onward := (design_of(model).onward or _tabled)(model, trace)):
+        return None
+    plain = Scope.of(
+        model, onward.bounds | trace.about.get("bounds", {}), trace.about.get("without", [])
+    )
+    bounds = {name: plain.bounds[name] for name in onward.bounds}
+    return _OnwardScope(model, bounds, plain.without, onward=onward)

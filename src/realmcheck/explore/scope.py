@@ -1,17 +1,15 @@
 """What is being explored: a model, its bounds, and the safeguards that are off."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from realmcheck import paths
-from realmcheck.checks import selection
-from realmcheck.checks.catalogue import Model, Row
-from realmcheck.engines.instance import Instance
+from realmcheck.checking import selection
+from realmcheck.design.catalogue import Model, Row
+from realmcheck.engines.tla.instance import Instance
 from realmcheck.errors import BadInput, not_among
-from realmcheck.formats.files import read_text
-from realmcheck.formats.manifest import Bound, Check, Invariant, bound_problem
+from realmcheck.formats.manifests.schema import Check, Invariant, bound_problem
+from realmcheck.formats.manifests.table import Bound
 from realmcheck.formats.values import Record, members
 
 GOAL = "RealmcheckGoal"
@@ -19,18 +17,6 @@ GOAL = "RealmcheckGoal"
 # In a model with prepared states, these end a check's search. A person goes on for longer.
 _PREPARED = "From"
 _UNLIMITED: dict[str, Bound] = {"Depth": 0, "Calls": 1000}
-
-_COMMENT = re.compile(r"\(\*.*?\*\)|\\\*[^\n]*", re.DOTALL)
-_VARIABLES = re.compile(r"\bVARIABLES?\s+(\w+(?:\s*,\s*\w+)*)")
-
-
-@dataclass(frozen=True)
-class _WithGoal(Instance):
-    goal: str = "FALSE"
-
-    def root_module(self) -> str:
-        text, _, end = super().root_module().rpartition("====")
-        return f"{text}{GOAL} == {self.goal}\n===={end}"
 
 
 @dataclass(frozen=True)
@@ -115,15 +101,7 @@ class Scope:
         whole = self._whole_instance()
         kept = ("INIT", "NEXT", "VIEW") if merging else ("INIT", "NEXT")
         directives = [line for line in whole.directives if line.startswith(kept)]
-        return replace(_WithGoal(**vars(whole), goal=goal), directives=directives)
-
-    @property
-    def declared(self) -> list[str]:
-        """The variables of a user's own modules."""
-        is_own = not self.model.folder.is_relative_to(paths.MODELS)
-        texts = map(read_text, self.model.folder.glob("*.tla")) if is_own else ()
-        lists = (names for text in texts for names in _VARIABLES.findall(_COMMENT.sub("", text)))
-        return [name.strip() for names in lists for name in names.split(",")]
+        return replace(whole, directives=directives, definitions=whole.definitions | {GOAL: goal})
 
     @property
     def start(self) -> Record | None:
@@ -167,11 +145,15 @@ class InductionScope(Scope):
 
 
 def scope_named(name: str, settings: Sequence[str] = (), without: Sequence[str] = ()) -> Scope:
-    """A check has its own bounds. A model has those of the safeguard's attack, or its defaults."""
+    """A check has its own bounds.
+
+    A model has the safeguard's attack's, its only check's, or else its defaults.
+    """
     named = selection.model_or_row(name)
     if isinstance(named, Model):
         attacks = (row for row in named.rows if row.is_attack and {*row.check.without} & {*without})
-        scope = Scope.of(named, next((row.bounds for row in attacks), {}), without)
+        rows = [*attacks, *(row for row in named.rows if len(named.manifest.checks) == 1)]
+        scope = Scope.of(named, rows[0].bounds if rows else {}, without)
     else:
         scope = Scope.of(named.model, named.bounds, [*named.check.without, *without])
     return scope.with_settings(settings)

@@ -5,8 +5,8 @@ import time
 from dataclasses import dataclass
 
 from realmcheck.engines.search import Progress
-from realmcheck.engines.soundness import unsound_among
-from realmcheck.engines.stepper import EvaluationError
+from realmcheck.engines.tla.soundness import unsound_among
+from realmcheck.engines.tla.stepper import EvaluationError
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.explore.guide import Guide, StepperDied
 from realmcheck.explore.history import Node

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Self
 
-from realmcheck.engines.stepper import EvaluationError
+from realmcheck.engines.tla.stepper import EvaluationError
 from realmcheck.errors import BadInput
 from realmcheck.explore.guide import Guide, Taken
 from realmcheck.explore.history import Node
@@ -170,7 +170,7 @@ class Session:
             siblings = parent.children if parent else [n for n in self.nodes if not n.parent]
             node = next((n for n in siblings if n.step == step and n.scope == scope), None)
             if node is None:
-                stage = parent.stage if parent else Stage(step.state, scope.bounds, scope.declared)
+                stage = parent.stage if parent else Stage(scope.model, step.state, scope.bounds)
                 node = Node(len(self.nodes), scope, stage, step, parent)
                 self.nodes.append(node)
                 siblings.append(node)

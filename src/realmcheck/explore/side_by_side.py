@@ -7,22 +7,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from realmcheck.conformance import explain, schedules, suites
-from realmcheck.conformance.builds import TARGETS, executable_of
-from realmcheck.conformance.design_builds import DESIGNS, PORTAL
-from realmcheck.conformance.judge import Tally
-from realmcheck.conformance.platform import interface_of
-from realmcheck.conformance.portal.lift import call_name
-from realmcheck.conformance.scripts import Script
-from realmcheck.conformance.suite import Suite
-from realmcheck.conformance.target import Run, Target
-from realmcheck.conformance.trials import FIRST_EVENT_LINE, judged
+from realmcheck.design.catalogue import shipped_models
+from realmcheck.design.dialect import Dialect
+from realmcheck.design.port import Run
+from realmcheck.design.suite import Suite
 from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.explore.history import Node
 from realmcheck.explore.scope import Scope
 from realmcheck.formats.itf import Trace, write_trace
-from realmcheck.formats.log import REQUIRED, SCHEDULING, STIMULI, Event, Header
-from realmcheck.views.scenes import set_up_length
+from realmcheck.formats.log import REQUIRED, SCHEDULING, STIMULI, Event
+from realmcheck.judging.judge import Judge, Tally
+from realmcheck.targets.builds import command_of, every_target, firmware_of, targets_of
+from realmcheck.targets.target import Target
+from realmcheck.testing import schedules
+from realmcheck.testing.scripts import Script
+from realmcheck.testing.suites import Suites
+from realmcheck.testing.trials import FIRST_EVENT_LINE, judged
 
 _KEYS_TOLD_OTHERWISE = {"event", "cpu", "x", "waits", "pc", "el1"}
 
@@ -54,26 +54,31 @@ class Comparison:
 
 
 def targets_for(scope: Scope) -> list[str]:
-    """The shipped ones that may take the model's traces, the likeliest first."""
-    if design := DESIGNS.get(scope.model.name):
-        off = [name for name in scope.without if name in design.safeguards]
-        alike = [f"{design.name}-without-{','.join(off)}"] if off else []
-        return [*alike, *(name for name in TARGETS if name.startswith(design.name))]
-    return [name for name in TARGETS if not name.startswith(tuple(DESIGNS))]
+    """Those that may take the model's traces, the likeliest first."""
+    firmware = next(filter(None, map(firmware_of, scope.model.lineage)), None)
+    off = [name for name in scope.without if firmware and name in firmware.safeguards]
+    alike = [firmware.without(off)] if firmware and off else []
+    plain = [m for m in shipped_models().values() if not m.manifest.judge]
+    models = [*scope.model.lineage, *([] if scope.model.manifest.judge else plain)]
+    own = {target.name for model in models for target in targets_of(model)}
+    return [*(t.name for t in alike), *(name for name in every_target(scope.model) if name in own)]
 
 
 def compare(node: Node, name: str) -> Comparison:
     trace = node.trace("explored")
     if not trace.labels:
         raise BadInput("there is nothing to replay yet; take a step first")
-    with Target(name, executable_of(name)) as target:
-        header = target.header
-        suite, stimuli = _lowered(trace, header)
+    model = node.scope.model
+    with Target(name, command_of(name, model)) as target:
+        is_judge = model.manifest.judge or (model.own_folders and model.manifest.contract)
+        header, dialect = target.header, target.dialect(model if is_judge else None)
+        suites = Suites(dialect)
+        suite, stimuli = _lowered(trace, suites)
         if unknown := {stimulus.event for stimulus in stimuli} - header.recorded:
             raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
         script = Script(trace.name, [stimulus.json_line() for stimulus in stimuli], suite)
         whole, tally = target.run(stimuli), Tally()
-        with (suite.judge or suites.judge_of)(header) as judge:
+        with Judge(dialect) as judge:
             # A race has several outcomes. The one shown is the first that diverges, or the last.
             for outcome, run in schedules.outcomes(script, whole):
                 if divergence := judged(target, judge, outcome.stimuli, run, tally).divergence:
@@ -84,9 +89,9 @@ def compare(node: Node, name: str) -> Comparison:
     if whole.schedules:
         ending.append(f"(The firmware has steps of its own: 1 of {whole.schedules:,} schedules)")
     pairs.append(Pair("then", ". ".join(ending)))
-    owners = _owners(trace, header, stimuli)
+    owners = suite.owners(trace, stimuli) if suite.owners else _owners(trace, suites, stimuli)
     answered = 0
-    for index, sent, words in _told(header, stimuli, run):
+    for index, sent, words in _told(dialect, stimuli, run):
         pair = pairs[owners[min(sent, len(owners) - 1)]]
         if divergence and index == divergence.line - FIRST_EVENT_LINE:
             pair.diverges, words = True, f"{words}   <- DIVERGES"
@@ -101,7 +106,7 @@ def compare(node: Node, name: str) -> Comparison:
     if divergence:
         numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
         lines = ["The firmware diverges from the model with every safeguard on."]
-        lines += filter(None, [divergence.explanation, suite.consequence(numbered)])
+        lines += filter(None, [divergence.explanation, suite.consequence(numbered, header)])
     elif not tally.calls:
         lines = ["Undecided: these steps make no call, so nothing was tested."]
     else:
@@ -111,34 +116,26 @@ def compare(node: Node, name: str) -> Comparison:
     return Comparison(name, shown, "\n".join(lines), divergence is not None)
 
 
-def _lowered(trace: Trace, header: Header) -> tuple[Suite, list[Event]]:
+def _lowered(trace: Trace, suites: Suites) -> tuple[Suite, list[Event]]:
     # A complaint about a step names its line, so there has to be a file.
     with tempfile.TemporaryDirectory(prefix="realmcheck-") as folder:
         file = write_trace(trace, Path(folder))
         try:
-            return suites.lowered(file, header, trace)
+            return suites.lowered(file, trace)
         except BadFile as error:
             cause = str(error).partition(": ")[2]
             raise Undecided(f"these steps cannot be turned into calls: {cause}") from error
 
 
-def _owners(trace: Trace, header: Header, stimuli: list[Event]) -> list[int]:
+def _owners(trace: Trace, suites: Suites, stimuli: list[Event]) -> list[int]:
     """For each stimulus, the index of the step that it stands for; past the last for any other."""
     count = len(trace.labels)
-    if trace.model == "delegation":
-        # Each call runs whole where it begins, and further calls follow the trace's own.
-        begun = iter(n for n, label in enumerate(trace.labels) if label["action"] == "EL3_CALL")
-        return list(
-            itertools.accumulate(
-                (next(begun, count) if s.event == "el3_call" else 0 for s in stimuli), max
-            )
-        )
     owners: list[int] = []
     is_race = any(stimulus.event == "race" for stimulus in stimuli)
-    for index in range(set_up_length(trace.steps) if is_race else count):
+    for index in range(trace.set_up_length if is_race else count):
         part = replace(trace, steps=trace.steps[: index + 2], about=trace.about | {"evidence": []})
         try:
-            lowered = suites.lowered(Path(trace.name), header, part)[1]
+            lowered = suites.lowered(Path(trace.name), part)[1]
         except (Undecided, BadFile):
             continue
         # Addresses may depend on later steps, and probes may follow.
@@ -150,7 +147,7 @@ def _owners(trace: Trace, header: Header, stimuli: list[Event]) -> list[int]:
     return owners + [count] * (len(stimuli) - len(owners))
 
 
-def _told(header: Header, stimuli: Sequence[Event], run: Run) -> list[tuple[int, int, str]]:
+def _told(dialect: Dialect, stimuli: Sequence[Event], run: Run) -> list[tuple[int, int, str]]:
     """Each event's index, that of the stimulus which it follows, and its words."""
     told, sent, is_racing = [], -1, False
     asked: dict[int, int] = {}
@@ -158,14 +155,14 @@ def _told(header: Header, stimuli: Sequence[Event], run: Run) -> list[tuple[int,
         for _ in range(run.skips.count(index)):
             sent += 1
             told.append(
-                (-1, sent, f"skipped, as impossible there: {_words(header, stimuli[sent])}")
+                (-1, sent, f"skipped, as impossible there: {_words(dialect, stimuli[sent])}")
             )
         if index < len(run.events):
             event = run.events[index]
             if event.event in STIMULI:
                 asked[event.cpu] = sent = sent + 1
             if event.event not in SCHEDULING:
-                words = _words(header, event)
+                words = _words(dialect, event)
                 words = (
                     f"CPU {event.cpu}: {words}"
                     if is_racing and "cpu" in REQUIRED[event.event]
@@ -177,25 +174,21 @@ def _told(header: Header, stimuli: Sequence[Event], run: Run) -> list[tuple[int,
     return told
 
 
-def _words(header: Header, event: Event) -> str:
-    table = interface_of(header)
+def _words(dialect: Dialect, event: Event) -> str:
     if event.event == "return":
-        status = table.code_name("status", event.register(0) & 0xFF) if event.x[0] < 2**16 else None
         results = [f"x{n}={word:#x}" for n, word in enumerate(event.x) if n and word]
-        return ", ".join([f"→ {status or hex(event.register(0))}", *results])
+        return ", ".join([f"→ {dialect.in_words(event)}", *results])
     if event.event == "realm":
         return f"→ the Realm runs, with x0={event.register(0):#x}"
     if event.event in ("crash", "hang"):
         return f"→ a {event.event}"
-    if event.event == "agent":
-        return f"{event.name}({', '.join(map(hex, event.x))})"
-    words = explain.in_words(table, event)
-    if words.startswith("function") and header.design == PORTAL.name:
-        words = f"{call_name(event)}({', '.join(map(hex, event.x[1:]))})"
+    words = dialect.in_words(event)
     if event.fault:
         return f"{words} → a fault"
     return words + (
-        f" → {event.value:#x}" if "read" in event.event and event.value is not None else ""
+        f" → {event.value:#x}"
+        if "read" in (event.name or event.event) and event.value is not None
+        else ""
     )
 
 

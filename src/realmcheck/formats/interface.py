@@ -1,21 +1,19 @@
-"""The table of one version of the RMM's interface, such as rmi-1.0.toml."""
+"""An interface as numbers: function identifiers, registers, layouts and failure conditions."""
 
 import functools
-import tomllib
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
-_TABLES = Path(__file__).parent
-VERSIONS = sorted(path.stem.removeprefix("rmi-") for path in _TABLES.glob("rmi-*.toml"))
+from realmcheck.formats.manifests.table import Table
 
 
-class Command(BaseModel):
-    id: int
+class Command(Table):
+    # An agent has none: its stimulus has its name, in lower case.
+    id: int = 0
     # The 32-bit form of a PSCI call.
     short_id: int | None = None
-    caller: Literal["host", "realm"] = "host"
+    caller: Literal["host", "realm", "agent"] = "host"
     arguments: list[str] = []
     results: list[str] = []
     conditions: list[str] = []
@@ -29,7 +27,7 @@ class Command(BaseModel):
 
     @property
     def is_psci(self) -> bool:
-        return self.id & 0xFFFF < 0x20
+        return self.id & 0xBFFF_FFE0 == 0x8400_0000
 
 
 class Interface(BaseModel):
@@ -39,7 +37,6 @@ class Interface(BaseModel):
     features: dict[str, tuple[int, int]]
     offsets: dict[str, int]
     sizes: dict[str, int]
-    monitor: dict[str, int]
     commands: dict[str, Command]
 
     @functools.cached_property
@@ -50,8 +47,8 @@ class Interface(BaseModel):
         """A function identifier is the low half of x0."""
         return self._names.get((caller, function_id & 0xFFFF_FFFF))
 
-    def monitor_direction(self, function_id: int) -> str | None:
-        return next((name for name, code in self.monitor.items() if code == function_id), None)
+    def called_by(self, caller: str) -> list[str]:
+        return [name for name, command in self.commands.items() if command.caller == caller]
 
     def field_of(self, argument: str) -> str:
         return self.fields.get(argument, argument)
@@ -80,8 +77,3 @@ def coverage_of(command: str, failed: list[str], outranked: list[str]) -> list[s
     """What one call shows: its success, or each condition and each ordering that held."""
     orderings = [f"{first} < {second}" for first in failed for second in outranked]
     return [f"{command}.{name}" for name in (*failed, *orderings)] or [command]
-
-
-@functools.cache
-def interface(version: str = "1.0") -> Interface:
-    return Interface.model_validate(tomllib.loads((_TABLES / f"rmi-{version}.toml").read_text()))

@@ -1,6 +1,7 @@
 """Traces, stored in the Informal Trace Format of Apalache and Quint."""
 
 import functools
+import itertools
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ from realmcheck.errors import BadFile
 from realmcheck.formats import itf_values
 from realmcheck.formats.files import read_text
 from realmcheck.formats.output import Kind
-from realmcheck.formats.values import Record, Value, compact
+from realmcheck.formats.values import Record, Value, compact, members
 
 VERSION = 1
 SUFFIX = ".itf.json"
@@ -44,6 +45,16 @@ class Trace:
     def may_be_unreachable(self) -> bool:
         """A counterexample to induction starts in any state of the inductive invariant."""
         return self.about.get("unmet") in ("consecution", "implication")
+
+    @property
+    def evidence(self) -> list[Record]:
+        """The forbidden observations that it ends in."""
+        evidence = self.about.get("evidence") or []
+        return members(evidence) if isinstance(evidence, dict) else list(evidence)
+
+    @property
+    def set_up_length(self) -> int:
+        return len(list(itertools.takewhile(lambda label: label.get("setup"), self.labels)))
 
     @property
     def labels(self) -> list[Record]:

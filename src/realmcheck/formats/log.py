@@ -21,7 +21,6 @@ from pydantic import (
 )
 
 from realmcheck.errors import BadFile, not_among
-from realmcheck.formats import interface
 from realmcheck.formats.files import first_problem
 from realmcheck.formats.keys import slip_among
 from realmcheck.formats.output import Kind
@@ -77,6 +76,12 @@ REALM_STIMULI = frozenset({"realm_call", "realm_abort", "irq", "realm_read", "re
 # These say how the stimuli between them overlap, and nothing about the firmware.
 SCHEDULING = frozenset({"race", "join"})
 STIMULI = REALM_STIMULI | ACCESSES | SCHEDULING | {"call", "el3_call", "probe", "agent"}
+ANSWERS = frozenset({"return", "realm"})
+FAILURES = frozenset({"crash", "hang"})
+# What EL3 does between `el3_call` and `el3_return`.
+MONITOR_STEPS = ("gpt_lock", "gpt_unlock", "gpt_write", "gpt_tlbi", "flush")
+# Stands for the CPU of an event that names none.
+NO_CPU = -1
 
 _HEX = re.compile(r"0[xX][0-9a-fA-F]+")
 
@@ -90,10 +95,6 @@ def _word(value: object) -> int:
 
 Word: TypeAlias = Annotated[int, PlainValidator(_word), PlainSerializer(hex)]
 Space: TypeAlias = Literal["ns", "secure", "realm", "root"]
-
-
-class UnmodelledVersion(BadFile):
-    """The header may well be right, but there is no model to judge its firmware by."""
 
 
 class _Line(BaseModel):
@@ -173,15 +174,27 @@ class Event(_Line):
     def register(self, number: int) -> int:
         return self.x[number] if number < len(self.x) else 0
 
+    @property
+    def lane(self) -> int:
+        return self.cpu if "cpu" in REQUIRED[self.event] else NO_CPU
+
+    @property
+    def awaits_answer(self) -> bool:
+        """Whether `return` or `realm` must follow."""
+        if self.event in ACCESSES:
+            return self.event in REALM_STIMULI and bool(self.fault)
+        return self.event == "call" or self.event in REALM_STIMULI
+
     def json_line(self) -> str:
         return self.model_dump_json(exclude_unset=True)
 
     def without_values(self) -> "Event":
         """An answer with its status alone, or an access with only whether it faulted."""
         given = self.model_dump(exclude_unset=True, exclude={"pc", "el1"})
-        if self.event in ("read", "realm_read") and not self.fault:
+        if self.event in ("read", "realm_read", "agent") and not self.fault:
             given = {key: given[key] for key in given if key != "value"} | {"fault": False}
-        return Event.model_validate(given | ({"x": self.x[:1]} if self.x else {}))
+        is_answer = self.event not in STIMULI
+        return Event.model_validate(given | ({"x": self.x[:1]} if is_answer and self.x else {}))
 
     def as_stimulus(self) -> "Event":
         """The event without what was observed in it."""
@@ -246,11 +259,10 @@ def parse_header(source: Path | str, line: int, text: str) -> Header:
         # Before the other keys, which another version may name otherwise.
         if isinstance(version := fields.get("log"), str) and version != FORMAT:
             raise ValueError(f"log version {version} is unknown; this release reads {FORMAT}")
-        if isinstance(rmi := fields.get("rmi"), str) and rmi not in interface.VERSIONS:
-            known = ", ".join(interface.VERSIONS)
-            raise UnmodelledVersion(
-                source, line, f"RMI version {rmi} is not modelled; this release has {known}"
-            )
+        if isinstance(rmi := fields.get("rmi"), str) and not rmi.startswith("1."):
+            fields = {
+                key: fields[key] for key in Header.model_fields if key in fields.keys() - _RMM_KEYS
+            }
         own = _own_keys(Header, fields, [key for key in Header.model_fields if key != "own_keys"])
         for bank in banks if isinstance(banks := fields.get("memory"), list) else ():
             if isinstance(bank, dict):
@@ -265,7 +277,8 @@ def parse_header(source: Path | str, line: int, text: str) -> Header:
 
 def _header_problem(header: Header) -> str | None:
     given = [key for key in _RMM_KEYS if getattr(header, key) is not None]
-    if header.rmi and (missing := [key for key in _RMM_KEYS if key not in given]):
+    missing = [key for key in _RMM_KEYS if key not in given]
+    if missing and (header.rmi or "").startswith("1."):
         return f"a header with `rmi` also needs {', '.join(missing)}"
     given += sorted(header.offered & {"call", "keeps_registers", *REALM_STIMULI})
     if given and not header.rmi:

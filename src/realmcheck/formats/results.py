@@ -114,6 +114,8 @@ class Result(BaseModel):
     # The actions that the walks of one seed never took.
     unfired: list[str] = Field(default=[], exclude=True)
     counterexample: Trace | None = Field(default=None, exclude=True)
+    # That of the model which was checked.
+    manifest: Path | None = Field(default=None, exclude=True)
 
     def count_coverage(self, wanted: list[str], hit: set[str]) -> None:
         """Each of `wanted` is COMMAND.condition, or an ordering: COMMAND.first < second."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from realmcheck.checks.findings import Answer
+from realmcheck.checking.findings import Answer
 
 _SOURCES = {
     "unsafe": "The text says something unsafe",

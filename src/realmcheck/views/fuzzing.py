@@ -2,8 +2,7 @@
 
 from rich.console import Console
 
-from realmcheck.fuzz.depth import DEEP_STATES
-from realmcheck.fuzz.results import FuzzResult
+from realmcheck.testing.fuzz.results import FuzzResult
 
 
 def print_reach(console: Console, result: FuzzResult) -> None:
@@ -14,7 +13,7 @@ def print_reach(console: Console, result: FuzzResult) -> None:
     if result.deep_states:
         console.print("Examples that reached:")
         for state, count in result.deep_states.items():
-            console.print(f"{count:8,}  {DEEP_STATES[state]}")
+            console.print(f"{count:8,}  {result.meanings[state]}")
     if result.stimuli_dropped:
         console.print(f"{result.stimuli_dropped:,} stimuli after divergences were not judged.")
     console.print()

@@ -6,12 +6,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from realmcheck.checks.catalogue import Model, Row
-from realmcheck.conformance.builds import TARGETS
+from realmcheck.design.catalogue import Model, Row
 from realmcheck.formats.values import Record
+from realmcheck.targets.builds import every_target, targets_of
 
 
 def inventory(models: Sequence[Model]) -> Record:
+    targets = every_target()
+    targets |= {target.name: target for model in models for target in targets_of(model)}
     return {
         "models": [
             {
@@ -25,7 +27,7 @@ def inventory(models: Sequence[Model]) -> Record:
             }
             for model in models
         ],
-        "targets": {name: target.summary for name, target in TARGETS.items()},
+        "targets": {name: target.summary for name, target in targets.items()},
     }
 
 

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from realmcheck.checks.catalogue import shipped_models, shipped_proofs
+from realmcheck.design.catalogue import shipped_models, shipped_proofs
 from realmcheck.formats.itf import Trace
 from realmcheck.formats.output import Kind
 from realmcheck.formats.results import Result, exit_status
 from realmcheck.views import summary
 from realmcheck.views.diagram import Diagram
-from realmcheck.views.scenes import Picture, Scene, Stage, evidence_of, set_up_length, waits_in
+from realmcheck.views.scenes import Picture, Scene, Stage, waits_in
+from realmcheck.views.summary import model_of
 from realmcheck.views.templating import ASSETS, render
 
 FILE_NAME = "report.html"
@@ -49,14 +50,14 @@ class _Matrix:
 
 
 def _attack(number: int, result: Result, trace: Trace) -> _Attack:
-    stage = Stage(trace.steps[0].state, trace.about.get("bounds", {}))
-    set_up, last = set_up_length(trace.steps), trace.steps[-1]
+    stage = Stage(model_of(result), trace.steps[0].state, trace.about.get("bounds", {}))
+    set_up, last = trace.set_up_length, trace.steps[-1]
     scenes, pictures = [], [stage.picture(trace.steps[set_up].state, None, {})]
     for before, step in itertools.pairwise(trace.steps[set_up:]):
         waits = waits_in(trace) if step is last else {}
         scenes.append(stage.scene(before.state, step, waits))
         pictures.append(stage.picture(step.state, before.state, waits))
-    observations = stage.observations(evidence_of(trace), last.state)
+    observations = stage.observations(trace.evidence, last.state)
     if "loop" in trace.about:
         actor = (observations or scenes or [Scene("System", "")])[-1].actor
         observations.insert(0, Scene(actor, "It can go on like this for ever"))

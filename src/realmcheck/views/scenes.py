@@ -1,17 +1,13 @@
 """Steps in words and states in pictures, for any model."""
 
-import itertools
-from collections.abc import Callable, Collection
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from realmcheck.formats.itf import Step, Trace
-from realmcheck.formats.values import Record, members
-from realmcheck.views.narration import Lenient, Narrator
-from realmcheck.views.pictures.monitor import DelegationPainter, PortalMonitorPainter
-from realmcheck.views.pictures.nanozone import NanoZonePainter
-from realmcheck.views.pictures.opencca import OpenCcaGptsPainter, OpenCcaPainter
-from realmcheck.views.pictures.parts import (
+from realmcheck.design.catalogue import Model
+from realmcheck.design.narration import Narrator, failed_conditions
+from realmcheck.design.picture import (
     Band,
     Evaluate,
     Lane,
@@ -23,23 +19,13 @@ from realmcheck.views.pictures.parts import (
     granule_names,
     variables,
 )
-from realmcheck.views.pictures.portal import PortalPainter
-from realmcheck.views.pictures.rmm import RmmPainter
-from realmcheck.views.real_size import RealSizeNarrator, RealSizePainter
-from realmcheck.views.story import narrator_of
+from realmcheck.design.plugin import design_of, likeness_of
+from realmcheck.engines.tla.modules import fields_in, variables_in
+from realmcheck.formats.itf import Step, Trace
+from realmcheck.formats.values import Record
+from realmcheck.views.telling import Teller, fact_in
 
 _T = TypeVar("_T")
-
-# Each by a variable of its model.
-_PAINTERS = {
-    "nseBits": OpenCcaPainter,
-    "gpts": OpenCcaGptsPainter,
-    "machine": RmmPainter,
-    "gpt": DelegationPainter,
-    "soc": PortalPainter,
-    "gpis": PortalMonitorPainter,
-    "nano": NanoZonePainter,
-}
 
 
 @dataclass(frozen=True)
@@ -60,59 +46,48 @@ class Picture:
     trees: list[Tree]
 
 
-def failed_conditions(label: Record) -> list[str]:
-    failed = label.get("failed")
-    return [str(name) for name in failed.get("#set", [])] if isinstance(failed, dict) else []
-
-
-def set_up_length(steps: list[Step]) -> int:
-    return len(list(itertools.takewhile(lambda step: step.label.get("setup"), steps[1:])))
-
-
 class Stage:
     """A model's narrator and painter. Where a user's model only resembles ours, the plain ones."""
 
-    def __init__(self, state: Record, bounds: Record, declared: Collection[str] = ()) -> None:
-        """`declared` are the variables of a user's own modules."""
-        painter = next((p for name, p in _PAINTERS.items() if name in state), Painter)
-        self._own = narrator_of(state), painter(bounds)
-        # A firmware's header fixes the sizes that a check's bounds otherwise give.
-        if painter is RmmPainter and "Issued" in bounds and "RootLevel" not in bounds:
-            self._own = Lenient(RealSizeNarrator()), RealSizePainter(bounds)
-        self._plain = Narrator(), Painter(bounds)
-        is_extension = painter is not Painter and not _PAINTERS.keys() & declared
-        self._added = [name for name in state if is_extension and name in declared]
+    def __init__(self, model: Model, state: Record, bounds: Record) -> None:
+        paint = design_of(likeness_of(model, state)).painter
+        self._teller = Teller(model, state, bounds)
+        self._painters = (paint or Painter)(bounds), Painter(bounds)
+        self._facts = model.manifest.picture
+        drawn = {fact.of for fact in self._facts}
+        self._added = [p for p in _added_by(model, state) if p not in drawn] if paint else []
 
     def _added_in(self, state: Record) -> Record:
         """What an extension has, and the narrator and painter of its base know nothing of."""
-        return {name: state[name] for name in self._added}
+        places = (place.split(".") for place in self._added)
+        return {place[-1]: functools.reduce(dict.__getitem__, place, state) for place in places}
 
-    def _by(self, work: Callable[[Narrator, Painter], _T]) -> _T:
+    def _by(self, work: Callable[[Painter], _T]) -> _T:
         try:
-            return work(*self._own)
+            return work(self._painters[0])
         except (LookupError, TypeError, AttributeError, ValueError):
-            return work(*self._plain)
+            return work(self._painters[1])
 
     def actor(self, label: Record, state: Record) -> str:
-        return self._by(lambda _, painter: painter.actor(label, state))
+        return self._by(lambda painter: painter.actor(label, state))
 
     def command(self, label: Record) -> str:
-        return self._by(lambda _, painter: painter.command(label))
+        return self._by(lambda painter: painter.command(label))
 
     def arguments(self, label: Record) -> dict[str, str]:
-        return self._by(lambda _, painter: painter.arguments(label))
+        return self._by(lambda painter: painter.arguments(label))
 
     def text(self, label: Record, before: Record) -> str:
-        return self._by(lambda narrator, _: narrator.step(label, before))
+        return self._teller.step(label, before)
 
     def waits(self, state: Record, evaluate: Evaluate) -> Waits:
-        return self._by(lambda _, painter: painter.waits(state, evaluate))
+        return self._by(lambda painter: painter.waits(state, evaluate))
 
     def lanes(self, state: Record, waits: Waits) -> list[Lane]:
-        return self._by(lambda _, painter: painter.lanes(state, waits))
+        return self._by(lambda painter: painter.lanes(state, waits))
 
     def scene(self, before: Record, step: Step, waits: Waits) -> Scene:
-        changes = self._by(lambda narrator, _: narrator.changes(before, step.state))
+        changes = self._teller.changes(before, step.state)
         changes += Narrator().changes(self._added_in(before), self._added_in(step.state))
         return Scene(
             self.actor(step.label, before),
@@ -127,7 +102,7 @@ class Stage:
 
         def told(seen: Record) -> Scene:
             actor = self.actor(seen, state) if isinstance(seen, dict) else "System"
-            return Scene(actor, self._by(lambda narrator, _: narrator.observation(seen, state)))
+            return Scene(actor, self._teller.observation(seen, state))
 
         of_cpus = evidence and isinstance(evidence[0], dict) and "cpu" in evidence[0]
         return [told(seen) for seen in (evidence if of_cpus else evidence[:1])]
@@ -146,24 +121,38 @@ class Stage:
         return picture
 
     def _painted(self, state: Record, waits: Waits) -> Picture:
-        panels = self._by(lambda _, painter: painter.panels(state))
+        panels = self._by(lambda painter: painter.panels(state))
+        tiles: dict[str, Tile] = {}
+        for fact in self._facts:
+            tile = tiles.setdefault(fact.part, Tile(fact.part, []))
+            tile.bands.append(Band(fact.fact, fact_in(fact, state) or f"(there is no {fact.of})"))
+        panels = [Panel("Added parts", [*tiles.values()]), *panels] if tiles else panels
         if lanes := self.lanes(state, waits):
             panels.insert(0, Panel("Actors", [_tile_of(lane) for lane in lanes]))
-        return Picture(panels, self._by(lambda _, painter: painter.trees(state)))
+        return Picture(panels, self._by(lambda painter: painter.trees(state)))
+
+
+def _added_by(model: Model, state: Record) -> list[str]:
+    """The variables of a user's modules, and the fields that a contract adds to others."""
+    own = model.library.own_files
+    if not own:
+        return []
+    ours = [file for file in model.library.reached([model.manifest.module]) if file not in own]
+    if not state.keys() & variables_in(ours):
+        return []
+    fields = fields_in(own) - fields_in(ours) if model.manifest.contract else set()
+    records = {name: value for name, value in state.items() if isinstance(value, dict)}
+    added = [f"{name}.{field}" for name in records for field in records[name] if field in fields]
+    return [name for name in state if name in variables_in(own)] + added
 
 
 def waits_in(trace: Trace) -> Waits:
     """Without a stepper, only the evidence of a deadlock tells who waits."""
     return {
         seen["cpu"]: list(granule_names(seen["args"]["granules"]))
-        for seen in evidence_of(trace)
+        for seen in trace.evidence
         if isinstance(seen, dict) and "cpu" in seen and "granules" in seen.get("args", {})
     }
-
-
-def evidence_of(trace: Trace) -> list[Record]:
-    evidence = trace.about.get("evidence", [])
-    return members(evidence) if isinstance(evidence, dict) else list(evidence)
 
 
 def _tile_of(lane: Lane) -> Tile:

@@ -3,41 +3,16 @@
 import itertools
 import textwrap
 
+from realmcheck.design.catalogue import Model
 from realmcheck.formats.itf import Trace
-from realmcheck.formats.values import Record, Value
-from realmcheck.views.delegation_narrator import DelegationNarrator
-from realmcheck.views.nanozone_narrator import NanoZoneNarrator
-from realmcheck.views.narration import Lenient, Narrator
-from realmcheck.views.opencca_gpts_narrator import OpenCcaGptsNarrator
-from realmcheck.views.opencca_narrator import OpenCcaNarrator
-from realmcheck.views.portal_monitor_narrator import PortalMonitorNarrator
-from realmcheck.views.portal_narrator import PortalNarrator
-from realmcheck.views.rmm_narrator import RmmNarrator
+from realmcheck.formats.values import Value
+from realmcheck.views.telling import Teller
 
 WIDTH = 100
 
-# Each by a variable of its model.
-_NARRATORS = {
-    "nseBits": OpenCcaNarrator(),
-    "gpts": OpenCcaGptsNarrator(),
-    "machine": RmmNarrator(),
-    "gpt": DelegationNarrator(),
-    "soc": PortalNarrator(),
-    "gpis": PortalMonitorNarrator(),
-    "nano": NanoZoneNarrator(),
-}
 
-
-def narrator_of(variables: Record) -> Narrator:
-    """It goes by the variables, so that a user's copy of a model gets its narrator too."""
-    return Lenient(next((n for name, n in _NARRATORS.items() if name in variables), Narrator()))
-
-
-def tell(trace: Trace) -> str:
-    return _told(trace, narrator_of(trace.steps[0].state))
-
-
-def _told(trace: Trace, narrator: Narrator) -> str:
+def tell(trace: Trace, model: Model) -> str:
+    narrator = Teller(model, trace.steps[0].state, trace.about.get("bounds", {}))
     set_up = sum(bool(label.get("setup")) for label in trace.labels)
     lines = [_wrapped("Left out: ", f"{step}.") for step in trace.about.get("left_out", [])]
     if trace.may_be_unreachable:
@@ -60,7 +35,7 @@ def _told(trace: Trace, narrator: Narrator) -> str:
             if loop < len(trace.steps) - 1
             else "Nothing further has to happen."
         )
-    evidence = trace.about.get("evidence", [])
+    evidence = trace.evidence
     # Every CPU of a deadlock is part of it, but one forbidden observation is enough.
     for seen in evidence if evidence and _names_cpu(evidence[0]) else evidence[:1]:
         events.append(f"{narrator.observation(seen, trace.steps[-1].state)}.")

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from realmcheck.arch.results import ArchResult
+from realmcheck.design.catalogue import Model, load_model
 from realmcheck.formats.results import Result, exit_status
 from realmcheck.formats.values import Value
 from realmcheck.views import arch_figures, story
@@ -23,7 +24,9 @@ def print_results(
     for result in results:
         if result.counterexample and (every_story or result.exit_status == 1):
             console.print(Text(f"{result.model}: {result.name}", style="bold"))
-            console.print(f"{story.tell(result.counterexample)}\nTrace: {result.trace}\n")
+            console.print(
+                f"{story.tell(result.counterexample, model_of(result))}\nTrace: {result.trace}\n"
+            )
     width = max((len(result.name) for result in results), default=0)
     for result in results:
         colour = "yellow" if result.optional else _COLOURS[result.exit_status]
@@ -38,6 +41,11 @@ def print_results(
         for model, assumed in assumptions.items():
             console.print(textwrap.fill(f"{model} assumes: {'; '.join(assumed)}.", story.WIDTH))
     console.print(Text(total_of(results), style=_COLOURS[exit_status(list(results))]))
+
+
+def model_of(result: Result) -> Model:
+    assert result.manifest
+    return load_model(result.manifest)
 
 
 def verdict_of(result: Result) -> str:
@@ -69,7 +77,10 @@ def figures_of(result: Result) -> str:
         off = f" without {result.safeguard}" if result.safeguard else ""
         parts.append(f"{result.unmet} fails for {result.invariant}{off}")
     elif result.invariant:
-        parts.append(f"{result.invariant} fails after {result.steps} steps")
+        set_up = result.counterexample.set_up_length if result.counterexample else 0
+        steps = (result.steps or 0) - set_up
+        after = f"{set_up} steps of set-up and {steps} more" if set_up else f"{steps} steps"
+        parts.append(f"{result.invariant} fails after {after}")
     if result.seed is not None and result.invariant:
         parts.append(f"on a random walk of seed {result.seed}")
     if result.divergences:

@@ -1,0 +1,169 @@
+-------------------------------- MODULE Answers --------------------------------
+(* From `rmm`'s outcomes to what a log may show: registers, and exit records.   *)
+EXTENDS Readings
+
+\* A result as a register, or "" where the outcome does not define it.
+\* @type: ($results, Str) => Str;
+ResultWord(results, field) ==
+    LET Number(n) == IF n = Blank THEN "" ELSE NumberWord(n)
+        Code(name) == IF name = "" THEN "" ELSE NumberWord(Interface.codes[name])
+        Address(ipa) == IF ipa = NoIpa THEN "" ELSE IpaWord(ipa)
+    IN
+    CASE field = "granule" -> IF results.granule = NoPa THEN "" ELSE PaWord(results.granule)
+      [] field = "base" -> Address(results.base)
+      [] field = "top" -> Address(results.top)
+      [] field = "level" -> Number(results.level)
+      [] field = "count" -> Number(results.count)
+      [] field = "lowest" -> Number(results.lowest)
+      [] field = "highest" -> Number(results.highest)
+      [] field = "hipas" -> Code(results.hipas)
+      [] field = "ripas" -> Code(results.ripas)
+      [] field = "response" -> Code(results.response)
+      [] field = "features" -> results.features
+
+\* x0 and the defined results of a command.
+\* @type: (Str, Str, Int, $results) => (Int -> Str);
+ResultRegisters(command, status, index, results) ==
+    LET fields == Get(Interface.results, command, <<>>)
+        defined == {i \in DOMAIN fields : ResultWord(results, fields[i]) # ""}
+    IN  Put(TLCEval([i \in defined |-> ResultWord(results, fields[i])]),
+            0, NumberWord(Interface.codes[status] + 256 * index))
+
+\* The register that an emulated load fills, by the syndrome of its abort.
+\* @type: (Str, $word) => (Int -> Str);
+LoadedRegister(esr, word) ==
+    LET extended == Low(word.value, 8 * 2 ^ Bits(esr, 22, 2), Flag(esr, 21))
+    IN  IF esr = "" \/ Bits(esr, 16, 5) = 31 THEN Empty
+        ELSE IF word = Unspecified THEN Bits(esr, 16, 5) :> word.value
+        ELSE Bits(esr, 16, 5) :> IF Flag(esr, 21) /\ ~Flag(esr, 15) THEN Low(extended, 32, FALSE) ELSE extended
+
+AccessNames == {"HOST_READ", "HOST_WRITE", "REALM_READ", "REALM_WRITE"}
+
+\* @type: $results => Str;
+AccessShown(results) == IF results.fault THEN "fault" ELSE IF results.word = NoWord THEN "done" ELSE results.word.value
+
+(* `access` is the word read, "fault", or "done" for a write; `answer` is        *)
+(* "return", "realm", or "" if nothing follows. Registers in `optional` may be   *)
+(* left out even in a replay. x1 to x8 are the digest of `history`, if `hash`    *)
+(* is not Blank.                                                                 *)
+(* @typeAlias: allowed = { access: Str, answer: Str, x: Int -> Str, optional: Bool, history: Str,
+                           hash: Int };
+*)
+\* Everything that may be observed of an outcome.
+\* @type: ($machine, $call, $outcome) => Set($allowed);
+Observable(m, call, outcome) ==
+    LET results == outcome.results
+        access == IF call.name \in AccessNames THEN AccessShown(results) ELSE ""
+        plain == [access |-> access, answer |-> IF results.runs THEN "realm" ELSE "return", x |-> Empty,
+                  optional |-> FALSE, history |-> "", hash |-> Blank]
+        \* @type: (Str, Str, Int) => $allowed;
+        With(command, status, index) == [plain EXCEPT !.x = ResultRegisters(command, status, index, results)]
+        given == IF results.word = NoWord THEN Zero.value ELSE results.word.value
+    IN  IF call.name \in Interface.agents
+        THEN {[plain EXCEPT !.answer = "", !.access = IF outcome.failed # {} THEN "fault" ELSE given]}
+        ELSE IF outcome.failed # {} THEN {With(call.name, f.status, f.index) : f \in outcome.failed}
+        ELSE IF results.exit # "" THEN {With("", IF results.exitLost THEN "ERROR_INPUT" ELSE "SUCCESS", 0)}
+        ELSE IF call.name = "MEASUREMENT_READ"
+        THEN {[With("", "SUCCESS", 0) EXCEPT !.history = results.history, !.hash = CallingRealm(m, call).hash]}
+        ELSE IF results.status # "" THEN {With(results.answers, results.status, 0)}
+        ELSE IF call.name = "REC_ENTER" /\ results.word # NoWord
+        THEN {[plain EXCEPT !.x = LoadedRegister(RecOf(m, call).abort.esr, results.word), !.optional = TRUE]}
+        ELSE IF results.runs THEN {[plain EXCEPT !.x = results.registers]}
+        ELSE IF call.name \in AccessNames THEN {[plain EXCEPT !.answer = ""]}
+        ELSE {With(call.name, "SUCCESS", 0)}
+
+-------------------------------------------------------------------------------
+\* Exit records
+
+\* Of any abort's syndrome the Host sees EC, SET, FnV, EA and the status;
+AlwaysShown == "0xfc001e3f"
+\* of one that it may emulate, also ISV, SAS, SF and WnR.
+ShownForEmulation == "0xfdc09e7f"
+
+\* @type: Str => Int;
+At(field) == Interface.offsets[field]
+
+\* @type: (Str, Int) => Set(Int);
+Array(field, length) == {At(field) + 8 * n : n \in 0..(length - 1)}
+
+\* The timers and the PMU are out of scope, and so is what a Realm does with its GIC.
+FreeExitWords == Array("exit_gic", 19) \union Array("exit_timers", 4) \union Array("exit_pmu", 1)
+
+(* A Realm that takes no interrupt leaves the control word and the list          *)
+(* registers as REC_ENTER gave them. Stray bits in an unused one may be dropped. *)
+\* @type: ($machine, $call) => (Int -> $word);
+GicHandedBack(m, call) ==
+    LET AtEntry(offset) == Item(m, call, "gicv3_hcr", (offset - At("exit_gic")) \div 8)
+        IsStray(offset) == offset # At("exit_gic") /\ AtEntry(offset) # Zero.value /\ Bits(AtEntry(offset), 62, 2) = 0
+    IN  TLCEval([offset \in {o \in Array("exit_gic", 1 + Interface.listRegisters) : ~IsStray(o)} |->
+                    Public(AtEntry(offset))])
+
+\* These are zero unless the exit gives them a value.
+NamedExitWords ==
+    Array("exit_gprs", 31)
+    \union {At(field) : field \in {"exit_reason", "esr", "far", "hpfar",
+                                  "ripas_base", "ripas_top", "ripas_value", "imm"}}
+
+\* @type: ($ipa, Int) => Str;
+Hpfar(ipa, low) == IF ipa = NoIpa THEN Zero.value ELSE Hex(ipa.high, 31, ipa.page \div 256, 16 * (ipa.page % 256) + low)
+
+\* A log's loads and stores move 64 bits, but do not say which fault they took.
+\* @type: ($call, Str) => Str;
+AccessSyndromes(call, kind) ==
+    LET esr == IF call.name = "REALM_WRITE" THEN "0x93c98040" ELSE "0x93c98000"
+        shown == And(esr, IF kind = "emulatable" THEN ShownForEmulation ELSE AlwaysShown)
+    IN  OneOf({Hex(Bits(shown, 12, 20), 12, 0, Bits(shown, 0, 12) + status) : status \in 0..63})
+
+\* Of an unprotected access that it may not emulate, it may also see IL.
+ShownWithLength == "0xfe001e3f"
+
+\* An external abort has no address.
+\* @type: ($call, $results, Str) => (Int -> Str);
+AbortFields(call, results, kind) ==
+    LET always == And(call.esr, AlwaysShown)
+        more == And(call.esr, ShownForEmulation)
+        offset == NumberWord(call.ipa.offset)
+    IN  (At("hpfar") :> Hpfar(results.base, 0))
+        @@ (At("esr") :> IF call.esr = "" THEN AccessSyndromes(call, kind)
+                         ELSE IF results.base = NoIpa THEN always
+                         ELSE IF kind = "emulatable" THEN more
+                         ELSE IF kind = "unprotected" THEN Either(always, And(call.esr, ShownWithLength))
+                         ELSE always)
+        @@ (At("far") :> IF results.base # NoIpa /\ kind = "emulatable" THEN offset ELSE Zero.value)
+        @@ (At("exit_gprs") :> Get(results.shown, 0, Zero).value)
+
+\* @type: ($call, Str -> Str, $results, Str) => (Int -> Str);
+ExitFields(call, args, results, abortKind) ==
+    CASE results.exit = "IRQ" -> Empty
+      [] results.exit = "RIPAS_CHANGE" ->
+            (At("ripas_base") :> IpaWord(results.base)) @@ (At("ripas_top") :> IpaWord(results.top))
+            @@ (At("ripas_value") :> ResultWord(results, "ripas"))
+      [] results.exit = "PSCI" ->
+            (At("exit_gprs") :> Either(args["x0"], Low(args["x0"], 32, FALSE)))
+            @@ (At("exit_gprs") + 8 :> Get(args, "mpidr", Zero.value))
+      [] results.exit = "HOST_CALL" ->
+            (At("imm") :> IF results.shown[0] = Unspecified THEN Unspecified.value
+                          ELSE Low(results.shown[0].value, 32, FALSE))
+            @@ TLCEval([offset \in Array("exit_gprs", 31) |->
+                           results.shown[1 + (offset - At("exit_gprs")) \div 8].value])
+      [] results.exit = "SYNC" ->
+            IF results.fault THEN AbortFields(call, results, abortKind)
+            \* A page that the RMM wants reads as a translation fault. TF-RMM adds bits 11:8 of the address.
+            ELSE (At("esr") :> Hex(9, 28, 0, 4 + results.level))
+                 @@ (At("hpfar") :> Either(Hpfar(results.base, 0), Hpfar(results.base, results.base.offset \div 256)))
+
+\* Lays out the record over what the run page held before. A reserved word may be cleared or kept.
+\* @type: ($machine, $call, Str -> Str, $outcome) => $machine;
+WithExitRecord(m, call, args, outcome) ==
+    LET results == outcome.results
+        run == IF call.name = "REC_ENTER" THEN call.buffer.granule ELSE RecOf(m, call).run
+        fields == (At("exit_reason") :> NumberWord(Interface.codes[results.exit]))
+                  @@ ExitFields(call, args, results, RecOf(outcome.next, call).abort.kind)
+        written == {offset \in DOMAIN Contents(m, run) : offset >= Platform.exitOffset} \union FreeExitWords
+        record == TLCEval([offset \in written \union DOMAIN fields |->
+                              IF offset \in DOMAIN fields THEN Public(fields[offset])
+                              ELSE IF offset \in NamedExitWords THEN Zero
+                              ELSE IF offset \in FreeExitWords THEN Unspecified
+                              ELSE Public(Either(Zero.value, Load(m, run, offset).value))])
+    IN  IF results.exit = "" \/ results.exitLost THEN outcome.next ELSE StoredAll(outcome.next, run, record)
+=============================================================================

@@ -1,0 +1,197 @@
+-------------------------------- MODULE Judge --------------------------------
+(* Says whether the models allow what a firmware did, at real sizes. The log  *)
+(* so far may have several explanations, and an operator here takes one of    *)
+(* them, `j`, to the set of those that follow from it.                        *)
+EXTENDS Tasks
+
+\* Rulings.tla explains the fields.
+(* @typeAlias: exchange = { name: Str, cpu: Int, args: Str -> Str, access: Str, answer: Str,
+                            x: Seq(Str), set: Seq(Str), pc: Str, el1: Seq(Str) };
+*)
+(* `refused` is "" or the part that the model refuses: "access", "answer",    *)
+(* "digest" or "place". `omitted` counts defined results that the log leaves  *)
+(* out, and `open` what it shows but the model does not define.               *)
+(* @typeAlias: ruling = { refused: Str, allowed: Set($allowed), failed: Set(Str), outranked: Set(Str),
+                          omitted: Int, open: Int, due: Seq($instruction), places: Set($place),
+                          next: Set($judged) };
+*)
+\* @type: Set($judged) => $ruling;
+Accepted(next) ==
+    [refused |-> "", allowed |-> {}, failed |-> {}, outranked |-> {}, omitted |-> 0, open |-> 0, due |-> <<>>,
+     places |-> {}, next |-> next]
+
+\* What lies outside the declared memory is the platform's business.
+\* @type: $judged => $ruling;
+Open(j) == [Accepted({j}) EXCEPT !.open = 1]
+
+\* @type: $exchange => Bool;
+IsBeyondMemory(e) == e.name \in {"HOST_READ", "HOST_WRITE"} /\ ~IsMemory(AsPa(e.args["granule"]))
+
+-------------------------------------------------------------------------------
+\* Digests
+
+DigestWords == 1..8
+MaxDigests == 256
+
+\* The log may show only the first few words.
+\* @type: $exchange => (Int -> Str);
+DigestIn(e) == TLCEval([i \in {n \in DigestWords : n < Len(e.x)} |-> e.x[i + 1]])
+
+\* Nothing measured reads as zero, and SHA-256 fills four words where SHA-512 fills eight.
+\* @type: ($judged, $exchange, $allowed) => Bool;
+DigestFits(j, e, allowed) ==
+    LET shown == DigestIn(e)
+        \* @type: (Int -> Str) => Bool;
+        Agrees(known) == \A i \in DOMAIN known \intersect DOMAIN shown : known[i] = shown[i]
+        zero == Values(shown) \subseteq {Zero.value}
+    IN  \/ allowed.hash = Blank \/ allowed.history = UnknownHistory \/ DOMAIN shown = {}
+        \/ allowed.history = "" /\ zero
+        \/ /\ allowed.history # "" /\ ~zero
+           /\ allowed.hash = 0 => \A i \in DOMAIN shown \ 1..4 : shown[i] = Zero.value
+           /\ allowed.hash = 1 /\ 8 \in DOMAIN shown => shown[8] # Zero.value
+           /\ \A history \in DOMAIN j.digests : Agrees(j.digests[history]) <=> history = allowed.history
+
+\* To keep memory flat, a full table keeps only the histories that a Realm has now.
+\* @type: $judged => (Str -> (Int -> Str));
+DigestsKept(j) ==
+    LET current == UNION {{HistoryOf(realm.initial)} \union Values(realm.extended) : realm \in Values(j.machine.realms)}
+    IN  IF Cardinality(DOMAIN j.digests) < MaxDigests THEN j.digests ELSE DropAll(j.digests, DOMAIN j.digests \ current)
+
+\* @type: ($judged, $exchange, $allowed) => $judged;
+Learnt(j, e, allowed) ==
+    IF allowed.history \in {"", UnknownHistory} \/ Len(e.x) < 2 THEN j
+    ELSE [j EXCEPT !.digests = Put(DigestsKept(j), allowed.history, DigestIn(e) @@ Get(@, allowed.history, Empty))]
+
+-------------------------------------------------------------------------------
+\* Calls of `rmm`
+
+\* @type: ($exchange, $allowed) => Bool;
+AccessFits(e, allowed) ==
+    \/ e.access \in {"", allowed.access}
+    \/ e.access = "done" /\ allowed.access # "fault"
+    \/ e.access # "fault" /\ Admits(allowed.access, e.access)
+
+\* @type: ($exchange, $allowed) => Bool;
+RegistersFit(e, allowed) ==
+    /\ AccessFits(e, allowed)
+    /\ e.answer \in {"", allowed.answer}
+    /\ \A i \in DOMAIN allowed.x : i < Len(e.x) => Admits(allowed.x[i], e.x[i + 1])
+
+\* @type: ($judged, $task, $exchange) => $judged;
+Ended(j, task, e) ==
+    [(IF e.answer = "realm" THEN WithRegisters(j, task.call.rec.granule, e.x) ELSE j) EXCEPT
+        !.machine = AllReleased(@, task.claims), !.tasks = Drop(@, e.cpu)]
+
+\* Holds an exchange against each way in which its task may have ended.
+\* @type: (Set({ next: $judged, task: $task }), $exchange) => $ruling;
+Verdict(endings, e) ==
+    LET \* @type: { next: $judged, task: $task } => Set($allowed);
+        Fitting(ending) == {a \in ending.task.allowed : RegistersFit(e, a) /\ DigestFits(ending.next, e, a)}
+        \* @type: { next: $judged, task: $task } => $place;
+        PlaceIn(ending) == Get(ending.next.places, ending.task.call.rec.granule, StartingAt({}))
+        answered == {ending \in endings : Fitting(ending) # {}}
+        fitting == IF e.pc = "" THEN answered ELSE {ending \in answered : ResumesAt(PlaceIn(ending), e.pc, e.el1)}
+        allowed == UNION {ending.task.allowed : ending \in endings}
+        \* Coverage counts only what holds under every reading.
+        Common(sets) == {name \in UNION sets : \A set \in sets : name \in set}
+        fit == CHOOSE a \in UNION {Fitting(ending) : ending \in fitting} : TRUE
+        due == DOMAIN fit.x \union IF fit.hash = Blank THEN {} ELSE DigestWords
+    IN  IF fitting = {}
+        THEN [Accepted({}) EXCEPT
+                 !.places = {PlaceIn(ending) : ending \in answered},
+                 !.refused = IF answered # {} THEN "place"
+                             ELSE IF \E a \in allowed : RegistersFit(e, a) THEN "digest"
+                             ELSE IF \E a \in allowed : AccessFits(e, a) THEN "answer" ELSE "access",
+                 !.allowed = allowed, !.failed = UNION {ending.task.failed : ending \in endings}]
+        ELSE [Accepted({Ended(Learnt(ending.next, e, fit), ending.task, e) : ending \in fitting})
+              EXCEPT !.allowed = {fit}, !.failed = Common({ending.task.failed : ending \in fitting}),
+                     !.outranked = Common({ending.task.outranked : ending \in fitting}),
+                     !.omitted = (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
+                                 + (IF fit.access \notin {"", e.access} /\ e.access \in {"", "done"} THEN 1 ELSE 0),
+                     !.open = IF fit.access = Unspecified.value THEN 1 ELSE 0]
+
+\* A call that nothing overlaps is one step.
+\* @type: ($judged, $exchange) => $ruling;
+JudgeCall(j, e) ==
+    Verdict(UNION {{Committed(j, e.cpu, task, call) : call \in WithBuffer(j.machine, task.call)} :
+                      task \in NewTasks(j, e.cpu, e.name, e.args, e.set)}, e)
+
+\* Most exchanges are the Host's accesses, and one that is just as the model has it needs no task.
+\* @type: ($judged, $exchange) => $ruling;
+JudgeHostAccess(j, e) ==
+    LET pa == AsPa(e.args["granule"])
+        outcome == IF e.name = "HOST_READ" THEN HostRead(j.machine, [NoCall EXCEPT !.granule = pa])
+                   ELSE HostWrite(j.machine, [NoCall EXCEPT !.granule = pa, !.word = Public(e.args["word"])])
+    IN  IF ~IsMemory(pa) THEN Open(j)
+        ELSE IF e.access = AccessShown(outcome.results) THEN Accepted({[j EXCEPT !.machine = outcome.next]})
+        ELSE JudgeCall(j, e)
+
+\* A call that others overlap begins,
+\* @type: ($judged, $exchange) => $ruling;
+Begin(j, e) ==
+    IF IsBeyondMemory(e) THEN Open(j)
+    ELSE Accepted({[j EXCEPT !.tasks = Put(@, e.cpu, task)] : task \in NewTasks(j, e.cpu, e.name, e.args, e.set)})
+
+\* takes its steps among theirs,
+\* @type: ($judged, Int) => { next: Set($judged) };
+Advance(j, cpu) ==
+    [next |-> IF j.tasks[cpu].stage = "done" /\ j.tasks[cpu].claims = NoClaims THEN {}
+              ELSE UNION {StepsOf(j, other) : other \in Related(j, cpu)}]
+
+\* @type: $judged => { next: Set($judged) };
+AdvanceAny(j) == [next |-> UNION {StepsOf(j, cpu) : cpu \in DOMAIN j.tasks}]
+
+\* and is answered.
+\* @type: ($judged, $exchange) => $ruling;
+Finish(j, e) == Verdict(When(j.tasks[e.cpu].stage = "done", [next |-> j, task |-> j.tasks[e.cpu]]), e)
+
+-------------------------------------------------------------------------------
+\* The monitor
+
+\* @type: ($judged, Bool, $judged, Str) => $ruling;
+Ruled(j, ok, next, expected) ==
+    IF ok THEN Accepted({next})
+    ELSE [Accepted({}) EXCEPT
+             !.refused = "access", !.due = j.el3.todo,
+             !.allowed = When(expected # "", [access |-> expected, answer |-> "", x |-> Empty, optional |-> FALSE,
+                                              history |-> "", hash |-> Blank])]
+
+\* @type: ($judged, $exchange) => $ruling;
+JudgeEl3Call(j, e) ==
+    LET pa == AsPa(e.args["pa"])
+        call == El3Begun(j.machine, e.args["world"], e.args["direction"], pa)
+        after == Transition(Gpi(j.machine, pa.granule), e.args["world"], e.args["direction"]).gpi
+    IN  Accepted({[j EXCEPT !.el3 = call,
+                            !.machine = IF call.ok THEN WithGpi(@, pa.granule, after) ELSE @]})
+
+\* @type: ($judged, $exchange) => $ruling;
+JudgeEl3Step(j, e) ==
+    LET op == e.args["op"]
+        due == IsNextStep(j.el3, op, e.args["space"], e.args["pa"], e.args["size"])
+    IN  Ruled(j, due \/ IsHarmless(j.el3, op),
+              IF due THEN [j EXCEPT !.el3 = [@ EXCEPT !.todo = Tail(@)]] ELSE j, "")
+
+\* @type: ($judged, $exchange) => $ruling;
+JudgeEl3Return(j, e) ==
+    LET rightResult == (e.x[1] = Zero.value) = j.el3.ok
+        ruling == Ruled(j, rightResult /\ j.el3.todo = <<>>, [j EXCEPT !.el3 = NoEl3Call],
+                        IF rightResult THEN "" ELSE IF j.el3.ok THEN "success" ELSE "a refusal")
+    IN  [ruling EXCEPT !.failed = When(~j.el3.ok, IF j.el3.valid THEN "gran_gpt" ELSE "gran_address")]
+
+\* @type: ($judged, $exchange) => $ruling;
+JudgeProbe(j, e) ==
+    LET pa == AsPa(e.args["pa"])
+        expected == IF Accessible(j.machine, pa, e.args["pas"]) THEN "done" ELSE "fault"
+    IN  IF ~IsMemory(pa) THEN Open(j)
+        ELSE IF e.access = "" THEN [Accepted({j}) EXCEPT !.omitted = 1]
+        ELSE Ruled(j, e.access = expected, j, expected)
+
+\* @type: ($judged, $exchange) => $ruling;
+Judge(j, e) ==
+    CASE e.name = "EL3_CALL" -> JudgeEl3Call(j, e)
+      [] e.name = "EL3_STEP" -> JudgeEl3Step(j, e)
+      [] e.name = "EL3_RETURN" -> JudgeEl3Return(j, e)
+      [] e.name = "PROBE" -> JudgeProbe(j, e)
+      [] e.name \in {"HOST_READ", "HOST_WRITE"} -> JudgeHostAccess(j, e)
+      [] OTHER -> JudgeCall(j, e)
+=============================================================================

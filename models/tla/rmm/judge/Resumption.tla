@@ -1,0 +1,76 @@
+------------------------------ MODULE Resumption ------------------------------
+(* Where a Realm resumes. This is judged where the log has `pc`, and its Realms *)
+(* do nothing but its stimuli: they move no PC, and leave their vectors at 0.   *)
+EXTENDS Readings
+
+(* `pcs` is where the REC may next run, or empty if that is not known. `entry`  *)
+(* is where it has asked to start another. Its last abort had the syndrome      *)
+(* `esr` and the address `far`, and it has been given that abort at `elr`.      *)
+\* @typeAlias: place = { pcs: Set(Str), entry: Set(Str), esr: Str, far: Str, elr: Set(Str) };
+\* @type: Set(Str) => $place;
+StartingAt(pcs) == [pcs |-> pcs, entry |-> {}, esr |-> "", far |-> "", elr |-> {}]
+
+\* Of a synchronous exception from EL1 to EL1.
+Vector == "0x200"
+
+\* @type: $place => $place;
+Advanced(place) ==
+    StartingAt({LET at == AsIpa(pc) IN IpaWord([at EXCEPT !.offset = @ + 4]) : pc \in place.pcs})
+
+\* @type: $place => $place;
+Injected(place) == [place EXCEPT !.pcs = {Vector}, !.elr = place.pcs]
+
+\* @type: Str => Bool;
+IsExternal(esr) == Bits(esr, 0, 6) \in {16} \union 19..23
+
+\* A Realm is given its own mistakes and recoverable memory errors at once.
+\* @type: ($place, $call, $results) => $place;
+Aborted(place, call, results) ==
+    LET esr == IF call.esr # "" THEN call.esr
+               ELSE IF results.runs \/ results.base # NoIpa THEN "0x90000004" ELSE "0x90000010"
+        stopped == [StartingAt(place.pcs) EXCEPT !.esr = esr, !.far = IpaWord(call.ipa)]
+    IN  IF results.runs \/ (IsExternal(esr) /\ Bits(esr, 11, 2) = 0) THEN Injected(stopped) ELSE stopped
+
+\* Whether the Host may inject an abort after a memory error is left open.
+\* @type: ($place, $rec, $entryFlags) => $place;
+Reentered(place, rec, flags) ==
+    IF flags.inject /\ rec.abort.kind # ""
+    THEN IF place.esr = "" THEN StartingAt({})
+         ELSE IF IsExternal(place.esr) THEN StartingAt(place.pcs \union When(place.pcs # {}, Vector))
+         ELSE Injected(place)
+    ELSE IF flags.emulated THEN Advanced(place) ELSE place
+
+\* `pc` is the one in REC_CREATE's parameters, if that is known.
+\* @type: (Int -> $place, $machine, $call, Set(Str), $outcome) => (Int -> $place);
+PlacesAfter(places, m, call, pc, outcome) ==
+    LET rec == call.rec.granule
+        target == call.target.granule
+        place == Get(places, rec, StartingAt({}))
+        results == outcome.results
+    IN
+    CASE call.name \in {"REALM_READ", "REALM_WRITE", "REALM_ABORT"} ->
+            IF results.fault THEN Put(places, rec, Aborted(place, call, results)) ELSE places
+      [] call.name = "IRQ" -> places
+      \* After an exit for an absent page, the Realm makes its call again.
+      [] OTHER ->
+            IF call.name \in ByRealms
+            THEN IF results.exit = "SYNC" THEN places
+                 ELSE Put(places, rec, [Advanced(place) EXCEPT !.entry = When(call.name = "CPU_ON", IpaWord(call.ipa))])
+            ELSE IF outcome.failed # {} THEN places
+            ELSE IF call.name = "REC_CREATE" THEN Put(places, rec, StartingAt(pc))
+            ELSE IF call.name = "REC_DESTROY" THEN Drop(places, rec)
+            ELSE IF call.name = "REC_ENTER" THEN Put(places, rec, Reentered(place, m.recs[rec], call.entry))
+            ELSE IF call.name = "PSCI_COMPLETE" /\ outcome.next.recs[target].runnable # m.recs[target].runnable
+            THEN Put(places, target, StartingAt(place.entry))
+            ELSE places
+
+\* `el1` is ESR_EL1, FAR_EL1 and ELR_EL1. An injected abort is an external one, taken from EL1.
+\* @type: ($place, Str, Seq(Str)) => Bool;
+ResumesAt(place, pc, el1) ==
+    \/ pc = "" \/ place.pcs = {}
+    \/ /\ pc \in place.pcs
+       /\ place.elr # {} /\ Len(el1) = 3 =>
+             /\ Bits(el1[1], 26, 6) = Bits(place.esr, 26, 6) + 1 /\ Bits(el1[1], 0, 6) = 16
+             /\ IsExternal(place.esr) \/ el1[2] = place.far
+             /\ el1[3] \in place.elr
+=============================================================================

@@ -1,0 +1,1 @@
+"""Holds the Sail model against other accounts of the architecture."""

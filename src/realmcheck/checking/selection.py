@@ -1,0 +1,128 @@
+"""Which rows a command line asks for."""
+
+from collections.abc import Iterable, Sequence
+
+from realmcheck.design.catalogue import (
+    Model,
+    Row,
+    is_folder,
+    model_named,
+    shipped_models,
+    shipped_proofs,
+)
+from realmcheck.errors import BadInput, not_among
+from realmcheck.formats.manifests.schema import Check
+from realmcheck.formats.manifests.table import Tier
+from realmcheck.formats.results import Result
+
+
+def models_named(names: Sequence[str]) -> list[Model]:
+    return [model_named(name) for name in dict.fromkeys(names or list(shipped_models()))]
+
+
+def rows_to_check(
+    names: Sequence[str], tier: Tier, settings: Sequence[str], without: Sequence[str]
+) -> list[Row]:
+    """A model stands for its checks of the tier, or for the most apt one if anything is changed."""
+    everything = [*shipped_models(), *([] if settings or without else shipped_proofs())]
+    named = [model_or_row(name) for name in dict.fromkeys(names or everything)]
+    manifests = [(item.model if isinstance(item, Row) else item).manifest for item in named]
+    bounds = dict(map(_setting, settings))
+    _require_known("bound", bounds, (name for manifest in manifests for name in manifest.bounds))
+    _require_known(
+        "safeguard", without, (name for manifest in manifests for name in manifest.safeguards)
+    )
+    rows: list[Row] = []
+    for item in named:
+        if isinstance(item, Row):
+            rows.append(item.with_changes(bounds, without))
+        elif bounds or without:
+            changed = [row.with_changes(bounds, without) for row in _apt_rows(item, without)]
+            rows += [row for row in changed if row.altered or names]
+        else:
+            rows += [row for row in item.rows if row.in_tier(tier)]
+    if not rows:
+        raise BadInput(f"no check of {', '.join(names)} is in the {tier} tier; try --tier deep")
+    return rows
+
+
+def unchecked_in(names: Sequence[str]) -> list[Result]:
+    """A model does not pass as a whole while it has a property that nothing checks."""
+    return [
+        Result(
+            name=f"{model.name}/{name}",
+            model=model.name,
+            verdict="undecided",
+            reason=f"no check has {name}; add it to a check's `invariants`",
+        )
+        for model in map(model_or_row, dict.fromkeys(names))
+        if isinstance(model, Model)
+        for name in model.unchecked
+    ]
+
+
+def _apt_rows(model: Model, without: Sequence[str]) -> list[Row]:
+    """The bounds under which the safeguards' attacks are found, or else the first check's."""
+    attacked = [
+        row.base for row in model.rows if row.is_attack and set(row.check.without) & set(without)
+    ]
+    return list({row.name: row for row in attacked if row}.values()) or model.rows[:1]
+
+
+def attack_rows(names: Sequence[str], without: Sequence[str]) -> list[Row]:
+    """A safeguard with no row of its own is tried under the first holding check's bounds."""
+    models = models_named(names)
+    _require_known(
+        "safeguard", without, (name for model in models for name in model.manifest.safeguards)
+    )
+    rows = [
+        row
+        for model in models
+        for safeguard in model.manifest.safeguards
+        if safeguard in without or not without
+        for row in _attacks_on(model, safeguard)
+    ]
+    if not rows:
+        raise BadInput(f"{', '.join(names)} has no safeguards to switch off")
+    return rows
+
+
+def _attacks_on(model: Model, safeguard: str) -> list[Row]:
+    if listed := [row for row in model.rows if row.is_attack and row.check.without == [safeguard]]:
+        return listed
+    base = next(
+        (
+            r
+            for r in model.rows
+            if r.check.expected == "holds" and not (r.check.without or r.check.simulate)
+        ),
+        None,
+    )
+    if base is None or base.check.inductive:
+        raise BadInput(f"{model.name} has no holding check to look for an attack under")
+    attack = {"name": safeguard, "base": base.name, "without": [safeguard], "expected": "violated"}
+    return [Row(model, Check.model_validate(attack))]
+
+
+def model_or_row(name: str) -> Model | Row:
+    shipped = shipped_models() | shipped_proofs()
+    checks = {row.name: row for model in shipped.values() for row in model.rows}
+    if name in checks:
+        return checks[name]
+    if name in shipped or is_folder(name):
+        return model_named(name)
+    raise BadInput(not_among("model or check", name, [*shipped, *checks]))
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise BadInput(f"--set takes NAME=VALUE, such as Granules=7, not '{text}'")
+    return name.strip(), value.strip()
+
+
+def _require_known(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
+    choices = set(known)
+    for name in names:
+        if name not in choices:
+            raise BadInput(not_among(kind, name, choices))

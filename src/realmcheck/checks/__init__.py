@@ -1,1 +1,0 @@
-"""From the rows of a manifest to verdicts."""

@@ -1,1 +1,0 @@
-"""Holding firmware against the models: generate, lower, run, validate."""

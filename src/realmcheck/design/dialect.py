@@ -1,0 +1,120 @@
+"""How a design's logs are put to its model, and how its rulings read."""
+
+import abc
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from realmcheck.design.catalogue import Model
+from realmcheck.engines.tla.instance import Instance
+from realmcheck.engines.tla.stepper import Stepper
+from realmcheck.formats.log import ACCESSES, Event, Header, Numbered
+from realmcheck.formats.values import Record
+
+# From one exchange of a log to the questions that it raises: itself with a name and arguments.
+Reader: TypeAlias = Callable[["Exchange"], Iterable["Exchange"]]
+
+
+@dataclass(slots=True)
+class Exchange:
+    stimulus: Numbered
+    # The `return`, `realm`, `crash` or `hang` that followed.
+    answer: Numbered | None = None
+    # "instant" is an access while calls are under way, and "cut off" a call that the log ends in.
+    phase: Literal["whole", "begin", "end", "instant", "cut off"] = "whole"
+    # The `el3_call` of which it is a step or the return.
+    within: Numbered | None = None
+    name: str = ""
+    args: Record | None = None
+
+    @property
+    def last(self) -> Numbered:
+        return self.answer or self.stimulus
+
+    @property
+    def access(self) -> str:
+        event = self.stimulus[1]
+        if event.fault:
+            return "fault"
+        if event.event in ("read", "realm_read", "agent"):
+            unfaulted = "" if event.fault is None else "done"
+            return unfaulted if event.value is None else hex(event.value)
+        shown = event.event in ACCESSES or (event.event == "probe" and event.fault is False)
+        return "done" if shown else ""
+
+    def without_values(self) -> "Exchange":
+        plain = self.last[0], self.last[1].without_values()
+        return replace(self, answer=plain) if self.answer else replace(self, stimulus=plain)
+
+    def for_judge(self) -> Record:
+        """An `exchange` of Rulings.tla."""
+        event, last = self.stimulus[1], self.last[1]
+        has_results = self.answer is not None or last.event == "el3_return"
+        return {
+            "name": self.name,
+            "cpu": event.lane,
+            "args": self.args or {"#map": []},
+            "access": self.access,
+            "answer": last.event if self.answer else "",
+            "x": [hex(word) for word in last.x] if has_results else [],
+            "set": [hex(event.register(n)) for n in range(9)]
+            if event.event == "realm_call"
+            else [],
+            "pc": hex(last.pc) if last.event == "realm" and last.pc is not None else "",
+            "el1": [hex(word) for word in last.el1],
+        }
+
+
+@dataclass(frozen=True)
+class Divergence:
+    line: int
+    explanation: str
+    # The symptom in a few words, without addresses.
+    cause: str = ""
+    # The failure conditions that held, and the kind of answer that came.
+    conditions: tuple[str, ...] = ()
+    got: str = ""
+    # What was wrong may be the work of an earlier call.
+    shows_state: Literal["", "results", "memory"] = ""
+    # Only values were wrong, so the judge has left them out and gone on.
+    passed: bool = False
+
+
+class Dialect(abc.ABC):
+    """It encodes, decodes and puts into words. What a call should return is for the TLA+ to say."""
+
+    # False if it takes stimuli in fixed sequences, so that dropping single ones is futile.
+    shrinkable = True
+    # Calls that come between a defect and its symptom whatever the defect is.
+    go_betweens: tuple[str, ...] = ()
+
+    def __init__(self, model: Model, header: Header) -> None:
+        self.model = model
+        self.header = header
+
+    @abc.abstractmethod
+    def instance(self) -> Instance:
+        """Has `Unread` and `Judge`; and for calls that overlap, the operators of Explanations."""
+
+    @abc.abstractmethod
+    def conditions(self) -> list[str]:
+        """What the coverage of a recorded log is counted against."""
+
+    @abc.abstractmethod
+    def reader(self, source: Path | str, stepper: Stepper) -> Reader:
+        """For one log. It raises Undecided for what the model has no words for."""
+
+    @abc.abstractmethod
+    def divergence(self, question: Exchange, ruling: Record) -> Divergence:
+        """Of a ruling that refuses, or that finds a result missing."""
+
+    @abc.abstractmethod
+    def subject(self, stimulus: Event) -> str:
+        """What it is, without its arguments."""
+
+    @abc.abstractmethod
+    def in_words(self, event: Event) -> str: ...
+
+    def counted_as(self, question: Exchange) -> str:
+        return question.name

@@ -1,0 +1,1 @@
+"""The designs that come with the project. Each is found through its manifest's `code`."""

@@ -1,0 +1,1 @@
+"""What the designs with an EL3 monitor share."""

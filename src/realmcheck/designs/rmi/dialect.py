@@ -1,0 +1,129 @@
+"""Puts the logs of an RMM and its monitor to Judge.tla, at real sizes."""
+
+from pathlib import Path
+
+from realmcheck.design.catalogue import Model
+from realmcheck.design.dialect import Dialect, Divergence, Exchange, Reader
+from realmcheck.designs.el3.calls import direction_of
+from realmcheck.designs.rmi import explain
+from realmcheck.designs.rmi.platform import INSTRUCTIONS, real_size_instance
+from realmcheck.designs.rmi.table import interface_of
+from realmcheck.engines.tla.instance import Instance
+from realmcheck.engines.tla.stepper import Stepper
+from realmcheck.errors import BadFile, Undecided
+from realmcheck.formats.log import ACCESSES, MONITOR_STEPS, REALM_STIMULI, Event, Header
+from realmcheck.formats.values import Record, members
+from realmcheck.judging.words import symptom
+
+_ACCESS_NAMES = {
+    "read": "HOST_READ",
+    "write": "HOST_WRITE",
+    "realm_read": "REALM_READ",
+    "realm_write": "REALM_WRITE",
+}
+_ABORT_CLASSES = (0x20, 0x24)
+_SVE_HINT = 1 << 16
+
+_REMEMBERED = 20_000
+
+
+class RmiDialect(Dialect):
+    go_betweens = ("GRANULE_DELEGATE", "GRANULE_UNDELEGATE", "REC_ENTER")
+
+    def __init__(self, model: Model, header: Header) -> None:
+        super().__init__(model, header)
+        self.table = interface_of(model)
+        # By the identity of an event: its name and arguments, and itself to keep that identity.
+        self._calls: dict[int, tuple[tuple[str, Record], Event]] = {}
+
+    def instance(self) -> Instance:
+        return real_size_instance(self.model, self.header)
+
+    def conditions(self) -> list[str]:
+        return self.table.conditions if self.header.rmi else []
+
+    def reader(self, source: Path | str, stepper: Stepper) -> Reader:
+        def read(exchange: Exchange) -> tuple[Exchange]:
+            line, event = exchange.stimulus
+            if id(event) not in self._calls:
+                if len(self._calls) > _REMEMBERED:
+                    self._calls.clear()
+                self._calls[id(event)] = self._call(source, line, event), event
+            exchange.name, exchange.args = self._calls[id(event)][0]
+            return (exchange,)
+
+        return read
+
+    def counted_as(self, question: Exchange) -> str:
+        if question.name == "EL3_RETURN" and question.within:
+            call = question.within[1]
+            return f"EL3_{call.world}_{direction_of(call)}".upper()
+        return question.name
+
+    def subject(self, stimulus: Event) -> str:
+        return explain.subject(self.table, stimulus)
+
+    def in_words(self, event: Event) -> str:
+        return explain.in_words(self.table, event)
+
+    def divergence(self, question: Exchange, ruling: Record) -> Divergence:
+        line = (question.stimulus if ruling["refused"] == "access" else question.last)[0]
+        event, monitor_call = question.stimulus[1], question.within and question.within[1]
+        words = explain.refusal(self.table, question, ruling, monitor_call)
+        words += "" if ruling["refused"] else " (a result is missing)"
+        if monitor_call:
+            return Divergence(line, words, explain.monitor_symptom(monitor_call, ruling))
+        conditions = tuple(sorted(set(members(ruling["failed"]))))
+        got, in_results = explain.mistake(self.table, question, ruling)
+        cause = symptom(self.subject(event), conditions, got)
+        if event.event in (*ACCESSES, "probe", "agent"):
+            return Divergence(line, words, cause, shows_state="memory")
+        return Divergence(line, words, cause, conditions, got, "results" if in_results else "")
+
+    def _call(self, source: Path | str, line: int, event: Event) -> tuple[str, dict[str, str]]:
+        kind = event.event
+        if kind in ("call", "realm_call"):
+            return self._command(line, event)
+        if kind in _ACCESS_NAMES:
+            args = {"ipa": hex(event.ipa)} if kind in REALM_STIMULI else {"granule": hex(event.pa)}
+            args |= {"faulted": ""} if event.awaits_answer else {}
+            return _ACCESS_NAMES[kind], args | (
+                {"word": hex(event.value or 0)} if "write" in kind else {}
+            )
+        if kind == "realm_abort":
+            if (event.esr >> 26) & 0x3F not in _ABORT_CLASSES:
+                raise BadFile(source, line, f"esr {event.esr:#x} is no data or instruction abort")
+            return "REALM_ABORT", {"ipa": hex(event.ipa), "esr": hex(event.esr)}
+        if kind == "probe":
+            return "PROBE", {"pa": hex(event.pa), "pas": str(event.pas)}
+        if kind in MONITOR_STEPS:
+            step = {"op": INSTRUCTIONS[kind], "space": event.gpi or event.pas or ""}
+            return "EL3_STEP", step | {"pa": hex(event.pa), "size": hex(event.size)}
+        if kind == "el3_call":
+            direction = direction_of(event)
+            if direction is None:
+                raise Undecided(f"line {line} calls {event.x[0]:#x} of EL3, which is not modelled")
+            args = {"world": str(event.world), "direction": direction}
+            return "EL3_CALL", args | {"pa": hex(event.register(1))}
+        if kind == "agent":
+            name = str(event.name).upper()
+            if name not in self.table.called_by("agent"):
+                raise Undecided(f"line {line} has the agent {event.name}, which is not modelled")
+            arguments = enumerate(self.table.commands[name].arguments)
+            return name, {self.table.field_of(a): hex(event.register(n)) for n, a in arguments}
+        return kind.upper(), {}
+
+    def _command(self, line: int, event: Event) -> tuple[str, dict[str, str]]:
+        table, function = self.table, event.x[0] & 0xFFFF_FFFF
+        caller = "host" if event.event == "call" else "realm"
+        if name := table.command_name(caller, function):
+            arguments = enumerate(table.commands[name].arguments, start=1)
+            args = {table.field_of(a): hex(event.register(n)) for n, a in arguments}
+            return name, args | ({"x0": hex(event.x[0])} if table.commands[name].is_psci else {})
+        if table.command_name(caller, function & ~_SVE_HINT):
+            raise Undecided(
+                f"line {line} sets the SVE hint in its function id, which is not modelled"
+            )
+        if caller == "host":
+            return "UNKNOWN_CALL", {}
+        return "OTHER_REALM_CALL" if function == table.smccc_version else "UNKNOWN_REALM_CALL", {}

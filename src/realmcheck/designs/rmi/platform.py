@@ -1,0 +1,89 @@
+"""The judge's constants for the machine that a log's header describes."""
+
+from realmcheck.design.catalogue import Model
+from realmcheck.designs.rmi.table import interface, interface_of
+from realmcheck.engines.tla.instance import Instance
+from realmcheck.errors import Undecided
+from realmcheck.formats.log import Header
+from realmcheck.formats.values import Record, as_tla, set_of
+
+MIN_IPA_BITS = 32
+INDEX_BITS = 9
+# A granule's number must fit in TLC's integers.
+MEMORY_LIMIT = 2**42
+UNLIMITED = 2**30
+
+# The instruction of El3.tla that each of the monitor's events shows.
+INSTRUCTIONS = {
+    "gpt_lock": "lock",
+    "gpt_unlock": "unlock",
+    "gpt_write": "write",
+    "gpt_tlbi": "invalidate",
+    "flush": "flush",
+}
+
+
+def feature_of(header: Header, name: str) -> int:
+    return interface().feature(header.features or 0, name)
+
+
+def list_registers(header: Header) -> int:
+    return feature_of(header, "list_registers") + 1
+
+
+def platform_of(header: Header) -> Record:
+    """The model's constant Platform."""
+    if any(bank.base + bank.size >= MEMORY_LIMIT for bank in header.memory):
+        raise Undecided("memory must lie below 2^42, because TLC's integers have 32 bits")
+    order = feature_of(header, "max_recs_order")
+    hashes = enumerate(("sha256", "sha512"))
+    return {
+        "banks": [{"granules": bank.granules, "pas": bank.pas} for bank in header.memory],
+        "indexBits": INDEX_BITS,
+        "auxCount": header.rec_aux or 0,
+        "vmidCount": 2 ** (header.vmid_bits or 0),
+        "maxRecs": 2**order - 1 if order else UNLIMITED,
+        "minIpaBits": MIN_IPA_BITS,
+        "maxIpaBits": feature_of(header, "s2sz"),
+        "lpa2": bool(feature_of(header, "lpa2")),
+        "sve": bool(feature_of(header, "sve")),
+        "sveLength": feature_of(header, "sve_vl"),
+        "pmu": bool(feature_of(header, "pmu")),
+        "counters": feature_of(header, "pmu_num_ctrs"),
+        "breakpoints": feature_of(header, "num_bps"),
+        "watchpoints": feature_of(header, "num_wps"),
+        "hashes": set_of(code for code, name in hashes if feature_of(header, name)),
+        "features": hex(header.features or 0),
+        "numbered": True,
+        "measuring": True,
+        "hostCallWords": range(1, 32),
+        "exitOffset": interface().offsets["exit_reason"],
+    }
+
+
+def real_size_instance(model: Model, header: Header) -> Instance:
+    table = interface_of(model)
+    layout = {
+        "codes": {name: code for kind in table.codes.values() for name, code in kind.items()},
+        "offsets": table.offsets,
+        "sizes": table.sizes,
+        "results": {name: command.results for name, command in table.commands.items()},
+        "psciIds": set_of(hex(i) for c in table.commands.values() if c.is_psci for i in c.ids),
+        # TF-RMM denies having the first, and claims to have the second.
+        "optionalPsciIds": set_of(
+            map(hex, [table.commands["PSCI_VERSION"].id, table.smccc_version])
+        ),
+        "realmCalls": set_of(table.called_by("realm")),
+        "agents": set_of(table.called_by("agent")),
+        "keepsRegisters": header.keeps_registers,
+        "listRegisters": list_registers(header),
+    }
+    recorded = [step for event, step in INSTRUCTIONS.items() if event in header.recorded]
+    constants = {
+        "Platform": platform_of(header),
+        "Interface": layout,
+        "Recorded": set_of(recorded),
+        "Without": set_of([]),
+    }
+    written = {name: as_tla(value) for name, value in constants.items()}
+    return model.under_contract(Instance("RealSize", model.library, written), calls=False)

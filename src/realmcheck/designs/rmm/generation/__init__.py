@@ -1,0 +1,1 @@
+"""The tours that the suite of `rmm` is made of."""

@@ -1,0 +1,104 @@
+"""The states of the model that explain a log so far. Without overlapping calls there is one."""
+
+from realmcheck.design.dialect import Exchange
+from realmcheck.engines.tla.stepper import Stepper, held
+from realmcheck.errors import Undecided
+from realmcheck.formats.log import ACCESSES
+from realmcheck.formats.values import Record, Value, compact, members, set_of
+
+# The orders of overlapping calls that are searched for one event.
+MAX_STATES = 10_000
+
+# Of several refusals, the one that comes nearest to an explanation is told.
+_REFUSALS = ("doubt", "place", "digest", "answer", "access")
+
+
+class Explanations:
+    def __init__(self, model: Stepper, remembered: int) -> None:
+        self._remembered = remembered
+        self._model = model
+        self._start = model.hold("Unread")
+        self._states = self._before = [self._start]
+        self._answers: dict[tuple[str, int, str], Record] = {}
+        self._shortcuts: dict[tuple[int, ...], tuple[Record, Exchange]] = {}
+
+    def restart(self) -> None:
+        self._states = [self._start]
+
+    def follow(self, exchange: Exchange) -> Record:
+        """The model's ruling on the next exchange, over all the explanations."""
+        if len(self._answers) >= self._remembered:
+            self._answers.clear()
+            self._shortcuts.clear()
+            self._model.keep_only([self._start, *self._states])
+        self._before = self._states[:]
+        if exchange.phase == "whole" and len(self._states) == 1:
+            return self._follow_alone(exchange)
+        question = exchange.for_judge()
+        if exchange.phase in ("whole", "begin"):
+            return self._rule("Judge" if exchange.phase == "whole" else "Begin", question)
+        if exchange.phase == "instant" and exchange.stimulus[1].event not in ACCESSES:
+            self._explore("AdvanceAny")
+            ruling = self._rule("Judge", question)
+        else:
+            if exchange.phase == "instant" and (begun := self._rule("Begin", question))["open"]:
+                return begun
+            self._explore("Advance", exchange.stimulus[1].lane)
+            ruling = self._rule("Finish", question)
+        self._drop_hasty()
+        return ruling
+
+    def follow_again(self, exchange: Exchange) -> Record:
+        """In place of the last exchange."""
+        self._states = self._before
+        return self.follow(exchange)
+
+    def _follow_alone(self, exchange: Exchange) -> Record:
+        """Traces share their set-up as the very same events, which then cost one look-up each."""
+        key = self._states[0], id(exchange.stimulus[1]), id(exchange.last[1]), id(exchange.args)
+        if shortcut := self._shortcuts.get(key):
+            self._states = shortcut[0]["next"][:]
+            return shortcut[0]
+        ruling = self._rule("Judge", exchange.for_judge())
+        if len(self._shortcuts) >= self._remembered:
+            self._shortcuts.clear()
+        # The exchange is kept so that no other event can take the address of one of its own.
+        self._shortcuts[key] = ruling, exchange
+        return ruling
+
+    def _ask(self, operator: str, state: int, *arguments: Value) -> Record:
+        key = operator, state, compact(arguments)
+        if key not in self._answers:
+            self._answers[key] = self._model.apply(operator, held(state), *arguments)
+        return self._answers[key]
+
+    def _rule(self, operator: str, question: Record) -> Record:
+        rulings = [self._ask(operator, state, question) for state in self._states]
+        self._states = sorted({state for ruling in rulings for state in ruling["next"]})
+        if accepted := [ruling for ruling in rulings if not ruling["refused"]]:
+            return accepted[0]
+        if len(rulings) == 1:
+            return rulings[0]
+        return rulings[0] | {
+            "refused": min((ruling["refused"] for ruling in rulings), key=_REFUSALS.index),
+            "allowed": set_of(each for ruling in rulings for each in members(ruling["allowed"])),
+            "failed": set_of(each for ruling in rulings for each in members(ruling["failed"])),
+        }
+
+    def _explore(self, operator: str, *arguments: Value) -> None:
+        """Adds whatever the calls under way can have done by now."""
+        seen = set(self._states)
+        for state in self._states:  # The list grows as it is read.
+            new = set(self._ask(operator, state, *arguments)["next"]) - seen
+            seen |= new
+            self._states += sorted(new)
+            if len(seen) > MAX_STATES:
+                raise Undecided(
+                    f"the overlapping calls have over {MAX_STATES:,} orders that differ"
+                )
+
+    def _drop_hasty(self) -> None:
+        """A state that another can still reach adds nothing, and will be found again if needed."""
+        if len(self._states) > 1:
+            later = {s for state in self._states for s in self._ask("AdvanceAny", state)["next"]}
+            self._states = [state for state in self._states if state not in later]

@@ -1,0 +1,1 @@
+"""From stimuli to a log: building a firmware, driving it, and testing its port."""

@@ -1,0 +1,48 @@
+"""The part of a target's memory that traces use."""
+
+from realmcheck.errors import Undecided
+from realmcheck.formats.log import GRANULE, Header, Range
+
+GRANULES = 512
+# Up to 16 root tables are aligned to their joint size.
+_ALIGNMENT = 16
+
+
+def arena_of(header: Header, least: int = GRANULES) -> range:
+    """The addresses of the granules of the first large Non-secure range, or else the largest."""
+    ranges = [
+        range(
+            -(-bank.granules.start // _ALIGNMENT) * _ALIGNMENT * GRANULE,
+            bank.base + bank.size,
+            GRANULE,
+        )
+        for bank in header.memory
+        if bank.pas == "ns"
+    ]
+    best = max(ranges, key=lambda addresses: min(len(addresses), GRANULES), default=range(0))
+    if len(best) < least:
+        raise Undecided(
+            f"it needs {least} adjacent Non-secure granules, and the target has {len(best)}"
+        )
+    return best
+
+
+def outside_memory(header: Header) -> list[int]:
+    """The granules just below and just above all that can be delegated."""
+    lowest = min(bank.base for bank in header.memory)
+    above = max(bank.base + bank.size for bank in header.memory)
+    return [lowest - GRANULE, above] if lowest else [above]
+
+
+def require_same_machine(source: Header, target: Header) -> None:
+    """Elsewhere the same calls would mostly be refused, and would conform without testing much."""
+    held = all(any(_within(bank, other) for other in target.memory) for bank in source.memory)
+    if not held or (source.rmi and (source.rmi, source.rec_aux) != (target.rmi, target.rec_aux)):
+        raise Undecided(
+            "it was made for other memory, another rec_aux or another RMI version than the "
+            "target has; `generate --target` makes traces for this one"
+        )
+
+
+def _within(bank: Range, other: Range) -> bool:
+    return other.base <= bank.base and bank.base + bank.size <= other.base + other.size

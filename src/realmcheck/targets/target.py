@@ -1,0 +1,208 @@
+"""Drives a target through the protocol in docs/porting.md, whatever it does in return."""
+
+import contextlib
+import functools
+import json
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Literal, Self
+
+from realmcheck.design.catalogue import Model
+from realmcheck.design.dialect import Dialect
+from realmcheck.design.port import Run
+from realmcheck.engines import processes
+from realmcheck.errors import BadFile, BadInput, Undecided
+from realmcheck.formats import log
+from realmcheck.formats.log import FAILURES, MONITOR_STEPS, Event, Header
+from realmcheck.judging.dialects import Unmodelled, dialect_for
+from realmcheck.targets.echo import answers, is_call
+
+DEFAULT_TIMEOUT = 30.0
+
+_END = '{"control":"end"}\n'
+_MAX_EVENTS_PER_STIMULUS = 1000
+# A race without a schedule is run many times over, and so has the time of this many traces.
+EXPLORE = Event(event="race").json_line()
+_TRACES_PER_EXPLORATION = 20
+
+
+class Target:
+    """A dead or stuck target is a crash or a hang in that trace, and is restarted for the next."""
+
+    header: Header
+
+    def __init__(
+        self, name: str, command: Path | Sequence[str], timeout: float = DEFAULT_TIMEOUT
+    ) -> None:
+        self.name = name
+        self.command = [str(command)] if isinstance(command, Path) else list(command)
+        self._timeout = timeout
+        self._running = contextlib.ExitStack()
+        self._timed_out = threading.Event()
+        self._pipes: tuple[subprocess.Popen[str], IO[str], IO[str]] | None = None
+
+    def __enter__(self) -> Self:
+        try:
+            self._start()
+        except BaseException:
+            self._running.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    def _start(self) -> tuple[subprocess.Popen[str], IO[str], IO[str]]:
+        self._running.close()
+        self._errors = self._running.enter_context(
+            tempfile.TemporaryFile("a+", errors="replace")  # noqa: SIM115 - the stack closes it
+        )
+        try:
+            pipes = self._running.enter_context(processes.child(self.command, errors=self._errors))
+        except OSError as error:
+            raise BadInput(f"cannot run the target {self.name}: {error.strerror}") from error
+        with self._watched(pipes[0]):
+            first = pipes[2].readline(log.MAX_LINE)
+        if not first:
+            raise BadInput(
+                f"the target {self.name} printed no header. {self._diagnostics()}".strip()
+            )
+        self.header = log.parse_header(f"the output of {self.name}", 1, first)
+        self._pipes = pipes
+        return pipes
+
+    @property
+    def stem(self) -> str:
+        """For the names of files."""
+        return Path(self.command[0] if self.command[1:] else self.name).name
+
+    def dialect(self, model: Model | None = None) -> Dialect:
+        try:
+            return dialect_for(self.header, model, f"the output of {self.name}")
+        except Unmodelled as error:
+            raise Undecided(str(error)) from error
+
+    @contextlib.contextmanager
+    def _watched(self, process: subprocess.Popen[str], traces: int = 1) -> Iterator[None]:
+        def give_up() -> None:
+            self._timed_out.set()
+            processes.kill(process)
+
+        self._timed_out.clear()
+        watchdog = threading.Timer(traces * self._timeout, give_up)
+        watchdog.daemon = True
+        watchdog.start()
+        try:
+            yield
+        finally:
+            watchdog.cancel()
+
+    def run(self, stimuli: Sequence[Event]) -> Run:
+        return self.run_lines([stimulus.json_line() for stimulus in stimuli])
+
+    def run_lines(self, stimuli: Sequence[str]) -> Run:
+        run, started = Run(), time.monotonic()
+        self._play(run, "\n".join([*stimuli, _END]), len(stimuli) + 1, lambda: False)
+        run.seconds = 0 if run.exhausted else time.monotonic() - started
+        run.diagnostics = self._diagnostics()
+        return run
+
+    @contextlib.contextmanager
+    def dialogue(self) -> Iterator[Callable[[Event], list[Event] | None]]:
+        """One trace, call by call: gives the events that each stimulus adds to the log.
+
+        There are none if it is skipped, and None once the target has crashed, hung or objected.
+        """
+        run, is_over = Run(), False
+
+        def ask(stimulus: Event) -> list[Event] | None:
+            nonlocal is_over
+            if is_over:
+                return None
+            events, skips = len(run.events), len(run.skips)
+
+            def is_answered() -> bool:
+                if len(run.skips) > skips or len(run.events) == events:
+                    return len(run.skips) > skips
+                first, last = run.events[events], run.events[-1]
+                if last.event in FAILURES or last.event in MONITOR_STEPS:
+                    return False
+                return not is_call(first) or answers(last, first)
+
+            is_over = not self._play(run, stimulus.json_line() + "\n", 1, is_answered)
+            return None if run.error or run.garbled else run.events[events:]
+
+        try:
+            yield ask
+        finally:
+            if not is_over:
+                self._play(run, _END, 1, lambda: False)
+            elif self._pipes:  # It has ended the trace itself, and drops all up to the end.
+                _send(self._pipes[1], _END)
+
+    def _play(self, run: Run, text: str, count: int, is_enough: Callable[[], bool]) -> bool:
+        """Sends `count` lines. Says whether the trace goes on."""
+        process, requests, replies = self._pipes or self._start()
+        sender = threading.Thread(target=_send, args=(requests, text), daemon=True)
+        with self._watched(process, _TRACES_PER_EXPLORATION if EXPLORE in text else 1):
+            sender.start()
+            ending = self._receive(replies, run, _MAX_EVENTS_PER_STIMULUS * count, is_enough)
+            if ending == "broken":
+                processes.kill(process)
+            sender.join()
+        if ending == "broken" or self._timed_out.is_set():
+            self._pipes = None
+        return ending == "enough" and self._pipes is not None
+
+    def _receive(
+        self, replies: IO[str], run: Run, limit: int, is_enough: Callable[[], bool]
+    ) -> Literal["enough", "ended", "broken"]:
+        for _ in range(limit):
+            line = replies.readline(log.MAX_LINE)
+            if not line:
+                run.events.append(Event(event="hang" if self._timed_out.is_set() else "crash"))
+                return "broken"
+            run.lines.append(line)
+            try:
+                control = json.loads(line) if '"control"' in line else {}
+                if control.get("control") == "end":
+                    return "ended"
+                if control.get("control") == "skip":
+                    run.skips.append(len(run.events))
+                elif control.get("control") == "explored":
+                    run.schedules = int(control.get("schedules", 0))
+                    run.exhausted = control.get("complete") is True
+                elif control.get("control") == "error":
+                    run.error = str(control.get("message"))
+                elif line.strip():
+                    run.events.append(event_in(self.name, line))
+            except (BadFile, ValueError, TypeError, AttributeError) as error:
+                run.garbled = f"{line.strip()[:200]} ({error})"
+                return "broken"
+            if is_enough():
+                return "enough"
+        run.events.append(Event(event="hang"))
+        return "broken"
+
+    def _diagnostics(self) -> str:
+        self._errors.seek(0)
+        text = self._errors.read(2000).strip()
+        self._errors.seek(0)  # The target writes at this same offset.
+        self._errors.truncate(0)
+        return text
+
+
+@functools.lru_cache(maxsize=100_000)
+def event_in(source: str, line: str) -> Event:
+    """Traces have most of their lines in common. The event is shared, so it must not be changed."""
+    return log.parse_event(source, 0, line)
+
+
+def _send(requests: IO[str], text: str) -> None:
+    with contextlib.suppress(OSError, ValueError):
+        requests.write(text)
+        requests.flush()

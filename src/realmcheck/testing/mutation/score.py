@@ -1,0 +1,143 @@
+"""Runs the generated suites on each mutant until the judge refuses a log."""
+
+import contextlib
+import random
+import tempfile
+import tomllib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from realmcheck import paths
+from realmcheck.engines.search import Progress
+from realmcheck.errors import BadInput, Undecided
+from realmcheck.judging.judge import Judge, Tally
+from realmcheck.targets.builds import DEFAULT_TARGET, default_firmware
+from realmcheck.targets.target import Target
+from realmcheck.testing.mutation.mutants import Mutant, mutants_of
+from realmcheck.testing.mutation.workshop import Workshop
+from realmcheck.testing.scripts import Script, scripts_of_suite
+from realmcheck.testing.suites import Suites
+from realmcheck.testing.triage.causes import symptom_of
+from realmcheck.testing.trials import judged
+from realmcheck.testing.verdicts import Verdicts, digest_of
+
+FIRMWARE = paths.CONFORMANCE / "firmware"
+EQUIVALENTS = FIRMWARE / "equivalents.toml"
+
+
+class Fate(BaseModel):
+    mutant: str
+    operator: str
+    line: int
+    # `identical` compiles to the very same code, and `equivalent` is argued in EQUIVALENTS.
+    fate: Literal["killed", "survived", "equivalent", "identical", "does not compile"]
+    # What killed it, or why nothing can.
+    reason: str = ""
+
+
+def all_mutants() -> list[Mutant]:
+    folders = {file.parent for file in default_firmware().program().sources}
+    files = sorted(f for part in folders if part.parent == FIRMWARE for f in part.glob("*.[ch]"))
+    return [mutant for file in files for mutant in mutants_of(file)]
+
+
+def chosen_mutants(
+    count: int | None, seed: int, patterns: Sequence[str], skip: int = 0
+) -> list[Mutant]:
+    """From an order that the seed gives, `count` mutants after the first `skip`."""
+    mutants = [m for m in all_mutants() if not patterns or any(p in m.name for p in patterns)]
+    if not mutants:
+        raise BadInput(
+            f"no mutant's name has {' or '.join(patterns)} in it; try a file, such as rtt.c"
+        )
+    sample = set(random.Random(seed).sample(mutants, len(mutants))[skip:][:count])
+    return [mutant for mutant in mutants if mutant in sample]
+
+
+def equivalents() -> dict[str, str]:
+    groups = tomllib.loads(EQUIVALENTS.read_text())["equivalent"]
+    return {name: group["why"] for group in groups for name in group["mutants"]}
+
+
+def fates(mutants: Sequence[Mutant], progress: Progress) -> Iterator[Fate]:
+    argued = equivalents()
+    with (
+        tempfile.TemporaryDirectory(prefix="realmcheck-") as folder,
+        contextlib.ExitStack() as running,
+    ):
+        progress("building")
+        workshop, executable = Workshop(Path(folder)), Path(folder) / "mutant"
+        with Target(DEFAULT_TARGET, workshop.linked({}, executable)) as target:
+            judge = running.enter_context(Judge(target.dialect()))
+            hunter = Hunter(target, judge, progress)
+        for number, mutant in enumerate(mutants, start=1):
+            progress(f"mutant {number} of {len(mutants)}")
+            fate = Fate(
+                mutant=mutant.name, operator=mutant.operator, line=mutant.line, fate="survived"
+            )
+            changed = workshop.changed_objects({mutant.file: mutant.applied()})
+            if not changed:
+                fate.fate = "does not compile" if changed is None else "identical"
+            elif kill := hunter.kill(mutant, workshop.linked(changed, executable)):
+                fate.fate, fate.reason = "killed", kill
+            elif mutant.name in argued:
+                fate.fate, fate.reason = "equivalent", argued[mutant.name]
+            yield fate
+
+
+class Hunter:
+    """A log that the unmutated firmware also gives is not judged again."""
+
+    def __init__(self, original: Target, judge: Judge, progress: Progress) -> None:
+        self._judge = judge
+        self._scripts: list[Script] = []
+        self._verdicts: dict[str, Verdicts] = {}
+        self._kills: dict[object, Counter[str]] = defaultdict(Counter)
+        suites = Suites(judge.dialect)
+        for name, suite in suites.taken.items():
+            if suite.tier != "quick" or suite.is_partial:
+                continue
+            scripts = scripts_of_suite(suites, name, progress)
+            verdicts = Verdicts(suites.verdicts_file(name))
+            for script in scripts:
+                progress(f"{script.name}, unmutated")
+                self._verdicts[script.name] = verdicts
+                if refusal := self._refusal(original, script):
+                    raise Undecided(f"the unmutated firmware diverges, in {refusal}")
+            verdicts.save()
+            self._scripts += scripts
+
+    def kill(self, mutant: Mutant, executable: Path) -> str | None:
+        """The first divergence. Traces that have killed mutants nearby are tried first."""
+        places = (mutant.file, mutant.function), mutant.file, None
+        order = sorted(self._scripts, key=lambda s: self._promise(s, places), reverse=True)
+        with contextlib.ExitStack() as running:
+            try:
+                target = running.enter_context(Target("mutant", executable))
+            except BadInput:
+                return "it does not boot"
+            for script in order:
+                # A log that cannot be judged is no kill.
+                with contextlib.suppress(Undecided):
+                    if refusal := self._refusal(target, script):
+                        for place in places:
+                            self._kills[place][script.name] += 1
+                        return refusal
+        return None
+
+    def _promise(self, script: Script, places: Sequence[object]) -> tuple[int, ...]:
+        return *(self._kills[place][script.name] for place in places), script.name.endswith("-end")
+
+    def _refusal(self, target: Target, script: Script) -> str | None:
+        run, tally = target.run_lines(script.lines), Tally()
+        verdicts, digest = self._verdicts[script.name], digest_of(script.lines, run)
+        if verdicts.recall(digest):
+            return None
+        if divergence := judged(target, self._judge, script.stimuli, run, tally).divergence:
+            return f"{script.name}: {symptom_of(divergence)}"
+        verdicts.note(digest, tally)
+        return None

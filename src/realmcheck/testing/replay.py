@@ -1,0 +1,246 @@
+"""Runs traces on a target and validates the logs. A trace supplies stimuli only."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from realmcheck import paths
+from realmcheck.design.port import Run
+from realmcheck.design.suite import Suite
+from realmcheck.engines.search import Progress
+from realmcheck.errors import BadInput, Undecided
+from realmcheck.formats import log
+from realmcheck.formats.results import Result
+from realmcheck.judging.judge import Judge, Tally
+from realmcheck.targets.target import Target
+from realmcheck.testing import schedules
+from realmcheck.testing.scripts import Script, files_in, script_of, scripts_of_suite
+from realmcheck.testing.suites import Suites
+from realmcheck.testing.triage.examination import Examination
+from realmcheck.testing.triage.findings import Findings
+from realmcheck.testing.triage.known import Acceptance, Known
+from realmcheck.testing.triage.reproducers import Reproducers
+from realmcheck.testing.trials import FIRST_EVENT_LINE, judged
+from realmcheck.testing.verdicts import Verdicts, digest_of
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What came of one script, on another machine."""
+
+    tally: Tally = field(default_factory=Tally)
+    schedules: int = 0
+    outcomes: int = 0
+    diverged: bool = False
+    doubt: str | None = None
+
+
+@dataclass(frozen=True)
+class Options:
+    # A folder for the log of every trace, or a *.jsonl file for that of the only one.
+    record: Path | None = None
+    # Whether a suite's log that conformed in an earlier run is spared the judge.
+    remember: bool = False
+    known: Known | None = None
+    # Whether every trace is examined to its end, however often the firmware diverges.
+    exhaustive: bool = False
+    # The files of the whole run, over which nothing is written.
+    inputs: Sequence[Path] = ()
+    # Whether a diverging trace is run again, to find its cause, what follows, and a minimal trace.
+    investigate: bool = True
+    # Has other machines attempt the scripts, unless it gives None.
+    elsewhere: Callable[[Sequence[Script], Progress], list[Attempt] | None] = lambda *_: None
+
+
+class Replayer:
+    def __init__(
+        self, target: Target, judge: Judge, out: Path, options: Options | None = None
+    ) -> None:
+        self._target = target
+        self._judge = judge
+        self._options = options or Options()
+        self.suites = Suites(judge.dialect)
+        folder = out / "reproducers" / target.stem
+        self._reproducers = Reproducers(folder, target.header, self._options.inputs)
+        self._recorded: set[Path] = set()
+        self._schedules = self._outcomes = self._divergences = 0
+
+    def replay_suite(self, name: str, progress: Progress) -> Result:
+        suite = self.suites.taken[name]
+        scripts = scripts_of_suite(self.suites, name, progress)
+        verdicts = Verdicts(self.suites.verdicts_file(name) if self._options.remember else None)
+        title = f"{self._target.name}/{name}"
+        result = self._replay(title, scripts, suite, progress, verdicts, suite.needed)
+        result.model = name
+        return result
+
+    def replay_file(self, path: Path, progress: Progress) -> Result:
+        scripts = [script_of(file, self.suites) for file in files_in(path)]
+        suite = scripts[0].suite or next(iter(self.suites.taken.values()))
+        result = self._replay(str(path), scripts, suite, progress, Verdicts())
+        result.ignored_keys = sorted({key for s in scripts for key in s.own_keys}) or None
+        result.conditions_missed = None
+        return result
+
+    def _replay(
+        self,
+        name: str,
+        scripts: Sequence[Script],
+        suite: Suite,
+        progress: Progress,
+        verdicts: Verdicts,
+        needed: Sequence[str] = (),
+    ) -> Result:
+        started = time.monotonic()
+        runnable = [script for script in scripts if not script.obstacle]
+        obstacles = _not_run(scripts)
+        lost = _not_run([s for s in scripts if not (s.suite and s.suite.is_partial)])
+        options, header = self._options, self._target.header
+        models = dict.fromkeys(script.suite.name for script in runnable if script.suite)
+        digest = paths.digest([], header.json_line(), [s.lines for s in runnable])
+        findings = Findings(
+            self._target,
+            self._reproducers,
+            options.known.acceptance(digest) if options.known else Acceptance(),
+            investigate=options.investigate,
+            exhaustive=options.exhaustive,
+        )
+        tally, doubts = Tally(), []
+        self._schedules = self._outcomes = 0
+        attempts = self._options.elsewhere(runnable, progress)
+        # Traces that differ only in what a firmware chooses for itself have the same stimuli.
+        conformed: set[tuple[str, ...]] = set()
+        for number, script in enumerate(runnable, start=1):
+            progress(f"trace {number} of {len(runnable)}")
+            if suite.is_partial and tuple(script.lines) in conformed and not options.record:
+                continue
+            divergences = self._divergences
+            try:
+                if attempts:
+                    self._take_over(attempts[number - 1], script, tally, findings)
+                else:
+                    self._run(script, tally, verdicts, findings)
+            except Undecided as error:
+                doubts.append(f"{script.name}: {error}")
+            if self._divergences == divergences:
+                conformed.add(tuple(script.lines))
+        verdicts.save()
+        entries = findings.entries(progress)
+        if not (tally.calls or doubts or entries):
+            doubts = obstacles[:1] or ["no call was made, so nothing was tested"]
+        if not entries:
+            doubts += [
+                f"{n} never succeeded, so it was not tested" for n in needed if n not in tally.hit
+            ]
+        result = Result(
+            name=name,
+            verdict="undecided" if doubts else "conforms",
+            seconds=round(time.monotonic() - started, 2),
+            reason=next(iter(doubts or lost), None),
+            traces=len(runnable),
+            not_run=len(scripts) - len(runnable) or None,
+            untested=[*self.suites.untested(models), *lost] or None,
+            traces_digest=digest,
+            calls=tally.calls,
+            schedules=self._schedules or None,
+            outcomes=self._outcomes or None,
+            unjudged=tally.unjudged,
+        )
+        if conditions := suite.conditions(header):
+            result.count_coverage(conditions, tally.hit)
+        if entries:
+            result.diverge(entries)
+            result.undecided = doubts or None
+            result.consequences = findings.consequences or None
+        return result
+
+    def attempt(self, script: Script) -> Attempt:
+        """Runs and judges it, and looks into nothing."""
+        tally, doubt = Tally(), None
+        self._schedules = self._outcomes = self._divergences = 0
+        try:
+            self._run(script, tally, Verdicts(), None)
+        except Undecided as error:
+            doubt = str(error)
+        return Attempt(tally, self._schedules, self._outcomes, self._divergences > 0, doubt)
+
+    def _take_over(
+        self, attempt: Attempt, script: Script, total: Tally, findings: Findings
+    ) -> None:
+        if attempt.diverged:
+            before = self._divergences
+            self._run(script, total, Verdicts(), findings)
+            if self._divergences == before:
+                raise Undecided("it diverged on a worker, but not when it was run again here")
+            return
+        total.add(attempt.tally)
+        self._schedules += attempt.schedules
+        self._outcomes += attempt.outcomes
+        if attempt.doubt:
+            raise Undecided(attempt.doubt)
+
+    def _run(
+        self, script: Script, total: Tally, verdicts: Verdicts, findings: Findings | None
+    ) -> None:
+        run, doubt = self._target.run_lines(script.lines), None
+        self._schedules += run.schedules
+        for number, (each, outcome) in enumerate(schedules.outcomes(script, run), start=1):
+            self._outcomes += bool(run.schedules)
+            self._record(f"{each.name}-{number}" if run.schedules else each.name, outcome)
+            try:
+                self._judge_run(each, outcome, total, verdicts, findings)
+            except Undecided as error:  # The other outcomes may still diverge.
+                doubt = doubt or error
+        if doubt:
+            raise doubt
+
+    def _judge_run(
+        self, script: Script, run: Run, total: Tally, verdicts: Verdicts, findings: Findings | None
+    ) -> None:
+        digest = digest_of(script.lines, run)
+        if remembered := verdicts.recall(digest):
+            total.add(remembered)
+            return
+        judge, stimuli, tally = self._judge, script.stimuli, Tally()
+        if not judged(self._target, judge, stimuli, run, tally).divergence:
+            verdicts.note(digest, tally)
+            total.add(tally)
+            return
+        self._divergences += 1
+        if findings is None:
+            return
+        numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
+        if script.suite and (text := script.suite.consequence(numbered, judge.header)):
+            findings.add_consequence(script.name, text, run.events)
+        examination = Examination(self._target, judge, stimuli, run)
+        try:
+            findings.add(script.name, judge, examination)
+        finally:
+            total.add(examination.tally)
+
+    def _record(self, name: str, run: Run) -> None:
+        place = self._options.record
+        if place is None:
+            return
+        file = place if place.suffix == ".jsonl" else place / f"{name}.jsonl"
+        if file in self._recorded:
+            raise BadInput(
+                f"a second log would go to {file}; give --record a folder, and each trace "
+                "a name of its own"
+            )
+        self._recorded.add(file)
+        log.write_log(file, self._target.header, run.events, self._options.inputs)
+
+
+def _not_run(scripts: Sequence[Script]) -> list[str]:
+    """A line for each obstacle."""
+    names = defaultdict(list)
+    for script in scripts:
+        if script.obstacle:
+            names[script.obstacle].append(script.name)
+    return [
+        f"not run: {first}{f' and {len(others)} more' if others else ''}: {obstacle}"
+        for obstacle, (first, *others) in names.items()
+    ]

@@ -1,0 +1,1 @@
+"""From diverging logs to one finding for each cause."""

@@ -1,0 +1,140 @@
+"""What the shipped manifests must promise. The `ci` tier then holds the models to it."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from conftest import edit, story_of
+
+from realmcheck import paths
+from realmcheck.design.catalogue import load_model, shipped_models
+from realmcheck.designs.rmi.platform import real_size_instance
+from realmcheck.designs.rmi.table import interface
+from realmcheck.engines.tla import apalache, stepper, tlc
+from realmcheck.engines.tla.modules import Library
+from realmcheck.errors import Undecided
+from realmcheck.formats.itf import read_trace
+
+MODELS = shipped_models()
+ROWS = [row for model in MODELS.values() for row in model.rows]
+IN_CI = [row for row in ROWS if row.in_tier("ci")]
+each_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+
+
+def test_check_names_are_unique_across_models():
+    assert len({row.name for row in ROWS} | set(MODELS)) == len(ROWS) + len(MODELS)
+
+
+@each_model
+def test_every_safeguard_has_an_attack_in_ci(model):
+    attacked = {
+        s for row in model.rows if row.is_attack and row in IN_CI for s in row.check.without
+    }
+    assert attacked == set(model.manifest.safeguards)
+
+
+def test_every_command_is_issued_in_rmm_and_each_that_locks_in_rmm_locks():
+    issued = {name: set(model.manifest.bounds.get("Issued", [])) for name, model in MODELS.items()}
+    assert issued["rmm"] == issued["ideal"] >= set(interface().commands)
+    assert all(
+        name.endswith(("VERSION", "FEATURES")) for name in issued["rmm"] - issued["rmm-locks"]
+    )
+
+
+def test_a_secret_that_shows_in_a_status_fails_only_the_two_run_check(tmp_path):
+    folder = tmp_path / "leaky"
+    shutil.copytree(MODELS["ideal"].folder, folder)
+    edit(
+        Path(shutil.copy(MODELS["rmm"].folder / "DataCommands.tla", folder)),
+        'walk.entry.hipas = "ASSIGNED"),',
+        'walk.entry.hipas = "ASSIGNED" /\\ Load(m, data, 0).value # "0x0"),',
+    )
+    row = load_model(folder).rows[0]
+    found = {}
+    for invariant in ("NonInterference", "RefinesIdeal"):
+        only = replace(row, check=row.check.model_copy(update={"invariants": [invariant]}))
+        search = tlc.search(only.instance(), workers=1, brief=True, evidence=[], progress=print)
+        found[invariant] = search.counterexample[-1].label["action"] if search.violated else None
+    assert found == {"NonInterference": "DATA_DESTROY", "RefinesIdeal": None}
+
+
+def test_the_manifests_list_every_safeguard_of_the_models():
+    listed = {name for model in MODELS.values() for name in model.manifest.safeguards}
+    text = "".join(module.read_text() for module in paths.MODELS.rglob("*.tla"))
+    assert {part.partition('"')[0] for part in text.split('On("')[1:]} <= listed
+    assert all(f'"{name}"' in text for name in listed)
+
+
+def test_every_invariant_falls_to_some_safeguard():
+    """`rmm-locks` shares the operators of the invariants that it has in common with `rmm`."""
+    family = {name: name.partition("-")[0] for name in MODELS}
+    fallen = {(family[row.model.name], row.check.violates) for row in IN_CI if row.check.without}
+    assert {
+        (family[n], i) for n, model in MODELS.items() for i in model.manifest.invariants
+    } == fallen
+
+
+@each_model
+def test_every_action_must_fire_in_some_holding_check(model):
+    holding = [row for row in model.rows if row in IN_CI and row.check.expected == "holds"]
+    fired = {
+        a for row in holding for a in model.manifest.actions_under(row.bounds) if a not in row.idle
+    }
+    assert fired == set(model.manifest.actions_under(model.manifest.bounds))
+
+
+def test_every_check_is_pinned():
+    for row in (row for row in ROWS if not row.check.simulate):
+        assert row.check.distinct_states or (row.check.violates and row.check.steps), row.name
+
+
+@each_model
+def test_models_avoid_what_the_default_tlc_gets_wrong(model):
+    with stepper.started(model.rows[0].instance()) as loaded:
+        assert loaded.unsound_constructs() == []
+
+
+def test_the_judge_avoids_it_too(reference):
+    with stepper.started(reference.dialect().instance()) as loaded:
+        assert loaded.unsound_constructs() == []
+
+
+def test_renaming_keeps_exactly_the_states_that_tlc_s_symmetry_does(tmp_path):
+    row = MODELS["rmm"].rows[0].with_changes({"From": "reset", "Granules": "4", "Depth": "4"}, [])
+    (tmp_path / "Symmetric.tla").write_text(
+        "---- MODULE Symmetric ----\nEXTENDS MCRmm\nAll == Permutations(Items(Granules))\n====\n"
+    )
+    renamed = row.instance()
+    directives = [line.replace("VIEW View", "SYMMETRY All") for line in renamed.directives]
+    permuted = replace(
+        renamed, module="Symmetric", library=Library((tmp_path,)), directives=directives
+    )
+    counts = [
+        tlc.search(instance, workers=1, brief=True, evidence=[], progress=print).distinct_states
+        for instance in (renamed, permuted, row.instance(symmetric=False))
+    ]
+    assert counts[0] == counts[1] < counts[2]
+
+
+@pytest.mark.parametrize("name", [*MODELS, "judge"])
+def test_apalache_accepts_the_types(name, reference):
+    try:
+        apalache.launcher()
+    except Undecided:
+        pytest.skip("Apalache is not installed")
+    is_model = name in MODELS
+    instance = MODELS[name].rows[0].instance() if is_model else real_size_instance(reference.header)
+    apalache.typecheck(instance)
+
+
+@pytest.mark.parametrize("row", [row for row in IN_CI if row.is_attack], ids=lambda row: row.name)
+def test_each_stored_attack_is_told_in_words(row):
+    story = story_of(read_trace(paths.PROJECT / "traces" / "attacks" / f"{row.name}.itf.json"))
+    assert "    1. " in story and f"This breaks {row.check.violates}" in story
+    assert not set("[{<") & set(story), "the narrator fell back on dumping values"
+
+
+def test_the_readme_s_story_is_the_real_one():
+    story = story_of(read_trace(paths.PROJECT / "traces/attacks/keep_vmid_when_refused.itf.json"))
+    assert story in (paths.PROJECT / "README.md").read_text()
