@@ -40,8 +40,8 @@ ONE = {"#bigint": "1"}
         ([["a"], []], "Seq(Str)", [["a"], []]),
         ([["a", 1]], "<<Str, Int>>", [{"#tup": ["a", ONE]}]),
         ([{"a": True}], "{ a: Bool }", [{"a": True}]),
-        ([["a"], {"#map": []}], "((Int) -> (Str))", [{"#map": [[ONE, "a"]]}, {"#map": []}]),
-        ([{"a-b": 1}], "((Str) -> (Int))", [{"#map": [["a-b", ONE]]}]),
+        ([["a"], {"#map": []}], "Int -> Str", [{"#map": [[ONE, "a"]]}, {"#map": []}]),
+        ([{"a-b": 1}], "Str -> Int", [{"#map": [["a-b", ONE]]}]),
         (
             [1, "g1"],
             "Either1(Int) | Either2(Str)",

@@ -78,7 +78,9 @@ def _alike(shape: str, values: Sequence[Value]) -> Typed:
         maps = (
             [[*pair] for pair in zip(*both, strict=True)] for both in zip(keys, images, strict=True)
         )
-        return f"(({key_type}) -> ({image_type}))", [{"#map": each} for each in maps]
+        # Each needless parenthesis multiplies the time that Apalache takes to parse a type.
+        domain = f"({key_type})" if "->" in key_type else key_type
+        return f"{domain} -> {image_type}", [{"#map": each} for each in maps]
     if shape.startswith("record"):
         types, records = columns(values)
         return f"{{ {', '.join(f'{name}: {t}' for name, t in types.items())} }}", records
