@@ -77,6 +77,7 @@ TierOf(m, c) ==
 \* @type: ($nano, $move) => { failed: Set(Str), next: $nano, situation: Seq(Str), pointless: Bool, final: Bool };
 Try(m, c) ==
     LET reply == AsLogged(m, c)
+        \* @type: Seq(Str);
         situation == <<c.what, c.target, c.page, GpiIn(m, "os", c.page), PlaceOf(m, c.core),
                        IF c.name = "ENTER" THEN TierOf(m, c) ELSE "">>
     IN  [Attempt(reply, situation) EXCEPT !.pointless = c.domain \notin Domains \union {Nobody},
