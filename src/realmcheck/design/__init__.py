@@ -1,1 +1,1 @@
-"""What a design can give, and how designs are found. See docs/extending.md."""
+"""What a design can give, and how designs are found. See docs/designs.md."""
