@@ -1,7 +1,5 @@
 """The page and the report, in real Chromium. Every server here is one that a test starts."""
 
-from realmcheck.design.catalogue import model_named
-
 import contextlib
 import http.client
 import json
@@ -21,7 +19,7 @@ from conftest import COMMAND, ENVIRONMENT, edit, stepper_of
 from playwright.sync_api import expect
 
 from realmcheck.checking.run import Settings, run_row
-from realmcheck.design.catalogue import load_model
+from realmcheck.design.catalogue import load_model, model_named
 from realmcheck.explore.files import STORED_ATTACKS
 from realmcheck.formats.itf import read_trace
 from realmcheck.formats.results import Consequence, Finding, Result
