@@ -42,7 +42,7 @@ DESIGNS = [
         {f"P{number}" for number in range(1, 16)},
         "soc",
         "NoRequest",
-        "IF Possible(soc, c) THEN Answer(soc, c).next ELSE soc",
+        "IF Possible(soc, c) THEN Outcome(soc, c).next ELSE soc",
     ),
     Design(
         ["nanozone"],
@@ -51,7 +51,7 @@ DESIGNS = [
         "NoMove",
         # The published design takes the steps of loading in an order of its own.
         "IF c.name \\in Items(LoadSteps) THEN Load(nano, Head(nano.loading)).next\n"
-        "        ELSE IF Possible(nano, c) THEN Reply(nano, c).next ELSE nano",
+        "        ELSE IF Possible(nano, c) THEN Outcome(nano, c).next ELSE nano",
     ),
 ]
 each_design = pytest.mark.parametrize("design", DESIGNS, ids=lambda design: design.names[0])

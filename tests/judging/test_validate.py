@@ -11,7 +11,7 @@ REFUSAL = {"event": "return", "cpu": 0, "x": [1]}
 
 def test_logs_of_tf_rmm_get_their_known_results(cli, recorded_logs):
     files = sorted(recorded_logs.glob("*.jsonl"))
-    run = cli("validate", *files, "--json")
+    run = cli("validate", *files, "--allow", "tf-rmm", "--json")
     assert run.status == 1
     for file, result in zip(files, run.json["results"], strict=True):
         last_line = len(file.read_text().splitlines())

@@ -136,7 +136,7 @@ def test_a_run_goes_past_a_known_fault_but_not_past_another(faulty, fuzzed, judg
     assert again.calls > first.calls and [finding.known for finding in again.divergences] == [True]
 
     executable = faulty(seeded("an alias is locked twice"))
-    result, _ = fuzzed(executable, causes=1, known=known)
+    result, _ = fuzzed(executable, causes=1, known=known, seed=2)
     assert_shrunk(result, "hangs", 60, executable, judge, tmp_path)
     again = replayed(executable, judge, result.trace, tmp_path)
     assert (again.verdict, again.steps) == ("diverges", result.steps)

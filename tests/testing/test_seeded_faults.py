@@ -105,7 +105,7 @@ RMM_FAULTS = {
         "CPU_ON",
         "psci.c",
         "exit[EXIT_GPRS + 1] = request.mpidr;",
-        "exit[EXIT_GPRS + 1] = request.mpidr;\n    exit[EXIT_GPRS + 3] = request.context_id;",
+        "exit[EXIT_GPRS + 1] = request.mpidr;\n    exit[EXIT_GPRS + 2] = request.context_id;",
         "0xc027e7",
     ),
     "another Realm's CPU is started": (
@@ -143,11 +143,11 @@ RMM_FAULTS = {
         "ipa, flags & 2, contents);",
         "digest",
     ),
-    "a byte store shows its whole register": (
+    "a byte store shows another register": (
         "REALM_ABORT",
         "abort.c",
         "(trap.esr)] & access_mask(trap.esr);",
-        "(trap.esr)];",
+        "(trap.esr) ^ 1];",
         "0x5ec2e7",
     ),
     "the Host can set a register": (
@@ -168,8 +168,8 @@ RMM_FAULTS = {
     "an extension spoils the next slot": (
         "extensions",
         "measurement.c",
-        "SHORT_DIGEST_WORDS; i < MEASUREMENT_WORDS",
-        "SHORT_DIGEST_WORDS; i <= MEASUREMENT_WORDS",
+        "size, measurements->slots[slot]);",
+        "size, measurements->slots[slot]); measurements->slots[slot % 4 + 1][0] = 0;",
         "digest",
     ),
     "an interrupt is lost": (

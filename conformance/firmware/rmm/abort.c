@@ -10,13 +10,17 @@
 
 enum { SYNCHRONOUS_VECTOR = 0x200 }; /* of an exception from EL1 to EL1 */
 
-static void inject_external_abort(struct realm_context *context, struct trap trap)
+static void inject_abort(struct realm_context *context, struct trap trap, uint64_t cause)
 {
-    context->esr_el1 = (trap.esr & ESR_CLASS) | ESR_SAME_LEVEL | ESR_LONG_INSTRUCTION |
-                       ESR_EXTERNAL_TYPE | STATUS_EXTERNAL;
+    context->esr_el1 = (trap.esr & ESR_CLASS) | ESR_SAME_LEVEL | ESR_LONG_INSTRUCTION | cause;
     context->far_el1 = trap.far;
     context->elr_el1 = context->pc;
     context->pc = context->vbar_el1 + SYNCHRONOUS_VECTOR;
+}
+
+static void inject_external_abort(struct realm_context *context, struct trap trap)
+{
+    inject_abort(context, trap, ESR_EXTERNAL_TYPE | STATUS_EXTERNAL);
 }
 
 static bool is_external(uint64_t esr)
@@ -29,8 +33,6 @@ static bool is_external(uint64_t esr)
 /* Whether the access can only be the Realm's own mistake, which the Host has no part in. */
 static bool is_realm_error(const struct rtt_tree *tree, uint64_t ipa, bool fetch)
 {
-    if (ipa >= rtt_ipa_size(tree))
-        return true;
     if (!rtt_is_protected(tree, ipa))
         return fetch;
 
@@ -58,6 +60,10 @@ enum destination abort_handle(struct rec *rec, struct trap trap, uint64_t *exit)
 {
     uint64_t ipa = trap.hpfar >> 4 << 12;
     bool fetch = esr_class(trap.esr) == ESR_CLASS_INSTRUCTION_ABORT;
+    if (!is_external(trap.esr) && ipa >= rtt_ipa_size(&rec->tree)) {
+        inject_abort(&rec->context, trap, STATUS_ADDRESS_SIZE);
+        return TO_REALM;
+    }
     if (!is_external(trap.esr) && is_realm_error(&rec->tree, ipa, fetch)) {
         inject_external_abort(&rec->context, trap);
         return TO_REALM;
@@ -81,6 +87,8 @@ enum destination abort_handle(struct rec *rec, struct trap trap, uint64_t *exit)
     exit[EXIT_HPFAR] = trap.hpfar;
     if (rec->abort.may_emulate)
         describe_access(&rec->context, trap, exit);
+    else if (unprotected)
+        exit[EXIT_ESR] |= trap.esr & ESR_LONG_INSTRUCTION;
     return TO_HOST;
 }
 

@@ -18,7 +18,7 @@ enum { LAST_SPI = 1019, FIRST_LPI = 8192, LAST_LPI = 0xffff };
 /* A Realm must not be tied to a physical interrupt, which it could then deactivate. */
 static bool is_purely_virtual(uint64_t lr)
 {
-    return !(lr & (LR_HARDWARE | (LR_PHYSICAL_ID & ~LR_EOI)));
+    return !(lr & LR_PHYSICAL_ID & ~LR_EOI);
 }
 
 static bool is_interrupt(uint32_t id)
@@ -33,6 +33,8 @@ bool gic_entry_is_valid(const uint64_t *entry)
 
     const uint64_t *lrs = &entry[ENTRY_GICV3_LRS];
     for (unsigned i = 0; i < GIC_LIST_REGISTERS; i++) {
+        if (lrs[i] & LR_HARDWARE)
+            return false;
         if (!(lrs[i] & LR_STATE))
             continue;
         if (!is_purely_virtual(lrs[i]) || !is_interrupt((uint32_t)lrs[i]))

@@ -6,6 +6,8 @@
 
 #define INTERFACE_VERSION UINT64_C(0x10000)
 #define SMC_UNKNOWN ((uint64_t)-1)
+/* The low half of x0, less the hint that SVE state need not be kept. */
+#define FUNCTION_ID(x0) ((uint32_t)(x0) & ~0x10000u)
 
 #define RMI_VERSION 0xc4000150u
 #define RMI_GRANULE_DELEGATE 0xc4000151u

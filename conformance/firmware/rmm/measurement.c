@@ -2,87 +2,74 @@
 
 #include <string.h>
 
-/* Every record starts with its kind, so that records of two kinds never look alike. */
-enum record { RECORD_REALM = 1, RECORD_REC, RECORD_DATA, RECORD_RIPAS, RECORD_EXTENSION };
+#include "rmm/sha2.h"
 
-enum { SHORT_DIGEST_WORDS = 32 / 8 };
+enum descriptor_type { DESCRIBES_DATA, DESCRIBES_REC, DESCRIBES_RIPAS };
 
-/* A bijection. The multipliers are the fractional bits of the golden ratio and of the root of 3. */
-static uint64_t mix(uint64_t word)
+struct descriptor {
+    uint64_t type, size, so_far[MEASUREMENT_WORDS], fields[22];
+};
+
+static void hash(const struct measurements *measurements, const void *bytes, size_t size,
+                 uint64_t *digest)
 {
-    word = (word ^ word >> 32) * UINT64_C(0x9e3779b97f4a7c15);
-    word = (word ^ word >> 29) * UINT64_C(0xbb67ae8584caa73b);
-    return word ^ word >> 32;
+    sha2(measurements->algorithm != HASH_SHA_256, bytes, size, digest);
 }
 
-static void absorb(uint64_t *digest, uint64_t word)
+static void extend_initial(struct measurements *measurements, struct descriptor *descriptor)
 {
-    word ^= digest[MEASUREMENT_WORDS - 1];
-    for (unsigned i = 0; i < MEASUREMENT_WORDS; i++)
-        word = digest[i] = mix(digest[i] + word + i + 1);
-}
-
-/* Replaces a slot by the digest of its old value, some fields and some bytes. */
-static void extend(struct measurements *measurements, unsigned slot, const uint64_t *fields,
-                   size_t field_count, const void *bytes, size_t size)
-{
-    uint64_t *digest = measurements->slots[slot];
-    absorb(digest, measurements->algorithm);
-    for (size_t i = 0; i < field_count; i++)
-        absorb(digest, fields[i]);
-    for (size_t offset = 0; offset < size; offset += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        size_t left = size - offset;
-        memcpy(&word, (const char *)bytes + offset, left < sizeof word ? left : sizeof word);
-        absorb(digest, word);
-    }
-    absorb(digest, size); /* Trailing zeros count. */
-
-    if (measurements->algorithm == HASH_SHA_256)
-        for (unsigned i = SHORT_DIGEST_WORDS; i < MEASUREMENT_WORDS; i++)
-            digest[i] = 0;
+    descriptor->size = sizeof *descriptor;
+    memcpy(descriptor->so_far, measurements->slots[INITIAL_SLOT], sizeof descriptor->so_far);
+    hash(measurements, descriptor, sizeof *descriptor, measurements->slots[INITIAL_SLOT]);
 }
 
 /* The VMID, the tables and the personalisation value are left out: they differ between copies. */
 void measure_realm(struct measurements *measurements, const uint64_t *params)
 {
-    const uint64_t fields[] = {
-        RECORD_REALM,
-        params[REALM_PARAMS_FLAGS],
-        (uint32_t)params[REALM_PARAMS_S2SZ],
-        (uint32_t)params[REALM_PARAMS_SVE_VL],
-        (uint32_t)params[REALM_PARAMS_NUM_BPS],
-        (uint32_t)params[REALM_PARAMS_NUM_WPS],
-        (uint32_t)params[REALM_PARAMS_PMU_NUM_CTRS],
+    const uint64_t measured[REALM_PARAMS_WORDS] = {
+        [REALM_PARAMS_FLAGS] = params[REALM_PARAMS_FLAGS],
+        [REALM_PARAMS_S2SZ] = (uint32_t)params[REALM_PARAMS_S2SZ],
+        [REALM_PARAMS_SVE_VL] = (uint32_t)params[REALM_PARAMS_SVE_VL],
+        [REALM_PARAMS_NUM_BPS] = (uint32_t)params[REALM_PARAMS_NUM_BPS],
+        [REALM_PARAMS_NUM_WPS] = (uint32_t)params[REALM_PARAMS_NUM_WPS],
+        [REALM_PARAMS_PMU_NUM_CTRS] = (uint32_t)params[REALM_PARAMS_PMU_NUM_CTRS],
+        [REALM_PARAMS_HASH] = (uint8_t)params[REALM_PARAMS_HASH],
     };
     *measurements = (struct measurements){.algorithm = (uint8_t)params[REALM_PARAMS_HASH]};
-    extend(measurements, INITIAL_SLOT, fields, sizeof fields / sizeof *fields, NULL, 0);
+    hash(measurements, measured, sizeof measured, measurements->slots[INITIAL_SLOT]);
 }
 
 void measure_rec(struct measurements *measurements, const uint64_t *params)
 {
-    const uint64_t fields[] = {RECORD_REC, params[REC_PARAMS_FLAGS], params[REC_PARAMS_PC]};
-    extend(measurements, INITIAL_SLOT, fields, sizeof fields / sizeof *fields,
-           &params[REC_PARAMS_GPRS], REC_PARAMS_GPR_COUNT * sizeof *params);
+    uint64_t measured[REC_PARAMS_WORDS] = {
+        [REC_PARAMS_FLAGS] = params[REC_PARAMS_FLAGS], [REC_PARAMS_PC] = params[REC_PARAMS_PC]};
+    memcpy(&measured[REC_PARAMS_GPRS], &params[REC_PARAMS_GPRS],
+           REC_PARAMS_GPR_COUNT * sizeof *params);
+    struct descriptor descriptor = {.type = DESCRIBES_REC};
+    hash(measurements, measured, sizeof measured, descriptor.fields);
+    extend_initial(measurements, &descriptor);
 }
 
 void measure_data(struct measurements *measurements, uint64_t ipa, uint64_t flags,
                   const void *contents)
 {
-    const uint64_t fields[] = {RECORD_DATA, ipa, flags};
-    extend(measurements, INITIAL_SLOT, fields, sizeof fields / sizeof *fields, contents,
-           flags & RMI_MEASURE_CONTENT ? GRANULE_SIZE : 0);
+    struct descriptor descriptor = {.type = DESCRIBES_DATA, .fields = {ipa, flags}};
+    if (flags & RMI_MEASURE_CONTENT)
+        hash(measurements, contents, GRANULE_SIZE, &descriptor.fields[2]);
+    extend_initial(measurements, &descriptor);
 }
 
 void measure_ripas(struct measurements *measurements, uint64_t base, uint64_t size)
 {
-    const uint64_t fields[] = {RECORD_RIPAS, base, base + size};
-    extend(measurements, INITIAL_SLOT, fields, sizeof fields / sizeof *fields, NULL, 0);
+    struct descriptor descriptor = {.type = DESCRIBES_RIPAS, .fields = {base, base + size}};
+    extend_initial(measurements, &descriptor);
 }
 
 void measure_extension(struct measurements *measurements, unsigned slot, const void *value,
                        size_t size)
 {
-    const uint64_t kind = RECORD_EXTENSION;
-    extend(measurements, slot, &kind, 1, value, size);
+    uint64_t both[2][MEASUREMENT_WORDS];
+    memcpy(both[0], measurements->slots[slot], sizeof both[0]);
+    memcpy(both[1], value, size);
+    hash(measurements, both, sizeof both[0] + size, measurements->slots[slot]);
 }

@@ -1,7 +1,4 @@
-/*
- * What a Realm was built from, and what it has recorded since. The digests have the sizes of the
- * Realm's hash algorithm, but come from a small mixing function that is NOT cryptographic.
- */
+/* What a Realm was built from, and what it has recorded since. */
 #ifndef RMM_MEASUREMENT_H
 #define RMM_MEASUREMENT_H
 
@@ -21,7 +18,7 @@ void measure_data(struct measurements *measurements, uint64_t ipa, uint64_t flag
                   const void *contents);
 void measure_ripas(struct measurements *measurements, uint64_t base, uint64_t size);
 
-/* The Realm's own contribution to one of the other slots. */
+/* The Realm's own contribution to one of the other slots: at most a digest's size. */
 void measure_extension(struct measurements *measurements, unsigned slot, const void *value,
                        size_t size);
 

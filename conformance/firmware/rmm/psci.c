@@ -56,11 +56,11 @@ static enum destination psci_cpu_on(struct rec *rec, uint32_t function, uint64_t
         .context_id = x[3],
     };
     if (!rtt_is_protected(&rec->tree, request.entry_point)) /* entry */
-        return answer(rec, PSCI_INVALID_ADDRESS, 0, 0);
+        return answer_plainly(rec, PSCI_INVALID_ADDRESS);
     if (!names_rec(rec, request.mpidr)) /* mpidr */
-        return answer(rec, PSCI_INVALID_PARAMS, 0, 0);
+        return answer_plainly(rec, PSCI_INVALID_PARAMS);
     if (request.mpidr == rec->mpidr) /* runnable */
-        return answer(rec, PSCI_ALREADY_ON, 0, 0);
+        return answer_plainly(rec, PSCI_ALREADY_ON);
     return ask_host(rec, request, exit);
 }
 
@@ -68,35 +68,35 @@ static enum destination psci_affinity_info(struct rec *rec, uint32_t function, u
 {
     uint64_t mpidr = rec->context.x[1], lowest_level = rec->context.x[2];
     if (lowest_level != 0 || !names_rec(rec, mpidr)) /* target_bound, target_match */
-        return answer(rec, PSCI_INVALID_PARAMS, 0, 0);
+        return answer_plainly(rec, PSCI_INVALID_PARAMS);
     if (mpidr == rec->mpidr)
-        return answer(rec, PSCI_AFFINITY_ON, 0, 0);
+        return answer_plainly(rec, PSCI_AFFINITY_ON);
     return ask_host(rec, (struct psci_request){.function = function, .mpidr = mpidr}, exit);
 }
 
 enum destination psci_handle_call(struct rec *rec, uint64_t *exit)
 {
-    uint32_t function = (uint32_t)rec->context.x[0];
+    uint32_t function = FUNCTION_ID(rec->context.x[0]);
     if (!is_implemented(function))
-        return answer(rec, SMC_UNKNOWN, 0, 0);
+        return answer_plainly(rec, SMC_UNKNOWN);
 
     switch (function & ~SMC_64) {
     case PSCI_VERSION:
-        return answer(rec, PSCI_VERSION_NUMBER, 0, 0);
+        return answer_plainly(rec, PSCI_VERSION_NUMBER);
     case PSCI_FEATURES:
         if (!is_implemented((uint32_t)rec->context.x[1]))
-            return answer(rec, PSCI_NOT_SUPPORTED, 0, 0);
-        return answer(rec, PSCI_SUCCESS, 0, 0);
+            return answer_plainly(rec, PSCI_NOT_SUPPORTED);
+        return answer_plainly(rec, PSCI_SUCCESS);
     case PSCI_CPU_ON:
         return psci_cpu_on(rec, function, exit);
     case PSCI_AFFINITY_INFO:
         return psci_affinity_info(rec, function, exit);
     case PSCI_CPU_SUSPEND:
-        answer(rec, PSCI_SUCCESS, 0, 0); /* The next entry is the wake-up. */
+        answer_plainly(rec, PSCI_SUCCESS); /* The next entry is the wake-up. */
         return tell_host(function, exit);
     case PSCI_CPU_OFF:
         rec->runnable = false;
-        answer(rec, PSCI_SUCCESS, 0, 0);
+        answer_plainly(rec, PSCI_SUCCESS);
         return tell_host(function, exit);
     default: /* SYSTEM_OFF and SYSTEM_RESET. RECs that are running go on until their next exit. */
         realm_lock(rec->rd)->state = REALM_SYSTEM_OFF;

@@ -22,7 +22,7 @@ static uint64_t rmi_features(uint64_t index, uint64_t *value)
 
 uint64_t rmi_dispatch(const uint64_t *x, uint64_t *out)
 {
-    switch ((uint32_t)x[0]) {
+    switch (FUNCTION_ID(x[0])) {
     case RMI_VERSION:
         return rmi_version(x[1], &out[1], &out[2]);
     case RMI_FEATURES:

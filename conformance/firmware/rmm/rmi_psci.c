@@ -17,6 +17,7 @@ static bool status_is_permitted(uint64_t status, bool cpu_on, bool target_is_on)
 static uint64_t start_rec(struct rec *target, const struct psci_request *request)
 {
     target->context.pc = request->entry_point;
+    memset(target->context.x, 0, sizeof target->context.x);
     target->context.x[0] = request->context_id;
     target->runnable = true;
     return PSCI_SUCCESS;
@@ -45,7 +46,7 @@ static uint64_t complete_request(const struct granule *calling_granule,
         result = PSCI_ALREADY_ON;
     else
         result = status == PSCI_DENIED ? PSCI_DENIED : start_rec(target, request);
-    answer(caller, result, 0, 0);
+    answer_plainly(caller, result);
     caller->psci_request = (struct psci_request){0};
     return RMI_SUCCESS;
 }

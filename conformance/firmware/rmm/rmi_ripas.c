@@ -23,7 +23,9 @@ static uint64_t change_range(const struct rtt_tree *tree, uint64_t base, uint64_
                              struct ripas_change change, uint64_t *reached)
 {
     struct rtt_cursor cursor = rtt_walk(tree, base, RTT_PAGE_LEVEL);
-    bool more = cursor.ipa == base;
+    /* For a Realm's request, part of an entry is done if the entry has that RIPAS already. */
+    bool is_done = !change.measurements && rtt_read(&cursor).ripas == change.ripas;
+    bool more = cursor.ipa == base || is_done;
     while (more && cursor.ipa + rtt_entry_size(cursor.level) <= top) {
         struct rtt_entry entry = rtt_read(&cursor);
         if (!may_change(entry, change))
@@ -36,9 +38,9 @@ static uint64_t change_range(const struct rtt_tree *tree, uint64_t base, uint64_
     }
     granule_unlock(cursor.table);
 
-    if (cursor.ipa <= base) /* base_align, rtte_state, no_progress */
+    if (cursor.ipa <= base && !is_done) /* base_align, rtte_state, no_progress */
         return rmi_error_rtt(cursor.level);
-    *reached = cursor.ipa;
+    *reached = cursor.ipa <= base ? top : cursor.ipa;
     return RMI_SUCCESS;
 }
 
@@ -49,7 +51,11 @@ static uint64_t init_ripas(struct realm *realm, uint64_t base, uint64_t top, uin
         return RMI_ERROR_INPUT;
     if (realm->state != REALM_NEW) /* realm_state */
         return RMI_ERROR_REALM;
-    const struct ripas_change change = {.ripas = RIPAS_RAM, .measurements = &realm->measurements};
+    const struct ripas_change change = {
+        .ripas = RIPAS_RAM,
+        .may_change_destroyed = true,
+        .measurements = &realm->measurements,
+    };
     return change_range(&realm->tree, base, top, change, reached);
 }
 

@@ -64,7 +64,7 @@ static void complete_ipa_state_set(struct rec *rec, bool host_rejects)
 
 enum destination rsi_handle_call(struct rec *rec, uint64_t *exit)
 {
-    switch ((uint32_t)rec->context.x[0]) {
+    switch (FUNCTION_ID(rec->context.x[0])) {
     case RSI_VERSION:
         return rsi_version(rec);
     case RSI_FEATURES:

@@ -5,6 +5,8 @@
 #ifndef RMM_RSI_H
 #define RMM_RSI_H
 
+#include <string.h>
+
 #include "rmm/rec.h"
 
 /* rsi.c */
@@ -24,14 +26,21 @@ enum destination rsi_host_call(struct rec *rec, uint64_t *exit);
 /* Delivers the reply to a pending HOST_CALL, if there is one. That can cause another exit. */
 enum destination rsi_complete_host_call(struct rec *rec, const uint64_t *entry, uint64_t *exit);
 
-/* Ends the Realm's call. A call may change x0..x3, and preserves the rest. */
-static inline enum destination answer(struct rec *rec, uint64_t status, uint64_t x1, uint64_t x2)
+/* Ends a call that is no RSI's, which preserves the registers from x4 on. */
+static inline enum destination answer_plainly(struct rec *rec, uint64_t status)
 {
     rec->context.x[0] = status;
-    rec->context.x[1] = x1;
-    rec->context.x[2] = x2;
-    rec->context.x[3] = 0;
+    memset(&rec->context.x[1], 0, 3 * sizeof *rec->context.x);
     rec->context.pc += INSTRUCTION_SIZE;
+    return TO_REALM;
+}
+
+/* Ends an RSI call. Up to x16, a register without a result is zero. */
+static inline enum destination answer(struct rec *rec, uint64_t status, uint64_t x1, uint64_t x2)
+{
+    answer_plainly(rec, status);
+    const uint64_t results[16] = {x1, x2};
+    memcpy(&rec->context.x[1], results, sizeof results);
     return TO_REALM;
 }
 

@@ -53,6 +53,7 @@ enum destination rsi_realm_config(struct rec *rec, uint64_t *exit)
 
     /* These fields never change, so they need no RD lock. */
     const struct realm *realm = realm_of(rec->rd);
+    memset(config.words, 0, GRANULE_SIZE);
     config.words[CONFIG_IPA_WIDTH] = realm->tree.ipa_bits;
     config.words[CONFIG_HASH] = realm->measurements.algorithm;
     memcpy(&config.words[CONFIG_PERSONALIZATION], realm->personalization,
@@ -100,7 +101,7 @@ enum destination rsi_host_call(struct rec *rec, uint64_t *exit)
 
     /* The Host sees the block, and none of the Realm's registers. */
     exit[EXIT_REASON] = EXIT_HOST_CALL;
-    exit[EXIT_IMM] = (uint32_t)block.words[HOST_CALL_IMM];
+    exit[EXIT_IMM] = (uint16_t)block.words[HOST_CALL_IMM];
     memcpy(&exit[EXIT_GPRS], &block.words[HOST_CALL_GPRS], GENERAL_REGISTERS * sizeof *exit);
     close_buffer(block);
     rec->host_call = (struct host_call){.pending = true, .ipa = ipa};

@@ -82,6 +82,10 @@ Denied == -3
 \* @type: Str => $call;
 Named(name) == [NoCall EXCEPT !.name = name]
 
+\* From the specification; see Allowances.tla.
+\* @type: ($call, Str) => Bool;
+Departs(call, allowance) == call.latitude = allowance \/ allowance \in Platform.departures
+
 \* @type: (Bool, Str, Str, Int) => Set($failure);
 Fails(holds, name, status, index) ==
     IF holds THEN {[name |-> name, status |-> status, index |-> index]} ELSE {}

@@ -52,11 +52,13 @@ Entered(m, call) ==
                   [entered EXCEPT !.register = [word |-> loaded, from |-> rec.abort.ipa]])
         ELSE Runs([Resumed EXCEPT !.status = rec.reply, !.registers = rec.starts], entered)
 
+\* B4.3.14.2.1 has the order. An interrupt may come before the entry (A4.1).
 \* @type: ($machine, $call) => $outcome;
 RecEnter(m, call) ==
-    LET badBuffer == BufferFailures(m, call)
-        unreadable == \E failure \in badBuffer : failure.name # "run_align"
-        ofRec == Running(RecOf(m, call)) \union IF unreadable THEN {} ELSE EntryFailures(m, call)
-        failed == badBuffer \union Then(RecFailures(m, call.rec), ofRec)
-    IN  IF failed # {} THEN Refused(m, failed, NoResults) ELSE Entered(m, call)
+    LET failed == Then(BufferFailures(m, call) \union RecFailures(m, call.rec),
+                       Running(RecOf(m, call)) \union EntryFailures(m, call))
+    IN  IF failed # {} THEN Refused(m, failed, NoResults)
+        ELSE IF call.latitude = "interrupted"
+        THEN Exit(m, call, [RecOf(m, call) EXCEPT !.run = call.buffer.granule], [NoResults EXCEPT !.exit = "IRQ"])
+        ELSE Entered(m, call)
 =============================================================================

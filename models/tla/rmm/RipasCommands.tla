@@ -23,43 +23,66 @@ WithRipas(m, call, walk, end, ripas) ==
         Change(entry) == [entry EXCEPT !.ripas = ripas]
     IN  WithEntries(m, Stage2(m, call), walk, call.ipa, end, Change)
 
+(* B4.3.18. The old RIPAS does not matter (A5.3.5). Whether a range goes on     *)
+(* through an assigned entry is unsettled: B3.75 says so, and A5.3.5 does not.  *)
+\* @type: ($call, $entry) => Bool;
+BarsInit(call, entry) == IsInUse(entry) \/ (entry.ripas = "DESTROYED" /\ Departs(call, "init_ripas_spares_destroyed"))
+
+\* @type: ($machine, $call, $walk) => Int;
+InitEnd(m, call, walk) ==
+    LET \* @type: $entry => Bool;
+        Blocks(entry) == IF call.latitude = "through" THEN entry.hipas = "TABLE" ELSE BarsInit(call, entry)
+    IN  RangeEnd(m, call, walk, Blocks)
+
+\* @type: ($machine, $call, $walk) => Set($failure);
+InitWalkFailures(m, call, walk) ==
+    Then(BaseUnaligned(call, walk) \union Rtt(BarsInit(call, walk.entry), "rtte_state", walk.level),
+         Rtt(InitEnd(m, call, walk) = walk.index, "no_progress", walk.level))
+
 \* @type: ($machine, $call) => $outcome;
 RttInitRipas(m, call) ==
     LET walk == WalkFor(m, call)
-        \* @type: $entry => Bool;
-        Blocks(entry) == IsInUse(entry) \/ entry.ripas = "DESTROYED"
-        end == RangeEnd(m, call, walk, Blocks)
+        end == InitEnd(m, call, walk)
         badRange == RangeFailures(call)
                     \union Input(Before(ProtectedEnd(Stage2(m, call)), call.top), "top_bound")
-        ofWalk == Then(BaseUnaligned(call, walk) \union Rtt(Blocks(walk.entry), "rtte_state", walk.level),
-                       Rtt(end = walk.index, "no_progress", walk.level))
         active == IF On("init_ripas_only_when_new") THEN NotNew(RealmOf(m, call)) ELSE {}
         reached == EntryStart(call.ipa, walk.level, end)
         realm == [RealmOf(m, call) EXCEPT !.initial = WithRange(@, call.ipa, reached, walk.level)]
-        \* The compliance suite tries only whole pages, and TF-RMM takes less for bad input.
-        withinPage == Input(call.ipa.offset # 0, "base_align")
-    IN  Unless(m, Then(RdFailures(m, call.rd, "RD"), active \union withinPage \union Then(badRange, ofWalk)),
+        withinPage == Input(Departs(call, "init_ripas_base_is_input"), "base_align")
+    IN  Unless(m, Then(RdFailures(m, call.rd, "RD"),
+                       active \union withinPage \union Then(badRange, InitWalkFailures(m, call, walk))),
                [NoResults EXCEPT !.top = reached],
                WithRealm(WithRipas(m, call, walk, end, "RAM"), call.rd.granule, realm))
+
+\* B4.3.21
+\* @type: ($machine, $call, $walk) => Int;
+SetEnd(m, call, walk) ==
+    LET \* @type: $entry => Bool;
+        Blocks(entry) == \/ entry.hipas = "TABLE"
+                         \/ entry.ripas = "DESTROYED" /\ ~RecOf(m, call).request.consent /\ On("destroyed_needs_consent")
+    IN  RangeEnd(m, call, walk, Blocks)
+
+\* Part of an entry is no fault if the entry has the wanted RIPAS already (B4.3.21.2).
+\* @type: ($machine, $call, $walk) => Set($failure);
+SetWalkFailures(m, call, walk) ==
+    IF walk.entry.ripas = RecOf(m, call).request.ripas /\ ~Departs(call, "set_ripas_needs_whole_entry") THEN {}
+    ELSE Then(BaseUnaligned(call, walk), Rtt(SetEnd(m, call, walk) = walk.index, "no_progress", walk.level))
 
 \* @type: ($machine, $call) => $outcome;
 RttSetRipas(m, call) ==
     LET rec == RecOf(m, call)
         request == rec.request
         walk == WalkFor(m, call)
-        \* @type: $entry => Bool;
-        Blocks(entry) == \/ entry.hipas = "TABLE"
-                         \/ entry.ripas = "DESTROYED" /\ ~request.consent /\ On("destroyed_needs_consent")
-        end == RangeEnd(m, call, walk, Blocks)
-        reached == EntryStart(call.ipa, walk.level, end)
+        end == SetEnd(m, call, walk)
+        \* Within one entry, B4.3.21.3 read to the letter goes back to its start. A5.4 has progress.
+        reached == IF end = walk.index /\ call.latitude # "rounded" THEN call.top ELSE EntryStart(call.ipa, walk.level, end)
         badRec == Running(rec) \union Fails(rec.rd # call.rd.granule /\ On("request_of_own_rec"),
                                             "rec_owner", "ERROR_REC", 0)
         unasked == Input(call.ipa # request.next /\ On("change_only_requested_range"), "base_bound")
                    \union Input(Before(request.top, call.top), "top_bound")
-        ofWalk == Then(BaseUnaligned(call, walk), Rtt(end = walk.index, "no_progress", walk.level))
         ofObjects == Then(RdFailures(m, call.rd, "RD") \union RecFailures(m, call.rec),
                           badRec \union unasked)
-    IN  Unless(m, Then(RangeFailures(call) \union ofObjects, ofWalk),
+    IN  Unless(m, Then(RangeFailures(call) \union ofObjects, SetWalkFailures(m, call, walk)),
                [NoResults EXCEPT !.top = reached],
                WithRec(WithRipas(m, call, walk, end, request.ripas), call.rec.granule,
                        [rec EXCEPT !.request = [request EXCEPT !.next = reached]]))

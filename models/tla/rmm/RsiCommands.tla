@@ -58,17 +58,13 @@ OnBuffer(m, call, failed, Use(_)) ==
               IF IsRam(walk.entry) THEN Use(MappedPa(walk.entry, call.ipa))
               ELSE PageWanted(m, call, Interrupted(m, call), call.ipa, walk))
 
-\* The hash algorithm is one byte, and the rest of its word may be kept or cleared.
 HashOffset == 8
 
+\* The configuration is a whole page, which is zero outside its fields (B5.4.5).
 \* @type: ($machine, $call) => $outcome;
 RealmConfig(m, call) ==
     LET \* @type: $pa => $outcome;
-        Fill(pa) ==
-            LET config == CallingRealm(m, call).config
-                open == Load(m, pa.granule, HashOffset) \notin {Zero, Get(config, HashOffset, Zero)}
-            IN  Done(Answered(call),
-                     StoredAll(m, pa.granule, IF open THEN Put(config, HashOffset, Unspecified) ELSE config))
+        Fill(pa) == Done(Answered(call), StoredAll(WithContents(m, pa.granule, Empty), pa.granule, CallingRealm(m, call).config))
     IN  OnBuffer(m, call, AddrFailures(m, call, PageSize), Fill)
 
 HostCallSize == 256
@@ -104,9 +100,10 @@ TokenContinue(m, call) ==
         touched == IF call.size = 0 THEN {} ELSE {8 * n : n \in (call.number \div 8)..((end - 1) \div 8)}
         \* @type: $pa => $outcome;
         Write(pa) ==
-            Done([Answered(call) EXCEPT !.status = IF last THEN "SUCCESS" ELSE "RSI_INCOMPLETE"],
-                 WithRec(StoredAll(m, pa.granule, PutAll(Empty, touched, Unspecified)), call.rec.granule,
-                         [rec EXCEPT !.token = ~last]))
+            IF call.latitude = "interrupted" THEN Irq(m, call)
+            ELSE Done([Answered(call) EXCEPT !.status = IF last THEN "SUCCESS" ELSE "RSI_INCOMPLETE"],
+                      WithRec(StoredAll(m, pa.granule, PutAll(Empty, touched, Unspecified)), call.rec.granule,
+                              [rec EXCEPT !.token = ~last]))
     IN  OnBuffer(m, call, AddrFailures(m, call, PageSize) \union ofRange
                           \union Fails(~rec.token, "token_state", "RSI_ERROR_STATE", 0), Write)
 

@@ -85,8 +85,8 @@ RttFold(m, call) ==
         uniform == /\ leaf.hipas # "TABLE" /\ ~tooHigh
                    /\ IsInUse(leaf) => StartsBlock(leaf.granule, leaf.pages)
                    /\ child = Unfolded(leaf)
-        \* Where no block exists, TF-RMM names the level that would have had it.
-        ofChild == Rtt(~uniform, "rtte_homo", call.level) \union Rtt(tooHigh, "rtte_homo", walk.level)
+        \* B4.3.17.2
+        ofChild == Rtt(~uniform, "rtte_homo", IF tooHigh /\ Departs(call, "fold_names_parent") THEN walk.level ELSE call.level)
     IN  Unless(m, Then(Then(RdFailures(m, call.rd, "RD"), EntryAddressFailures(stage2, call)),
                        Then(WalkFailures(call, walk, walk.entry.hipas = "TABLE"), ofChild)),
                [NoResults EXCEPT !.granule = Pa(walk.entry.granule)],

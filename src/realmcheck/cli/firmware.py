@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import Json, Out, Scheduler, TargetOption, design_among
+from realmcheck.cli.options import Allow, Json, Out, Scheduler, TargetOption, design_among
 from realmcheck.cli.output import errors_reported, finish, require_writable
 from realmcheck.design.catalogue import is_folder, load_model
 from realmcheck.errors import BadInput, not_among
@@ -84,6 +84,7 @@ def replay(
         bool, typer.Option("--all-races", help="Also race a pair of each kind; it takes minutes.")
     ] = False,
     scheduler: Scheduler = None,
+    allow: Allow = None,
 ) -> None:
     """Run traces on a firmware, and say whether the model allows what it did."""
     with errors_reported(as_json):
@@ -105,6 +106,7 @@ def replay(
                 new_known=write_known,
                 remember=not judge_all,
                 scheduler=scheduler,
+                allow=allow or (),
                 races="deep" if all_races else "ci" if races else "quick",
                 model=model,
             )
@@ -130,6 +132,7 @@ def validate(
     out: Annotated[Path, typer.Option(hidden=True)] = DEFAULT_OUT,
     as_json: Json = False,
     junit: Junit = None,
+    allow: Allow = None,
 ) -> None:
     """Say whether the model allows what a firmware did."""
     with errors_reported(as_json):
@@ -138,7 +141,7 @@ def validate(
             raise BadInput("name a log as well as the design")
         _prepare_for(junit, None, inputs=logs)
         with Activity() as activity, activity.watch("validate") as progress:
-            results = validate_logs(logs, progress, model)
+            results = validate_logs(logs, progress, model, allow or ())
         if junit:
             write_junit(junit, results)
         finish(results, as_json)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import Json, Out, TargetOption
+from realmcheck.cli.options import Allow, Json, Out, TargetOption
 from realmcheck.cli.output import console, errors_reported, finish, require_writable
 from realmcheck.design.catalogue import model_named
 from realmcheck.paths import DEFAULT_OUT
@@ -50,6 +50,7 @@ def fuzz(
     timeout: Annotated[
         float, typer.Option(min=0.1, help="Seconds after which an example counts as a hang.")
     ] = DEFAULT_TIMEOUT,
+    allow: Allow = None,
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
 ) -> None:
@@ -68,7 +69,14 @@ def fuzz(
         )
         with Activity() as activity, activity.watch(target) as progress:
             result = campaign.fuzz(
-                target, plan, out, progress, timeout=timeout, add_known=add_known, model=model
+                target,
+                plan,
+                out,
+                progress,
+                timeout=timeout,
+                add_known=add_known,
+                allow=allow or (),
+                model=model,
             )
         if not as_json:
             print_reach(console(), result)

@@ -33,6 +33,10 @@ Timeout = Annotated[
     float | None,
     typer.Option(min=0.1, metavar="SECONDS", help="A search that takes longer is undecided."),
 ]
+Allow = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="Accept this departure from the specification, or a set."),
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 ]

@@ -4,7 +4,7 @@ import abc
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from realmcheck.design.catalogue import Model
 from realmcheck.engines.tla.instance import Instance
@@ -88,6 +88,8 @@ class Dialect(abc.ABC):
     shrinkable = True
     # Calls that come between a defect and its symptom whatever the defect is.
     go_betweens: tuple[str, ...] = ()
+    # The manifest's allowances that the user has granted.
+    allowed: frozenset[str] = frozenset()
 
     def __init__(self, model: Model, header: Header) -> None:
         self.model = model
@@ -115,6 +117,11 @@ class Dialect(abc.ABC):
 
     @abc.abstractmethod
     def in_words(self, event: Event) -> str: ...
+
+    def lenient(self) -> Self:
+        """With every allowance, so that no known departure cuts an exploration short."""
+        self.allowed = frozenset(self.model.manifest.allowances)
+        return self
 
     def counted_as(self, question: Exchange) -> str:
         return question.name

@@ -30,7 +30,7 @@ def trace_of(
 ) -> tuple[Trace, str]:
     """As far as the first divergence, with a note on that."""
     own = model if model.manifest.judge or design_of(model).dialect else None
-    with Judge(dialect_for(header, own, path)) as judge:
+    with Judge(dialect_for(header, own, path).lenient()) as judge:
         divergence = judge.first_divergence(path, events, Tally(), complete=False)
     notes = []
     if any(each.phase == "begin" for each in Pairing(path, header).exchanges(events)):

@@ -78,7 +78,7 @@ def compare(node: Node, name: str) -> Comparison:
             raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
         script = Script(trace.name, [stimulus.json_line() for stimulus in stimuli], suite)
         whole, tally = target.run(stimuli), Tally()
-        with Judge(dialect) as judge:
+        with Judge(dialect.lenient()) as judge:
             # A race has several outcomes. The one shown is the first that diverges, or the last.
             for outcome, run in schedules.outcomes(script, whole):
                 if divergence := judged(target, judge, outcome.stimuli, run, tally).divergence:

@@ -7,6 +7,9 @@ from pydantic import BaseModel
 
 from realmcheck.formats.manifests.table import Table
 
+# A function identifier is the low half of x0, less the hint that SVE state need not be kept.
+FUNCTION_BITS = 0xFFFE_FFFF
+
 
 class Command(Table):
     # An agent has none: its stimulus has its name, in lower case.
@@ -44,8 +47,7 @@ class Interface(BaseModel):
         return {(c.caller, i): name for name, c in self.commands.items() for i in c.ids}
 
     def command_name(self, caller: str, function_id: int) -> str | None:
-        """A function identifier is the low half of x0."""
-        return self._names.get((caller, function_id & 0xFFFF_FFFF))
+        return self._names.get((caller, function_id & FUNCTION_BITS))
 
     def called_by(self, caller: str) -> list[str]:
         return [name for name, command in self.commands.items() if command.caller == caller]

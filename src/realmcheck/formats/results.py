@@ -12,6 +12,9 @@ from realmcheck.formats.values import Record
 
 Verdict: TypeAlias = Literal["holds", "violated", "conforms", "diverges", "undecided"]
 
+# Among what a log has hit, this comes before the name of an allowance.
+ALLOWED = "allowed "
+
 _ALSO_TOLD = 4
 
 
@@ -86,6 +89,7 @@ class Result(BaseModel):
     untested: list[str] | None = None
     unjudged: int | None = None
     # The keys of a log that were taken for the user's own.
+    allowances_needed: list[str] | None = None
     ignored_keys: list[str] | None = None
     conditions_hit: int | None = None
     conditions_total: int | None = None
@@ -125,6 +129,8 @@ class Result(BaseModel):
         if orderings:
             self.orderings_hit, self.orderings_total = len(hit & set(orderings)), len(orderings)
         self.conditions_missed = [name for name in wanted if name not in hit]
+        needed = (name.removeprefix(ALLOWED) for name in hit if name.startswith(ALLOWED))
+        self.allowances_needed = sorted(needed) or None
 
     def diverge(self, findings: list[Finding]) -> None:
         first = findings[0]

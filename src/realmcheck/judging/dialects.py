@@ -1,12 +1,13 @@
 """Which model a firmware's logs are held against."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from realmcheck.design.catalogue import Model, shipped_models
 from realmcheck.design.dialect import Dialect
 from realmcheck.design.plugin import design_of, shipped_designs
 from realmcheck.engines.tla.modules import variables_in
-from realmcheck.errors import BadFile, Undecided
+from realmcheck.errors import BadFile, BadInput, Undecided, not_among
 from realmcheck.formats.log import Header
 from realmcheck.judging.tabled import TabledDialect
 
@@ -15,7 +16,9 @@ class Unmodelled(BadFile):
     """The header may well be right, but there is no model to judge its firmware by."""
 
 
-def dialect_for(header: Header, named: Model | None = None, source: Path | str = "") -> Dialect:
+def dialect_for(
+    header: Header, named: Model | None = None, source: Path | str = "", allow: Iterable[str] = ()
+) -> Dialect:
     """A header chooses among the project's models. Only the user can name another."""
     model = named or _model_for(header, source)
     if header.design not in (None, *(each.name for each in model.lineage)):
@@ -31,7 +34,19 @@ def dialect_for(header: Header, named: Model | None = None, source: Path | str =
             )
     if design.judges and not design.judges(header):
         raise Unmodelled(source, 1, f"{model.name} does not model RMI version {header.rmi}")
-    return (design.dialect or TabledDialect)(model, header)
+    dialect = (design.dialect or TabledDialect)(model, header)
+    dialect.allowed = _allowances_named(model, allow)
+    return dialect
+
+
+def _allowances_named(model: Model, names: Iterable[str]) -> frozenset[str]:
+    meanings = {name: [name] for name in model.manifest.allowances} | model.manifest.allowance_sets
+    allowed: set[str] = set()
+    for name in names:
+        if name not in meanings:
+            raise BadInput(f"--allow, for {model.name}: {not_among('allowance', name, meanings)}")
+        allowed.update(meanings[name])
+    return frozenset(allowed)
 
 
 def variables_added_by(model: Model) -> bool:

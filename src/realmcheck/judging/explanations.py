@@ -13,6 +13,11 @@ MAX_STATES = 10_000
 _REFUSALS = ("doubt", "place", "digest", "answer", "access")
 
 
+def allowances_in(ruling: Record) -> list[str]:
+    """Those that it took, or that would turn a refusal."""
+    return members(ruling["needs"]) if "needs" in ruling else []
+
+
 class Explanations:
     def __init__(self, model: Stepper, remembered: int) -> None:
         self._remembered = remembered
@@ -76,13 +81,15 @@ class Explanations:
         rulings = [self._ask(operator, state, question) for state in self._states]
         self._states = sorted({state for ruling in rulings for state in ruling["next"]})
         if accepted := [ruling for ruling in rulings if not ruling["refused"]]:
-            return accepted[0]
+            return min(accepted, key=lambda ruling: len(allowances_in(ruling)))
         if len(rulings) == 1:
             return rulings[0]
+        excuses = sorted(filter(None, map(allowances_in, rulings)), key=len)
         return rulings[0] | {
             "refused": min((ruling["refused"] for ruling in rulings), key=_REFUSALS.index),
             "allowed": set_of(each for ruling in rulings for each in members(ruling["allowed"])),
             "failed": set_of(each for ruling in rulings for each in members(ruling["failed"])),
+            "needs": set_of(excuses[0] if excuses else []),
         }
 
     def _explore(self, operator: str, *arguments: Value) -> None:

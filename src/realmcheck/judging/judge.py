@@ -13,8 +13,9 @@ from realmcheck.engines.tla.stepper import Stepper
 from realmcheck.errors import Undecided
 from realmcheck.formats.interface import coverage_of
 from realmcheck.formats.log import FAILURES, Event, Numbered
+from realmcheck.formats.results import ALLOWED
 from realmcheck.formats.values import Record, members
-from realmcheck.judging.explanations import Explanations
+from realmcheck.judging.explanations import Explanations, allowances_in
 from realmcheck.judging.pairing import Pairing
 from realmcheck.judging.words import FAILURE_WORDS, explain_waits, report, symptom
 
@@ -29,6 +30,7 @@ class Tally:
     # Results that a log leaves out, and observations that the model leaves open.
     unjudged: int = 0
     # COMMAND for each that succeeded, and COMMAND.condition for each condition that held.
+    # ALLOWED + NAME for each allowance that was needed.
     hit: set[str] = field(default_factory=set)
 
     def add(self, other: "Tally") -> None:
@@ -93,7 +95,7 @@ class Judge:
                     continue
                 ruling = self._ruled(line, explanations.follow, question)
                 if ruling["refused"] or (complete and ruling["omitted"]):
-                    divergence = self.dialect.divergence(question, ruling)
+                    divergence = self._divergence(question, ruling)
                     if ruling["refused"]:
                         again = question.without_values()
                         ruling = self._ruled(line, explanations.follow_again, again)
@@ -108,6 +110,14 @@ class Judge:
                     return
                 tally.unjudged += 1
 
+    def _divergence(self, question: Exchange, ruling: Record) -> Divergence:
+        divergence, known = self.dialect.divergence(question, ruling), self.dialect.model.manifest
+        excuses = allowances_in(ruling) if ruling["refused"] else []
+        lines = [
+            f"{'known:':9}--allow {name} accepts that {known.allowances[name]}" for name in excuses
+        ]
+        return replace(divergence, explanation="\n".join([divergence.explanation, *lines]))
+
     def _ruled(self, line: int, follow: Callable[[Exchange], Record], asked: Exchange) -> Record:
         try:
             ruling = follow(asked)
@@ -120,6 +130,7 @@ class Judge:
     def _count(self, question: Exchange, ruling: Record, tally: Tally) -> None:
         name = self.dialect.counted_as(question)
         tally.unjudged += ruling["omitted"] + ruling["open"]
+        tally.hit.update(ALLOWED + each for each in allowances_in(ruling))
         if failed := members(ruling["failed"]):
             tally.hit.update(coverage_of(name, failed, members(ruling["outranked"])))
         else:

@@ -18,7 +18,10 @@ _EVENTS_PER_REPORT = 20
 
 
 def validate_logs(
-    paths: Sequence[Path], progress: Progress = lambda _: None, model: Model | None = None
+    paths: Sequence[Path],
+    progress: Progress = lambda _: None,
+    model: Model | None = None,
+    allow: Sequence[str] = (),
 ) -> list[Result]:
     results = []
     judge: Judge | None = None
@@ -33,7 +36,7 @@ def validate_logs(
                     if judge is None or judge.header != header:
                         running.close()
                         judge = None
-                        dialect = dialect_for(header, model, path)
+                        dialect = dialect_for(header, model, path, allow)
                         judge = running.enter_context(Judge(dialect, long_logs=True))
                     _judge_log(judge, path, _noting(path, events, own_keys, progress), result)
             except RealmcheckError as error:

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Literal, Self
 
@@ -80,9 +80,9 @@ class Target:
         """For the names of files."""
         return Path(self.command[0] if self.command[1:] else self.name).name
 
-    def dialect(self, model: Model | None = None) -> Dialect:
+    def dialect(self, model: Model | None = None, allow: Iterable[str] = ()) -> Dialect:
         try:
-            return dialect_for(self.header, model, f"the output of {self.name}")
+            return dialect_for(self.header, model, f"the output of {self.name}", allow)
         except Unmodelled as error:
             raise Undecided(str(error)) from error
 

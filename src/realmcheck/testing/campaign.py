@@ -37,6 +37,7 @@ def replay(
     remember: bool = True,
     races: Tier = "quick",
     scheduler: str | None = None,
+    allow: Sequence[str] = (),
     model: Model | None = None,
 ) -> list[Result]:
     """With no files, every generated suite that the target can take, and that tier's races."""
@@ -53,13 +54,13 @@ def replay(
     try:
         with contextlib.ExitStack() as running:
             target = running.enter_context(Target(name, command_of(name, model), timeout))
-            judge = running.enter_context(Judge(target.dialect(model)))
+            judge = running.enter_context(Judge(target.dialect(model, allow)))
             names = _suites_to_replay(name, Suites(judge.dialect), races)
             if scheduler is not None:
                 if model or target.command[1:]:
                     raise BadInput("a worker gets one executable, and no design or arguments")
                 cluster = running.enter_context(executor_at(scheduler))
-                spread = functools.partial(shards.attempted, cluster, target, timeout)
+                spread = functools.partial(shards.attempted, cluster, target, timeout, allow)
                 options = replace(options, elsewhere=spread)
             replayer = Replayer(target, judge, out, options)
             results = [replayer.replay_file(file, progress) for file in files] or [

@@ -30,6 +30,7 @@ def attempted(
     executor: Executor,
     target: Target,
     timeout: float,
+    allow: Sequence[str],
     scripts: Sequence[Script],
     progress: Progress,
 ) -> list[Attempt] | None:
@@ -40,24 +41,32 @@ def attempted(
     # Neighbours begin alike, which a judge remembers.
     size = math.ceil(len(scripts) / count)
     jobs = [
-        (target.name, _job(target, timeout, scripts[start : start + size]))
+        (target.name, _job(target, timeout, allow, scripts[start : start + size]))
         for start in range(0, len(scripts), size)
     ]
     progress(f"{len(scripts)} traces in {len(jobs)} shards")
     return list(itertools.chain(*run_jobs(jobs, executor=executor)))
 
 
-def _job(target: Target, timeout: float, scripts: Sequence[Script]) -> Portable[list[Attempt]]:
+def _job(
+    target: Target, timeout: float, allow: Sequence[str], scripts: Sequence[Script]
+) -> Portable[list[Attempt]]:
     """A worker builds one of the project's targets for itself, and is sent any other."""
     own = [] if buildable_named(target.name) else [Path(target.command[0])]
     sent = [(s.name, s.lines, s.suite.name if s.suite else None) for s in scripts]
     header = target.header.json_line()
-    work = functools.partial(_run_shard, target.name, own, header, timeout, sent)
+    work = functools.partial(_run_shard, target.name, own, header, timeout, allow, sent)
     return Portable(work, lambda why: [Attempt(doubt=why)] * len(scripts), own)
 
 
 def _run_shard(
-    name: str, own: list[Path], header: str, timeout: float, sent: list[_Sent], progress: Progress
+    name: str,
+    own: list[Path],
+    header: str,
+    timeout: float,
+    allow: Sequence[str],
+    sent: list[_Sent],
+    progress: Progress,
 ) -> list[Attempt]:
     with contextlib.ExitStack() as running:
         try:
@@ -68,7 +77,9 @@ def _run_shard(
         if target.header.json_line() != header:
             raise Undecided(f"on a worker, {name} has another header than here")
         unwanted = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="realmcheck-")))
-        replayer = Replayer(target, running.enter_context(Judge(target.dialect())), unwanted)
+        replayer = Replayer(
+            target, running.enter_context(Judge(target.dialect(allow=allow))), unwanted
+        )
         attempts = []
         for script, lines, model in sent:
             progress(script)

@@ -31,6 +31,7 @@ class Suites:
 
     def __init__(self, dialect: Dialect) -> None:
         self.header, self._model = dialect.header, dialect.model
+        self._allowed = sorted(dialect.allowed)
         # A design that adds to plain CCA must also pass all that plain CCA must.
         is_plain = design_of(self._model).judges is not None
         plain = [model for model in shipped_models().values() if not model.manifest.judge]
@@ -66,7 +67,8 @@ class Suites:
         return _key(self.taken[name].model, self.header)
 
     def verdicts_file(self, name: str) -> Path:
-        return paths.home() / "verdicts" / f"{name}-{_key(self._model, self.header)}.json"
+        key = paths.digest([], _key(self._model, self.header), *self._allowed)
+        return paths.home() / "verdicts" / f"{name}-{key}.json"
 
     def stimuli_of(self, file: Path) -> list[Event]:
         return self.lowered(file)[1]

@@ -111,6 +111,8 @@ def notes_of(result: Result, detail: bool) -> list[str]:
     if more := len((result.undecided or [])[1:]):
         notes.append(f"undecided: {more} more")
     notes += (result.untested or []) if result.divergences else []
+    if result.allowances_needed:
+        notes.append(f"allowances needed: {', '.join(result.allowances_needed)}")
     if keys := result.ignored_keys:
         listed = textwrap.shorten(", ".join(map(ascii, keys)), 400, placeholder=" ...")
         notes.append(f"keys taken for your own, and ignored: {listed}")

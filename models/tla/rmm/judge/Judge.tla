@@ -10,15 +10,16 @@ EXTENDS Tasks
 *)
 (* `refused` is "" or the part that the model refuses: "access", "answer",    *)
 (* "digest" or "place". `omitted` counts defined results that the log leaves  *)
-(* out, and `open` what it shows but the model does not define.               *)
+(* out, and `open` what it shows but the model does not define. `needs` has   *)
+(* the allowances that it took, or that would turn a refusal.                 *)
 (* @typeAlias: ruling = { refused: Str, allowed: Set($allowed), failed: Set(Str), outranked: Set(Str),
                           omitted: Int, open: Int, due: Seq($instruction), places: Set($place),
-                          next: Set($judged) };
+                          needs: Set(Str), next: Set($judged) };
 *)
 \* @type: Set($judged) => $ruling;
 Accepted(next) ==
     [refused |-> "", allowed |-> {}, failed |-> {}, outranked |-> {}, omitted |-> 0, open |-> 0, due |-> <<>>,
-     places |-> {}, next |-> next]
+     places |-> {}, needs |-> {}, next |-> next]
 
 \* What lies outside the declared memory is the platform's business.
 \* @type: $judged => $ruling;
@@ -65,55 +66,91 @@ Learnt(j, e, allowed) ==
 -------------------------------------------------------------------------------
 \* Calls of `rmm`
 
-\* @type: ($exchange, $allowed) => Bool;
-AccessFits(e, allowed) ==
-    \/ e.access \in {"", allowed.access}
-    \/ e.access = "done" /\ allowed.access # "fault"
-    \/ e.access # "fault" /\ Admits(allowed.access, e.access)
+\* @type: ($exchange, $allowed) => Str;
+AccessExcuse(e, allowed) ==
+    IF e.access \in {"", allowed.access} \/ (e.access = "done" /\ allowed.access # "fault") THEN ""
+    ELSE IF e.access = "fault" THEN Never ELSE Excuse(allowed.access, e.access)
 
-\* @type: ($exchange, $allowed) => Bool;
-RegistersFit(e, allowed) ==
-    /\ AccessFits(e, allowed)
-    /\ e.answer \in {"", allowed.answer}
-    /\ \A i \in DOMAIN allowed.x : i < Len(e.x) => Admits(allowed.x[i], e.x[i + 1])
+\* The allowances that it takes for an exchange to be as `allowed` has it; Never if none will do.
+\* @type: ($exchange, $allowed) => Set(Str);
+Needs(e, allowed) ==
+    LET shown == 0..(Len(e.x) - 1)
+        unzeroed == {i \in allowed.firstZero..Least({allowed.lastZero, Len(e.x) - 1}) : e.x[i + 1] # Zero.value}
+    IN  (allowed.needs \union {AccessExcuse(e, allowed), IF e.answer \in {"", allowed.answer} THEN "" ELSE Never}
+         \union {Excuse(allowed.x[i], e.x[i + 1]) : i \in DOMAIN allowed.x \intersect shown}
+         \union {IF Get(allowed.kept, i, e.x[i + 1]) = e.x[i + 1] THEN allowed.keeps ELSE Never : i \in unzeroed}) \ {""}
+
+\* With what the exchange shows in place of what a firmware may choose.
+\* @type: ($judged, $task, $exchange, $allowed) => $allowed;
+AsChosen(j, task, e, allowed) ==
+    IF allowed.access = Zero.value /\ task.call.name \in AccessNames
+    THEN IF MayBeWiped(j.wipes, j.machine, task.call, e.access) THEN [allowed EXCEPT !.access = e.access] ELSE allowed
+    ELSE IF e.answer # allowed.answer THEN allowed
+    ELSE [allowed EXCEPT !.x = ChosenResults(j.machine, task.call, task.failed, e.x) @@ @]
 
 \* @type: ($judged, $task, $exchange) => $judged;
 Ended(j, task, e) ==
     [(IF e.answer = "realm" THEN WithRegisters(j, task.call.rec.granule, e.x) ELSE j) EXCEPT
         !.machine = AllReleased(@, task.claims), !.tasks = Drop(@, e.cpu)]
 
+(* One way in which a task may have ended. `needs` is what that takes, and       *)
+(* `before` what it takes but for the Realm's place.                             *)
+(* @typeAlias: account = { next: $judged, task: $task, allowed: $allowed, place: $place,
+                           before: Set(Str), needs: Set(Str) };
+*)
+\* @type: ($judged, $task, $exchange) => Set($account);
+Accounts(j, task, e) ==
+    LET place == Get(j.places, task.call.rec.granule, StartingAt({}))
+        \* @type: $allowed => $account;
+        Of(allowed) ==
+            LET before == Needs(e, allowed) \union When(~DigestFits(j, e, allowed), "digest") IN
+            [next |-> j, task |-> task, allowed |-> allowed, place |-> place, before |-> before,
+             needs |-> before \union ({PlaceExcuse(place, e.pc, e.el1)} \ {""})]
+    IN  {Of(allowed) : allowed \in {AsChosen(j, task, e, each) : each \in task.allowed}}
+
+\* @type: Set($account) => Set($account);
+Cheapest(accounts) == {a \in accounts : \A other \in accounts : Cardinality(a.needs) <= Cardinality(other.needs)}
+
+\* @type: (Set($account), $exchange) => $ruling;
+Refusal(accounts, e) ==
+    LET usable == {a \in accounts : AreAllowed(a.allowed.needs)}
+        answered == {a \in usable : AreAllowed(a.before)}
+        excusable == Cheapest({a \in accounts : a.needs \subseteq Interface.allowances})
+    IN  [Accepted({}) EXCEPT
+            !.places = {a.place : a \in answered},
+            !.refused = IF answered # {} THEN "place"
+                        ELSE IF \E a \in usable : AreAllowed(a.before \ {"digest"}) THEN "digest"
+                        ELSE IF \E a \in usable : AreAllowed({AccessExcuse(e, a.allowed)} \ {""}) THEN "answer" ELSE "access",
+            !.allowed = {a.allowed : a \in usable}, !.failed = UNION {a.task.failed : a \in usable},
+            !.needs = IF excusable = {} THEN {} ELSE (CHOOSE a \in excusable : TRUE).needs \ Interface.allowed]
+
+\* @type: (Set($account), $exchange) => $ruling;
+Acceptance(fitting, e) ==
+    LET best == Cheapest(fitting)
+        \* Coverage counts only what holds under every reading.
+        Common(sets) == {name \in UNION sets : \A set \in sets : name \in set}
+        chosen == CHOOSE a \in best : TRUE
+        fit == chosen.allowed
+        due == DOMAIN fit.x \union IF fit.hash = Blank THEN {} ELSE DigestWords
+        isUnmeasured == fit.hash # Blank /\ chosen.task.call.number = 0
+    IN  [Accepted({Ended(Learnt(a.next, e, fit), a.task, e) : a \in fitting})
+         EXCEPT !.allowed = {fit}, !.needs = chosen.needs, !.failed = Common({a.task.failed : a \in best}),
+                !.outranked = Common({a.task.outranked : a \in best}),
+                !.omitted = (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
+                            + (IF fit.access \notin {"", e.access} /\ e.access \in {"", "done"} THEN 1 ELSE 0),
+                !.open = IF fit.access = Unspecified.value \/ isUnmeasured THEN 1 ELSE 0]
+
 \* Holds an exchange against each way in which its task may have ended.
 \* @type: (Set({ next: $judged, task: $task }), $exchange) => $ruling;
 Verdict(endings, e) ==
-    LET \* @type: { next: $judged, task: $task } => Set($allowed);
-        Fitting(ending) == {a \in ending.task.allowed : RegistersFit(e, a) /\ DigestFits(ending.next, e, a)}
-        \* @type: { next: $judged, task: $task } => $place;
-        PlaceIn(ending) == Get(ending.next.places, ending.task.call.rec.granule, StartingAt({}))
-        answered == {ending \in endings : Fitting(ending) # {}}
-        fitting == IF e.pc = "" THEN answered ELSE {ending \in answered : ResumesAt(PlaceIn(ending), e.pc, e.el1)}
-        allowed == UNION {ending.task.allowed : ending \in endings}
-        \* Coverage counts only what holds under every reading.
-        Common(sets) == {name \in UNION sets : \A set \in sets : name \in set}
-        fit == CHOOSE a \in UNION {Fitting(ending) : ending \in fitting} : TRUE
-        due == DOMAIN fit.x \union IF fit.hash = Blank THEN {} ELSE DigestWords
-    IN  IF fitting = {}
-        THEN [Accepted({}) EXCEPT
-                 !.places = {PlaceIn(ending) : ending \in answered},
-                 !.refused = IF answered # {} THEN "place"
-                             ELSE IF \E a \in allowed : RegistersFit(e, a) THEN "digest"
-                             ELSE IF \E a \in allowed : AccessFits(e, a) THEN "answer" ELSE "access",
-                 !.allowed = allowed, !.failed = UNION {ending.task.failed : ending \in endings}]
-        ELSE [Accepted({Ended(Learnt(ending.next, e, fit), ending.task, e) : ending \in fitting})
-              EXCEPT !.allowed = {fit}, !.failed = Common({ending.task.failed : ending \in fitting}),
-                     !.outranked = Common({ending.task.outranked : ending \in fitting}),
-                     !.omitted = (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
-                                 + (IF fit.access \notin {"", e.access} /\ e.access \in {"", "done"} THEN 1 ELSE 0),
-                     !.open = IF fit.access = Unspecified.value THEN 1 ELSE 0]
+    LET accounts == TLCEval(UNION {Accounts(ending.next, ending.task, e) : ending \in endings})
+        fitting == TLCEval({a \in accounts : AreAllowed(a.needs)})
+    IN  IF fitting = {} THEN Refusal(accounts, e) ELSE Acceptance(fitting, e)
 
 \* A call that nothing overlaps is one step.
 \* @type: ($judged, $exchange) => $ruling;
 JudgeCall(j, e) ==
-    Verdict(UNION {{Committed(j, e.cpu, task, call) : call \in WithBuffer(j.machine, task.call)} :
+    Verdict(UNION {{Committed(j, e.cpu, task, call) : call \in CallsOf(j.machine, task)} :
                       task \in NewTasks(j, e.cpu, e.name, e.args, e.set)}, e)
 
 \* Most exchanges are the Host's accesses, and one that is just as the model has it needs no task.
@@ -123,7 +160,9 @@ JudgeHostAccess(j, e) ==
         outcome == IF e.name = "HOST_READ" THEN HostRead(j.machine, [NoCall EXCEPT !.granule = pa])
                    ELSE HostWrite(j.machine, [NoCall EXCEPT !.granule = pa, !.word = Public(e.args["word"])])
     IN  IF ~IsMemory(pa) THEN Open(j)
-        ELSE IF e.access = AccessShown(outcome.results) THEN Accepted({[j EXCEPT !.machine = outcome.next]})
+        ELSE IF e.access = AccessShown(outcome.results)
+        THEN Accepted({[j EXCEPT !.machine = outcome.next,
+                                 !.wipes = IF e.access = "done" THEN Written(@, pa, Public(e.args["word"])) ELSE @]})
         ELSE JudgeCall(j, e)
 
 \* A call that others overlap begins,
@@ -153,8 +192,7 @@ Ruled(j, ok, next, expected) ==
     IF ok THEN Accepted({next})
     ELSE [Accepted({}) EXCEPT
              !.refused = "access", !.due = j.el3.todo,
-             !.allowed = When(expected # "", [access |-> expected, answer |-> "", x |-> Empty, optional |-> FALSE,
-                                              history |-> "", hash |-> Blank])]
+             !.allowed = When(expected # "", OnlyAccess(expected))]
 
 \* @type: ($judged, $exchange) => $ruling;
 JudgeEl3Call(j, e) ==

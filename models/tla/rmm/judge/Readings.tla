@@ -7,7 +7,8 @@ EXTENDS Commands, Words
 CONSTANT
     (* @type: { codes: Str -> Int, offsets: Str -> Int, sizes: Str -> Int, results: Str -> Seq(Str),
                 listRegisters: Int, psciIds: Set(Str), optionalPsciIds: Set(Str),
-                realmCalls: Set(Str), agents: Set(Str), keepsRegisters: Bool };
+                realmCalls: Set(Str), psciCalls: Set(Str), agents: Set(Str), keepsRegisters: Bool,
+                allowances: Set(Str), allowed: Set(Str) };
     *)
     Interface
 
@@ -19,11 +20,17 @@ Item(m, call, field, n) == Load(m, call.buffer.granule, Interface.offsets[field]
 
 ConfigPersonalisation == 512
 
+\* These have one byte (B4.4.12). The rest of their words should be zero, and so may be read.
+NarrowFields == {"s2sz", "sve_vl", "num_bps", "num_wps", "pmu_num_ctrs"}
+
+\* @type: ($call, Str) => Int;
+WidthOf(call, field) == IF call.latitude = "narrow" /\ field \in NarrowFields THEN 8 ELSE 8 * Get(Interface.sizes, field, 8)
+
 \* @type: ($machine, $call) => Set($realmParams);
 RealmParamsIn(m, call) ==
     LET Word(field) == Item(m, call, field, 0)
-        Sized(field) == Low(Word(field), 8 * Interface.sizes[field], FALSE)
-        Field(field) == Unsigned(Word(field), 8 * Interface.sizes[field])
+        Sized(field) == Low(Word(field), WidthOf(call, field), FALSE)
+        Field(field) == Unsigned(Word(field), WidthOf(call, field))
         personalisation == TLCEval([offset \in {ConfigPersonalisation + 8 * n : n \in 0..7} |->
                                        Public(Item(m, call, "rpv", (offset - ConfigPersonalisation) \div 8))])
         measured == [flags |-> Word("realm_flags"), s2sz |-> Sized("s2sz"), sve |-> Sized("sve_vl"),
@@ -66,10 +73,11 @@ Interrupt(list) == Unsigned(list, 32)
 AlwaysInterrupt(id) == id <= 1019 \/ id \in 8192..(2 ^ 16 - 1)
 NeverInterrupt(id) == id \in 1020..1055 \/ id \in 1120..4095 \/ id \in 5120..8191 \/ id >= 2 ^ 24
 
-(* The Host may set only bits 7:1 and 14 of the GIC control word. A list       *)
-(* register in use may not be linked to a hardware interrupt, or repeat that   *)
-(* of another. One with only a state, a group, a 4-bit priority, the EOI bit   *)
-(* and an interrupt is valid; whether any other is depends on the GIC.         *)
+(* The Host may set only bits 7:1 and 14 of the GIC control word, and no list  *)
+(* register may be linked to a hardware interrupt (A6.1). One in use may not   *)
+(* repeat the interrupt of another. One with only a state, a group, a 4-bit    *)
+(* priority, the EOI bit and an interrupt is valid; whether any other is       *)
+(* depends on the GIC.                                                         *)
 \* @type: ($machine, $call) => Set(Bool);
 GicValidity(m, call) ==
     LET control == Item(m, call, "gicv3_hcr", 0)
@@ -81,17 +89,16 @@ GicValidity(m, call) ==
         Plain(list) == And(list, "0xd0f00200ffffffff") = list /\ AlwaysInterrupt(Interrupt(list))
     IN  IF \/ And(control, "0x40fe") # control
            \/ \E at \in used : Forbidden(List(at))
+           \/ ~Departs(call, "idle_list_register_unchecked") /\ \E at \in set : Flag(List(at), 61)
            \/ Cardinality({Interrupt(List(at)) : at \in used}) < Cardinality(used)
         THEN {FALSE}
         ELSE IF \A at \in set : at \in used /\ Plain(List(at)) THEN {TRUE} ELSE BOOLEAN
 
-(* The compliance suite leaves two uses of the inject flag open. With no abort *)
-(* to answer, it may be refused; with one, it may override the MMIO flag.      *)
+\* With the inject flag, the MMIO flag is ignored (A4.2.3) or may still fail the call (B4.3.14.2).
 \* @type: ($machine, $call) => Set($entryFlags);
 EntryFlagsIn(m, call) ==
     LET flags == Item(m, call, "entry_flags", 0)
-        unanswered == call.rec.granule \in DOMAIN m.recs /\ RecOf(m, call).abort.kind # ""
-    IN  [emulated : {Flag(flags, 0)} \union When(Flag(flags, 1), ~unanswered),
+    IN  [emulated : {Flag(flags, 0)} \union When(Flag(flags, 1), FALSE),
          inject : {Flag(flags, 1)}, reject : {Flag(flags, 4)}, gicValid : GicValidity(m, call)]
 
 \* @type: ($machine, $call) => (Int -> $word);
@@ -141,10 +148,10 @@ Readings(name, args) ==
         RipasIn(word) == IF word = "0x0" THEN "EMPTY" ELSE IF word = "0x1" THEN "RAM" ELSE "invalid"
         Extension(n) == Low(args[DataArguments[n + 1]], 8 * Least({8, call.size - 8 * n}), FALSE)
     IN
-    \* TF-RMM reads the low half of these two arguments, and gives consent only for exactly 1.
+    \* Their other bits should be zero (B5.3.6.1.1), and so may be read or ignored.
     CASE name = "IPA_STATE_SET" ->
             {[call EXCEPT !.ripas = ripas, !.flags = flags] :
-                ripas \in {RipasIn(args["ripas"]), RipasIn(Low(args["ripas"], 32, FALSE))},
+                ripas \in {RipasIn(Low(args["ripas"], width, FALSE)) : width \in {8, 32, 64}},
                 flags \in {Bits(args["flags"], 0, 1), IF Low(args["flags"], 32, FALSE) = "0x1" THEN 1 ELSE 0}}
       [] name = "RTT_MAP_UNPROTECTED" -> {call, [call EXCEPT !.latitude = "strict"]}
       [] Has("faulted") -> {call, [call EXCEPT !.latitude = "external"]}

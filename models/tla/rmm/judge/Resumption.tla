@@ -1,14 +1,15 @@
 ------------------------------ MODULE Resumption ------------------------------
 (* Where a Realm resumes. This is judged where the log has `pc`, and its Realms *)
 (* do nothing but its stimuli: they move no PC, and leave their vectors at 0.   *)
-EXTENDS Readings
+EXTENDS Allowances
 
 (* `pcs` is where the REC may next run, or empty if that is not known. `entry`  *)
 (* is where it has asked to start another. Its last abort had the syndrome      *)
 (* `esr` and the address `far`, and it has been given that abort at `elr`.      *)
-\* @typeAlias: place = { pcs: Set(Str), entry: Set(Str), esr: Str, far: Str, elr: Set(Str) };
+(* `beyond` says that the address lay beyond the Realm's IPA width.             *)
+\* @typeAlias: place = { pcs: Set(Str), entry: Set(Str), esr: Str, far: Str, elr: Set(Str), beyond: Bool };
 \* @type: Set(Str) => $place;
-StartingAt(pcs) == [pcs |-> pcs, entry |-> {}, esr |-> "", far |-> "", elr |-> {}]
+StartingAt(pcs) == [pcs |-> pcs, entry |-> {}, esr |-> "", far |-> "", elr |-> {}, beyond |-> FALSE]
 
 \* Of a synchronous exception from EL1 to EL1.
 Vector == "0x200"
@@ -24,11 +25,12 @@ Injected(place) == [place EXCEPT !.pcs = {Vector}, !.elr = place.pcs]
 IsExternal(esr) == Bits(esr, 0, 6) \in {16} \union 19..23
 
 \* A Realm is given its own mistakes and recoverable memory errors at once.
-\* @type: ($place, $call, $results) => $place;
-Aborted(place, call, results) ==
+\* @type: ($place, $machine, $call, $results) => $place;
+Aborted(place, m, call, results) ==
     LET esr == IF call.esr # "" THEN call.esr
                ELSE IF results.runs \/ results.base # NoIpa THEN "0x90000004" ELSE "0x90000010"
-        stopped == [StartingAt(place.pcs) EXCEPT !.esr = esr, !.far = IpaWord(call.ipa)]
+        stopped == [StartingAt(place.pcs) EXCEPT !.esr = esr, !.far = IpaWord(call.ipa),
+                       !.beyond = results.runs /\ ~InRange(RecOf(m, call).stage2, call.ipa)]
     IN  IF results.runs \/ (IsExternal(esr) /\ Bits(esr, 11, 2) = 0) THEN Injected(stopped) ELSE stopped
 
 \* Whether the Host may inject an abort after a memory error is left open.
@@ -49,7 +51,7 @@ PlacesAfter(places, m, call, pc, outcome) ==
         results == outcome.results
     IN
     CASE call.name \in {"REALM_READ", "REALM_WRITE", "REALM_ABORT"} ->
-            IF results.fault THEN Put(places, rec, Aborted(place, call, results)) ELSE places
+            IF results.fault THEN Put(places, rec, Aborted(place, m, call, results)) ELSE places
       [] call.name = "IRQ" -> places
       \* After an exit for an absent page, the Realm makes its call again.
       [] OTHER ->
@@ -64,13 +66,20 @@ PlacesAfter(places, m, call, pc, outcome) ==
             THEN Put(places, target, StartingAt(place.entry))
             ELSE places
 
-\* `el1` is ESR_EL1, FAR_EL1 and ELR_EL1. An injected abort is an external one, taken from EL1.
-\* @type: ($place, Str, Seq(Str)) => Bool;
-ResumesAt(place, pc, el1) ==
-    \/ pc = "" \/ place.pcs = {}
-    \/ /\ pc \in place.pcs
-       /\ place.elr # {} /\ Len(el1) = 3 =>
-             /\ Bits(el1[1], 26, 6) = Bits(place.esr, 26, 6) + 1 /\ Bits(el1[1], 0, 6) = 16
-             /\ IsExternal(place.esr) \/ el1[2] = place.far
-             /\ el1[3] \in place.elr
+(* What it takes for a Realm to run at `pc`, as Excuse. `el1` is ESR_EL1, FAR_EL1 *)
+(* and ELR_EL1. An injected abort is taken from EL1, and is an external one      *)
+(* (A5.2.7) or, beyond the IPA width, an address size fault (A5.2.8).            *)
+\* @type: ($place, Str, Seq(Str)) => Str;
+PlaceExcuse(place, pc, el1) ==
+    LET status == Bits(el1[1], 0, 6)
+        isExternal == status = 16 /\ (IsExternal(place.esr) \/ Flag(el1[1], 9))
+        isTaken == /\ Bits(el1[1], 26, 6) = Bits(place.esr, 26, 6) + 1
+                   /\ IsExternal(place.esr) \/ el1[2] = place.far
+                   /\ el1[3] \in place.elr
+    IN  IF pc = "" \/ place.pcs = {} THEN ""
+        ELSE IF pc \notin place.pcs THEN Never
+        ELSE IF place.elr = {} \/ Len(el1) # 3 THEN ""
+        ELSE IF ~isTaken THEN Never
+        ELSE IF isExternal THEN (IF place.beyond THEN ExternalBeyondIpa ELSE "")
+        ELSE IF place.beyond /\ status \in 0..3 \union {41} THEN "" ELSE Never
 =============================================================================

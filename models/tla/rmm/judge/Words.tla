@@ -25,9 +25,29 @@ OneOf(words) == CHOOSE result \in STRING : TRUE
 \* @type: (Str, Str) => Str;
 Either(first, second) == OneOf({first, second})
 
-\* Whether `word` is `allowed`, or one of its values; an unspecified word has every value.
-\* @type: (Str, Str) => Bool;
-Admits(allowed, word) == CHOOSE result \in BOOLEAN : TRUE
+\* A word that may have any of the bits of `mask`, and no other.
+\* @type: Str => Str;
+Within(mask) == CHOOSE result \in STRING : TRUE
+
+\* Values that a word may have only under an allowance.
+\* @type: (Str, Str) => Str;
+Excused(allowance, word) == CHOOSE result \in STRING : TRUE
+
+Never == "never"
+
+(* What it takes for `word` to be one of the values of `allowed`: "", an       *)
+(* allowance, or Never. An unspecified word has every value.                   *)
+\* @type: (Str, Str) => Str;
+Excuse(allowed, word) == CHOOSE result \in STRING : TRUE
+
+\* Whether it has one value.
+\* @type: Str => Bool;
+IsKnown(word) == CHOOSE result \in BOOLEAN : TRUE
+
+(* The eight words of the SHA-256 (0) or SHA-512 (1) of `size` bytes, which are *)
+(* zero but for these words at their offsets. Empty if a word is not known.     *)
+\* @type: (Int, Int, Int -> Str) => (Int -> Str);
+Sha(algorithm, size, words) == CHOOSE digest \in [0..7 -> STRING] : TRUE
 
 Huge == 2 ^ 30
 

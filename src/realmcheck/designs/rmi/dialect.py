@@ -11,6 +11,7 @@ from realmcheck.designs.rmi.table import interface_of
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
 from realmcheck.errors import BadFile, Undecided
+from realmcheck.formats.interface import FUNCTION_BITS
 from realmcheck.formats.log import ACCESSES, MONITOR_STEPS, REALM_STIMULI, Event, Header
 from realmcheck.formats.values import Record, members
 from realmcheck.judging.words import symptom
@@ -22,7 +23,6 @@ _ACCESS_NAMES = {
     "realm_write": "REALM_WRITE",
 }
 _ABORT_CLASSES = (0x20, 0x24)
-_SVE_HINT = 1 << 16
 
 _REMEMBERED = 20_000
 
@@ -37,7 +37,7 @@ class RmiDialect(Dialect):
         self._calls: dict[int, tuple[tuple[str, Record], Event]] = {}
 
     def instance(self) -> Instance:
-        return real_size_instance(self.model, self.header)
+        return real_size_instance(self.model, self.header, self.allowed)
 
     def conditions(self) -> list[str]:
         return self.table.conditions if self.header.rmi else []
@@ -83,7 +83,7 @@ class RmiDialect(Dialect):
     def _call(self, source: Path | str, line: int, event: Event) -> tuple[str, dict[str, str]]:
         kind = event.event
         if kind in ("call", "realm_call"):
-            return self._command(line, event)
+            return self._command(event)
         if kind in _ACCESS_NAMES:
             args = {"ipa": hex(event.ipa)} if kind in REALM_STIMULI else {"granule": hex(event.pa)}
             args |= {"faulted": ""} if event.awaits_answer else {}
@@ -113,17 +113,15 @@ class RmiDialect(Dialect):
             return name, {self.table.field_of(a): hex(event.register(n)) for n, a in arguments}
         return kind.upper(), {}
 
-    def _command(self, line: int, event: Event) -> tuple[str, dict[str, str]]:
-        table, function = self.table, event.x[0] & 0xFFFF_FFFF
+    def _command(self, event: Event) -> tuple[str, dict[str, str]]:
+        table, function = self.table, event.x[0] & FUNCTION_BITS
         caller = "host" if event.event == "call" else "realm"
         if name := table.command_name(caller, function):
             arguments = enumerate(table.commands[name].arguments, start=1)
             args = {table.field_of(a): hex(event.register(n)) for n, a in arguments}
-            return name, args | ({"x0": hex(event.x[0])} if table.commands[name].is_psci else {})
-        if table.command_name(caller, function & ~_SVE_HINT):
-            raise Undecided(
-                f"line {line} sets the SVE hint in its function id, which is not modelled"
-            )
+            if table.commands[name].is_psci:
+                args |= {f"x{n}": hex(event.register(n)) for n in range(4)}
+            return name, args
         if caller == "host":
             return "UNKNOWN_CALL", {}
         return "OTHER_REALM_CALL" if function == table.smccc_version else "UNKNOWN_REALM_CALL", {}

@@ -7,6 +7,8 @@ from realmcheck.formats.log import Event
 from realmcheck.formats.values import Record, members, pairs
 from realmcheck.judging.words import plain_subject, plain_words, report
 
+# By whether the address lies beyond the IPA width.
+_ABORTS = {False: "external abort", True: "address size fault"}
 _INSTRUCTIONS = {
     "lock": "take its lock",
     "unlock": "release its lock",
@@ -32,6 +34,16 @@ def monitor_symptom(call: Event, ruling: Record) -> str:
     return f"EL3 misses its {due[0] if due else 'return'} step when asked to {direction}"
 
 
+def _unexcused(word: str) -> str:
+    """Its values but for those that take an allowance."""
+    return "|".join(value for value in word.split("|") if ":" not in value)
+
+
+def _registers(allowed: Record, shown: int) -> dict[int, str]:
+    zeros = dict.fromkeys(range(allowed["firstZero"], min(allowed["lastZero"] + 1, shown)), "0x0")
+    return zeros | {number: _unexcused(word) for number, word in pairs(allowed["x"])}
+
+
 def mistake(table: Interface, exchange: Exchange, ruling: Record) -> tuple[str, bool]:
     """What is wrong with an answer, and whether it is only in the results."""
     seen, allowed = exchange.for_judge(), members(ruling["allowed"])
@@ -49,11 +61,19 @@ def mistake(table: Interface, exchange: Exchange, ruling: Record) -> tuple[str, 
     runs, x0 = seen["answer"] == "realm", next(iter(seen["x"]), "0x0")
     command = table.commands.get(exchange.name)
     for each in allowed:
-        due = dict(pairs(each["x"]))
+        due = _registers(each, len(seen["x"]))
         answers_call = exchange.stimulus[1].event == "realm_call" or not runs
-        if each["answer"] == seen["answer"] and (due.get(0, x0) == x0 or not answers_call):
+        if each["answer"] == seen["answer"] and (
+            x0 in due.get(0, x0).split("|") or not answers_call
+        ):
             names = dict(enumerate(command.results if command else [], start=1))
-            wrong = [n for n, word in enumerate(seen["x"]) if due.get(n, word) != word] or [0]
+            wrong = [
+                n for n, word in enumerate(seen["x"]) if word not in due.get(n, word).split("|")
+            ] or [0]
+            if wrong[0] and all(each["firstZero"] <= n <= each["lastZero"] for n in wrong):
+                return "leaves a value in a register that should be zero", False
+            if exchange.name == "MEASUREMENT_READ":
+                return "gives a wrong digest", True
             return f"gives a wrong {' and '.join(names.get(n, f'x{n}') for n in wrong)}", True
     if runs:
         answered = exchange.stimulus[1].event == "realm_call"
@@ -81,7 +101,7 @@ def in_words(table: Interface, event: Event) -> str:
 def _answer(table: Interface, name: str, access: str, answer: str, x: dict[int, str]) -> str:
     parts = []
     if access:
-        values = access.split("|")
+        values = _unexcused(access).replace("&", "no bits but those of ").split("|")
         choice = " or ".join(values) if len(values) <= 2 else f"one of {values[0]} to {values[-1]}"
         parts.append({"done": "no fault", "fault": "a fault"}.get(access, choice))
     if answer == "realm":
@@ -91,6 +111,9 @@ def _answer(table: Interface, name: str, access: str, answer: str, x: dict[int, 
         command = table.commands.get(name)
         fields = command.results if command and command.caller == "host" else []
         results = [f"{field}={x[n]}" for n, field in enumerate(fields, start=1) if n in x]
+        results += [
+            f"x{n}={word}" for n, word in sorted(x.items()) if n > len(fields) and word != "0x0"
+        ]
         parts.append(", ".join([f"returns {_status(table, int(x[0], 16))}", *results]))
     return ", then ".join(parts)
 
@@ -111,7 +134,13 @@ def refusal(
     event = exchange.stimulus[1]
     allowed = sorted(
         {
-            _answer(table, exchange.name, a["access"], a["answer"], dict(pairs(a["x"])))
+            _answer(
+                table,
+                exchange.name,
+                a["access"],
+                a["answer"],
+                _registers(a, len(exchange.last[1].x)),
+            )
             for a in members(ruling["allowed"])
         }
     )
@@ -132,6 +161,10 @@ def refusal(
     if ruling["refused"] == "digest":
         allowed = ["the digest that this history has had before, which no other has"]
         why = "equal histories have equal digests, a digest fills 4 or 8 words, and none is zero"
+    elif mistake(table, exchange, ruling)[0].endswith("should be zero"):
+        why = "a register that carries no result is zero"
+    elif exchange.name == "MEASUREMENT_READ" and not failed:
+        why = "the initial measurement is the hash of what the Realm was built from"
     elif exchange.phase in ("end", "instant"):
         why = f"no order of the overlapping calls explains it; in some, {why}"
     elif exchange.name not in table.commands or (event.event == "agent" and not failed):
@@ -143,7 +176,7 @@ def _wrong_place(call: str, exchange: Exchange, places: list[Record]) -> str:
     allowed = [
         f"the Realm runs at {' or '.join(members(place['pcs']))}"
         + "".join(
-            f", with an external abort taken at {pc} for {place['far']}"
+            f", with an {_ABORTS[place['beyond']]} taken at {pc} for {place['far']}"
             for pc in members(place["elr"])
         )
         for place in places

@@ -1,5 +1,7 @@
 """The judge's constants for the machine that a log's header describes."""
 
+from collections.abc import Iterable
+
 from realmcheck.design.catalogue import Model
 from realmcheck.designs.rmi.table import interface, interface_of
 from realmcheck.engines.tla.instance import Instance
@@ -56,23 +58,28 @@ def platform_of(header: Header) -> Record:
         "features": hex(header.features or 0),
         "numbered": True,
         "measuring": True,
+        "departures": set_of([]),
         "hostCallWords": range(1, 32),
         "exitOffset": interface().offsets["exit_reason"],
     }
 
 
-def real_size_instance(model: Model, header: Header) -> Instance:
+def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()) -> Instance:
     table = interface_of(model)
+    psci = {name: command for name, command in table.commands.items() if command.is_psci}
     layout = {
         "codes": {name: code for kind in table.codes.values() for name, code in kind.items()},
         "offsets": table.offsets,
         "sizes": table.sizes,
         "results": {name: command.results for name, command in table.commands.items()},
-        "psciIds": set_of(hex(i) for c in table.commands.values() if c.is_psci for i in c.ids),
-        # TF-RMM denies having the first, and claims to have the second.
+        "psciCalls": set_of(psci),
+        "psciIds": set_of(hex(command.id) for command in psci.values()),
+        # B6.3 has no 32-bit forms. B1.1 wants SMCCC_VERSION, and A4.3.4 does not.
         "optionalPsciIds": set_of(
-            map(hex, [table.commands["PSCI_VERSION"].id, table.smccc_version])
+            hex(i) for i in (table.smccc_version, *(c.short_id for c in psci.values())) if i
         ),
+        "allowances": set_of(model.manifest.allowances),
+        "allowed": set_of(sorted(allowed)),
         "realmCalls": set_of(table.called_by("realm")),
         "agents": set_of(table.called_by("agent")),
         "keepsRegisters": header.keeps_registers,

@@ -141,6 +141,9 @@ class Manifest(Table):
     supports: Name | None = None
     contract: Contract | None = None
     commands: dict[Identifier, Command] = {}
+    # What `--allow` takes: departures that the judge knows, each in words, and sets of them.
+    allowances: dict[Name, str] = {}
+    allowance_sets: dict[Name, list[Name]] = {}
     judge: JudgeTable | None = None
     firmware: FirmwareTable | None = None
     wording: Wording = Wording()

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import time
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -160,6 +161,7 @@ def fuzz(
     *,
     timeout: float = DEFAULT_TIMEOUT,
     add_known: Path | None = None,
+    allow: Sequence[str] = (),
     model: Model | None = None,
 ) -> FuzzResult:
     """The new causes are added to the file `add_known`, which keeps all that it had."""
@@ -167,7 +169,7 @@ def fuzz(
     try:
         with contextlib.ExitStack() as running:
             target = running.enter_context(Target(name, command_of(name, model), timeout))
-            judge = running.enter_context(Judge(target.dialect(model)))
+            judge = running.enter_context(Judge(target.dialect(model, allow)))
             if not Suites(judge.dialect).taken:
                 raise BadInput(
                     f"the header of {name} has neither `rmi` nor `el3_call` among its `events`, "

@@ -103,6 +103,7 @@ def _interrupts(tour: Tour) -> None:
     lists |= {_ACTIVE | 1 << bit | 32: bit in (41, 55, 60) for bit in (32, 41, 44, 55, 60, 61)}
     for n, (word, valid) in enumerate(lists.items()):
         states += [(valid, {"gicv3_lrs": [*last, word] if n % 2 else [word]})]
+    states += [(False, {"gicv3_lrs": [1 << 61]})]
     if last:
         states += [(True, {"gicv3_lrs": [_PENDING | 32, *last[1:], _PENDING | 33]})]
         states += [(False, {"gicv3_lrs": [_PENDING | 32, *last[1:], _ACTIVE | 32]})]
@@ -110,11 +111,14 @@ def _interrupts(tour: Tour) -> None:
     if len(last) < 15:  # A register that the GIC lacks is not looked at.
         states += [(True, {"gicv3_lrs": [*last, 0, _PENDING | 1 << 61]})]
     handed_back = tour.run + interface().offsets["exit_gic"]
+    reserved = tour.run + interface().offsets["exit_reason"] + 8
+    tour.add("HOST_WRITE", granule=reserved, word=0xBAD)
     for valid, raw in states:
         tour.enter(rec, raw={"gicv3_hcr": [0]} | raw, gicValid=valid)
         tour.add("IRQ", rec=rec)
         for word in sorted({0, 1, 1 + len(last)}):
             tour.add("HOST_READ", granule=handed_back + 8 * word)
+    tour.add("HOST_READ", granule=reserved)
 
 
 def _function_ids(tour: Tour) -> None:
@@ -197,6 +201,7 @@ def _measurements(tour: Tour) -> None:
     changes += [
         "unmeasured word",
         "unknown",
+        "destroyed",
         "x0",
         "x7",
         "pc",
@@ -222,6 +227,9 @@ def _measured_realm(tour: Tour, change: str, parameters: Record) -> None:
         tour.add("HOST_WRITE", granule=word, word=0)
         if change == "unknown":
             tour.data(realm, PAGE, copied=False)
+        if change == "destroyed":
+            tour.add("DATA_DESTROY", rd=realm.rd, ipa=address)
+            tour.add("RTT_INIT_RIPAS", rd=realm.rd, ipa=address, top=address + PAGE)
         if change == "refusals":
             _refused_additions(tour, realm)
         if "REC" in change:

@@ -97,6 +97,10 @@ def _unassigned_blocks(tour: Tour) -> None:
     """Entries of each RIPAS become tables and are folded again, unless one entry differs."""
     realm = tour.realm(tour.bits, 1)
     rd, rec = realm.rd, tour.started(realm)
+    # Part of an entry, which has that RIPAS or lacks it.
+    ranges = [(0, PAGE), (PAGE, 2 * PAGE), (PAGE, _GIGABYTE)]
+    for (base, top), ripas in itertools.product(ranges, ("EMPTY", "RAM")):
+        _set_ripas(tour, realm, base, top, ripas, consent=False)
     for ripas in ("EMPTY", "RAM", "DESTROYED"):
         if ripas == "DESTROYED":
             with tour.temporarily():
