@@ -240,6 +240,7 @@ def test_a_design_s_attack_is_set_beside_its_firmware(model, refused, session, d
     files.load(session, stored(name), every_shipped())
     beside = do("replay")
     assert f"Firmware: {model}-without-{name}" in beside and "<- DIVERGES" in beside
+    assert "(0 lines)" not in beside, "the set-up's stimuli stand beside another step"
 
     replayed = cli("replay", stored(name), "--target", f"{model}-without-{name}", "--json")
     reproducer = tmp_path / replayed.result["trace"]

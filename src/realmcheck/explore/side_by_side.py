@@ -138,9 +138,9 @@ def _owners(trace: Trace, suites: Suites, stimuli: list[Event]) -> list[int]:
             lowered = suites.lowered(Path(trace.name), part)[1]
         except (Undecided, BadFile):
             continue
-        # Addresses may depend on later steps, and probes may follow.
+        # Addresses may depend on later steps, an agent's secret is new, and probes may follow.
         same = (
-            (a.event, a.x[:1]) == (b.event, b.x[:1]) and a.event != "race"
+            (a.event, a.name or a.x[:1]) == (b.event, b.name or b.x[:1]) and a.event != "race"
             for a, b in zip(lowered, stimuli, strict=False)
         )
         owners += [index] * (len(list(itertools.takewhile(bool, same))) - len(owners))

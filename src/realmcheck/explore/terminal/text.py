@@ -88,9 +88,10 @@ def side_by_side(comparison: Comparison) -> Iterator[str]:
     for pair in comparison.shown:
         left = textwrap.wrap(pair.model, _MODEL_COLUMN)
         room = WIDTH - _MODEL_COLUMN - 9
-        right = [
-            s for line in pair.firmware for s in textwrap.wrap(line, room, subsequent_indent="  ")
-        ]
+        # The arrow stays with its word.
+        lines = (line.replace("<- ", "<-\N{NO-BREAK SPACE}") for line in pair.firmware)
+        wrapped = (s for line in lines for s in textwrap.wrap(line, room, subsequent_indent="  "))
+        right = [line.replace("\N{NO-BREAK SPACE}", " ") for line in wrapped]
         for title, model, firmware in itertools.zip_longest(
             [pair.title], left, right, fillvalue=""
         ):
