@@ -28,6 +28,10 @@ public final class Words {
         return format(parse(word) & parse(mask));
     }
 
+    public static Value Or(Value words) {
+        return format(Itf.elements(words).stream().mapToLong(Words::parse).reduce(0, (a, b) -> a | b));
+    }
+
     public static Value Low(Value word, Value width, Value signed) {
         long unused = 64 - number(width);
         return eachChoice(word, choice -> {
@@ -46,8 +50,22 @@ public final class Words {
         return new StringValue(String.join("|", all));
     }
 
-    public static Value Within(Value mask) {
-        return new StringValue("&" + text(mask));
+    public static Value Masked(Value word, Value mask) {
+        return parse(mask) == -1 ? word : new StringValue("&" + text(mask) + "=" + hex(parse(word) & parse(mask)));
+    }
+
+    public static Value Recalls(Value word, Value old) {
+        if (!isKnown(text(old))) {
+            return BoolValue.ValFalse;
+        }
+        long seen = parse(word);
+        long changed = seen ^ parse(old);
+        boolean hasOwnByte = false;
+        for (long place = 0xff; place != 0; place <<= 8) {
+            hasOwnByte |= (seen & place) != 0 && (changed & place) != 0;
+        }
+        boolean hasHalf = ((int) seen != 0 && (int) changed == 0) || (seen >>> 32 != 0 && changed >>> 32 == 0);
+        return hasHalf || !hasOwnByte ? BoolValue.ValTrue : BoolValue.ValFalse;
     }
 
     public static Value Excused(Value allowance, Value word) {
@@ -60,7 +78,7 @@ public final class Words {
         for (String choice : choices(allowed)) {
             int colon = choice.indexOf(':');
             String value = choice.substring(colon + 1);
-            boolean isMasked = value.startsWith("&") && isKnown(seen) && (parse(seen) & ~parse(value.substring(1))) == 0;
+            boolean isMasked = value.startsWith("&") && isKnown(seen) && agrees(parse(seen), value.substring(1).split("="));
             if (isMasked || value.equals("unspecified") || value.equals(seen)) {
                 if (colon < 0) {
                     return new StringValue("");
@@ -93,6 +111,10 @@ public final class Words {
 
     public static Value Hex(Value high, Value shift, Value middle, Value low) {
         return format((number(high) << number(shift)) + (number(middle) << 12) + number(low));
+    }
+
+    private static boolean agrees(long seen, String[] maskAndValue) {
+        return (seen & parse(maskAndValue[0])) == parse(maskAndValue[1]);
     }
 
     private static List<String> choices(Value word) {

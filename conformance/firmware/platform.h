@@ -16,6 +16,10 @@
 
 enum { VMID_BITS = 8, GIC_LIST_REGISTERS = 1, GENERAL_REGISTERS = 31 };
 
+/* The processor has SVE, activity monitors, profiling, a trace buffer, and 6 of each debug point. */
+#define ID_AA64PFR0 UINT64_C(0x0010100100001111)
+#define ID_AA64DFR0 UINT64_C(0x0000100100505709)
+
 /* Physical address spaces, numbered as the architecture's {NSE, NS} bits. */
 enum pas { PAS_SECURE, PAS_NS, PAS_ROOT, PAS_REALM };
 
@@ -58,15 +62,17 @@ void platform_unlock_gpt(void);
 /* A Realm's virtual CPU. */
 struct realm_context {
     uint64_t x[GENERAL_REGISTERS];
-    uint64_t pc;
-    uint64_t esr_el1, far_el1, elr_el1, vbar_el1;
-    uint64_t vttbr, vtcr;
-    uint64_t gic_hcr, gic_lrs[GIC_LIST_REGISTERS];
+    uint64_t pc, pstate;
+    uint64_t esr_el1, far_el1, elr_el1, spsr_el1, vbar_el1, sctlr_el1, mair_el1;
+    uint64_t contextidr_el1, tpidr_el1, tpidr_el0, tpidrro_el0;
+    uint64_t cntp_ctl, cntp_cval, cntv_ctl, cntv_cval;
+    uint64_t vttbr, vtcr, hcr, mpidr;
+    uint64_t gic_hcr, gic_vmcr, gic_lrs[GIC_LIST_REGISTERS];
 };
 
-/* Why a Realm stopped: an interrupt, or a synchronous exception with these EL2 registers. */
+/* Why a Realm stopped: an interrupt, or an exception with these EL2 registers. */
 struct trap {
-    bool irq;
+    bool irq, fiq, serror;
     uint64_t esr, far, hpfar;
 };
 

@@ -8,7 +8,7 @@
 #include "port.h"
 #include "race.h"
 
-enum { RESULT_REGISTERS = 5 };
+enum { RESULT_REGISTERS = 17 };
 
 static bool accessing;
 

@@ -60,12 +60,40 @@ void kit_flush(enum kit_pas pas, uint64_t pa, uint64_t size);
 
 /* Realms. */
 
-/* Why a Realm stopped: an interrupt, or a synchronous exception with these EL2 registers. */
+/* What a Realm's instructions depend on. Those of EL1 and EL0 are the Realm's own. */
+enum kit_register {
+    KIT_ELR_EL2,
+    KIT_SPSR_EL2,
+    KIT_HCR_EL2,
+    KIT_VMPIDR_EL2,
+    KIT_ICH_HCR_EL2,
+    KIT_ICH_VMCR_EL2,
+    KIT_SCTLR_EL1,
+    KIT_VBAR_EL1,
+    KIT_SPSR_EL1,
+    KIT_MAIR_EL1,
+    KIT_CONTEXTIDR_EL1,
+    KIT_TPIDR_EL1,
+    KIT_TPIDR_EL0,
+    KIT_TPIDRRO_EL0,
+    KIT_CNTP_CTL_EL0,
+    KIT_CNTP_CVAL_EL0,
+    KIT_CNTV_CTL_EL0,
+    KIT_CNTV_CVAL_EL0,
+    KIT_SYSTEM_REGISTERS,
+};
+
+/*
+ * Why a Realm stopped: an interrupt, or an exception with these EL2 registers. Only a port with
+ * `system_register` is given `fiq` or `serror`.
+ */
 struct kit_trap {
     bool irq;
     uint64_t esr;
     uint64_t far;
     uint64_t hpfar;
+    bool fiq;
+    bool serror;
 };
 
 /* Optional: where the Realm is about to run, and what EL1 was told of its last exception. */

@@ -181,6 +181,8 @@ static void log_event_names(void)
     append_strings(always);
     if (port.rmm)
         append_strings(rmm);
+    if (port.rmm && port.rmm->system_register)
+        append_strings((const char *const[]){"realm_instruction", "fiq", "serror", NULL});
     if (port.el3_call)
         append_strings(monitor);
     if (port.design)

@@ -20,6 +20,9 @@ struct port_rmm {
 
     /* An SMC from the Host. The results replace the arguments. */
     void (*host_call)(uint64_t x[KIT_REGISTERS]);
+
+    /* Optional. That register of the running CPU, within `kit_run_realm`. */
+    uint64_t *(*system_register)(enum kit_register which);
 };
 
 /* Something besides the Host and the Realms that a trace can make act, such as a device. */

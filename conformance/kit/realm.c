@@ -1,19 +1,20 @@
 /* Plays the stimuli of a running Realm. Its stage 1 is off, so a virtual address is an IPA. */
+#include <string.h>
+
 #include "cpu.h"
+#include "instruction.h"
 #include "locks.h"
 #include "log.h"
+#include "port.h"
 #include "race.h"
 #include "stage2.h"
 #include "syndrome.h"
 
-enum {
-    LOGGED_REGISTERS = 9,
-    /* Loads and stores use a register that `realm` does not show, and so leave x0..x8 alone. */
-    TRANSFER_REGISTER = 9,
-};
+/* Loads and stores go through this one. */
+enum { TRANSFER_REGISTER = 9 };
 
-/* What the port has said for the next `realm`. */
-static struct {
+/* What the port has said for the next entry. */
+static struct entry_state {
     bool given;
     uint64_t pc, el1[3];
 } state;
@@ -27,15 +28,14 @@ void kit_realm_state(uint64_t pc, uint64_t esr_el1, uint64_t far_el1, uint64_t e
     state.el1[2] = elr_el1;
 }
 
-static void log_entry(const uint64_t *x)
+static void log_running(const uint64_t *x, const struct entry_state *at)
 {
     log_cpu_event("realm", kit_cpu());
-    log_registers(x, LOGGED_REGISTERS);
-    if (state.given) {
-        log_word("pc", state.pc);
-        log_words("el1", state.el1, sizeof state.el1 / sizeof *state.el1);
+    log_registers(x, KIT_REGISTERS);
+    if (at->given) {
+        log_word("pc", at->pc);
+        log_words("el1", at->el1, sizeof at->el1 / sizeof *at->el1);
     }
-    state.given = false;
     log_end();
 }
 
@@ -71,30 +71,42 @@ static uint64_t load_or_store(const struct stimulus *stimulus, uint64_t *transfe
            (write ? SYNDROME_WRITE : 0) | fault;
 }
 
-static struct kit_trap raise_exception(const struct stimulus *stimulus, uint64_t *x)
+/* False if the stimulus is an instruction that completes in the Realm. */
+static bool raise_exception(const struct stimulus *stimulus, uint64_t *x, struct kit_trap *trap)
 {
     stimulus_echo(stimulus);
     log_end();
     race_point();
-    if (stimulus->kind == STIMULUS_IRQ)
-        return (struct kit_trap){.irq = true};
-    if (stimulus->kind == STIMULUS_REALM_ABORT)
-        return abort_at(stimulus->esr, stimulus->address);
+    if (stimulus->kind == STIMULUS_REALM_CALL || stimulus->kind == STIMULUS_REALM_INSTRUCTION)
+        memcpy(x, stimulus->x, sizeof stimulus->x);
 
-    for (size_t i = 0; i < KIT_REGISTERS; i++)
-        x[i] = stimulus->x[i];
-    return (struct kit_trap){.esr = SYNDROME_OF_CLASS(CLASS_SMC)};
+    *trap = (struct kit_trap){
+        .irq = stimulus->kind == STIMULUS_IRQ,
+        .fiq = stimulus->kind == STIMULUS_FIQ,
+        .serror = stimulus->kind == STIMULUS_SERROR,
+        .esr = stimulus->kind == STIMULUS_REALM_CALL ? SYNDROME_OF_CLASS(CLASS_SMC) : stimulus->esr,
+    };
+    if (stimulus->kind == STIMULUS_REALM_ABORT)
+        *trap = abort_at(stimulus->esr, stimulus->address);
+    return stimulus->kind != STIMULUS_REALM_INSTRUCTION || instruction_traps(stimulus->esr, x);
 }
 
-static struct kit_trap run_until_trap(uint64_t *x, struct stage2_registers registers)
+static struct kit_trap run_until_trap(uint64_t *x, struct stage2_registers registers,
+                                      struct entry_state at)
 {
     for (;;) {
         struct stimulus stimulus = cpu_await_stimulus(MODE_IN_REALM);
-        if (stimulus.kind != STIMULUS_REALM_READ && stimulus.kind != STIMULUS_REALM_WRITE)
-            return raise_exception(&stimulus, x);
-        uint64_t esr = load_or_store(&stimulus, &x[TRANSFER_REGISTER], registers);
-        if (esr)
-            return abort_at(esr, stimulus.address);
+        if (stimulus.kind == STIMULUS_REALM_READ || stimulus.kind == STIMULUS_REALM_WRITE) {
+            uint64_t esr = load_or_store(&stimulus, &x[TRANSFER_REGISTER], registers);
+            if (esr)
+                return abort_at(esr, stimulus.address);
+            continue;
+        }
+        struct kit_trap trap;
+        if (raise_exception(&stimulus, x, &trap))
+            return trap;
+        at.pc = *port.rmm->system_register(KIT_ELR_EL2);
+        log_running(x, &at);
     }
 }
 
@@ -102,10 +114,12 @@ struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_
 {
     const struct stage2_registers registers = {.vttbr = vttbr, .vtcr = vtcr};
     locks_require_none("entered a Realm with a lock held");
-    log_entry(x);
+    const struct entry_state at = state;
+    state.given = false;
+    log_running(x, &at);
 
     stage2_set_running(kit_cpu(), &registers);
-    struct kit_trap trap = run_until_trap(x, registers);
+    struct kit_trap trap = run_until_trap(x, registers, at);
     stage2_set_running(kit_cpu(), NULL);
     return trap;
 }

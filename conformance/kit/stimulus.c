@@ -37,7 +37,10 @@ static const struct shape {
     [STIMULUS_REALM_ABORT] = {"realm_abort", MODE_IN_REALM, KEY_ESR | KEY_IPA},
     [STIMULUS_REALM_READ] = {"realm_read", MODE_IN_REALM, KEY_IPA | ALIGNED},
     [STIMULUS_REALM_WRITE] = {"realm_write", MODE_IN_REALM, KEY_IPA | ALIGNED | KEY_VALUE},
+    [STIMULUS_REALM_INSTRUCTION] = {"realm_instruction", MODE_IN_REALM, KEY_ESR | KEY_X},
     [STIMULUS_IRQ] = {"irq", MODE_IN_REALM, 0},
+    [STIMULUS_FIQ] = {"fiq", MODE_IN_REALM, 0},
+    [STIMULUS_SERROR] = {"serror", MODE_IN_REALM, KEY_ESR},
     [STIMULUS_AGENT] = {"agent", MODE_NO_CPU, KEY_NAME | KEY_X},
     [STIMULUS_RACE] = {"race", MODE_NO_CPU, KEY_SCHEDULE},
     [STIMULUS_JOIN] = {"join", MODE_NO_CPU, 0},
@@ -68,6 +71,8 @@ static bool is_supported(enum stimulus_kind kind)
         return port.design != NULL;
     if (kind == STIMULUS_RACE || kind == STIMULUS_JOIN)
         return port.rmm != NULL;
+    if (kind == STIMULUS_REALM_INSTRUCTION || kind == STIMULUS_FIQ || kind == STIMULUS_SERROR)
+        return port.rmm && port.rmm->system_register;
     return shapes[kind].mode == MODE_NO_CPU || port.rmm != NULL;
 }
 
@@ -137,11 +142,17 @@ static bool parse_schedule(struct json object, const char **schedule)
     return true;
 }
 
-static bool parse_syndrome(struct json object, uint64_t *esr)
+static bool parse_syndrome(struct json object, enum stimulus_kind kind, uint64_t *esr)
 {
     if (!parse_word(object, "esr", esr))
         return false;
     uint64_t class = SYNDROME_CLASS(*esr);
+    if (kind == STIMULUS_SERROR)
+        return class == CLASS_SERROR ||
+               complain(object, "esr", "the syndrome of an SError (exception class 0x2f)");
+    if (kind == STIMULUS_REALM_INSTRUCTION)
+        return class == CLASS_WAIT || class == CLASS_HVC || class == CLASS_SYSTEM_REGISTER ||
+               complain(object, "esr", "the syndrome of a trap (exception class 1, 0x16 or 0x18)");
     return class == CLASS_DATA_ABORT || class == CLASS_INSTRUCTION_ABORT ||
            complain(object, "esr", "the syndrome of an abort (exception class 0x20 or 0x24)");
 }
@@ -173,7 +184,7 @@ static bool parse(struct json object, struct stimulus *stimulus)
     if (keys & KEY_X &&
         !json_words(json_member(object, "x"), stimulus->x, KIT_REGISTERS, &stimulus->x_count))
         return complain(object, "x", "an array of at most 31 values of 64 bits");
-    if (keys & KEY_ESR && !parse_syndrome(object, &stimulus->esr))
+    if (keys & KEY_ESR && !parse_syndrome(object, stimulus->kind, &stimulus->esr))
         return false;
     if (keys & (KEY_PA | KEY_IPA) && !parse_address(object, keys, &stimulus->address))
         return false;

@@ -4,7 +4,15 @@
 
 #include <stdint.h>
 
-enum { CLASS_SMC = 0x17, CLASS_INSTRUCTION_ABORT = 0x20, CLASS_DATA_ABORT = 0x24 };
+enum {
+    CLASS_WAIT = 0x01,
+    CLASS_HVC = 0x16,
+    CLASS_SMC = 0x17,
+    CLASS_SYSTEM_REGISTER = 0x18,
+    CLASS_INSTRUCTION_ABORT = 0x20,
+    CLASS_DATA_ABORT = 0x24,
+    CLASS_SERROR = 0x2f,
+};
 
 /* Fault status codes. The first four have the table level added. */
 enum {

@@ -40,12 +40,13 @@ def generated_labels(reference):
     return [label for file in files for label in itf.read_trace(file).labels]
 
 
-def test_the_catalogue_has_the_compliance_suite_s_counts():
+def test_the_catalogue_has_the_specification_s_counts():
     commands = interface().commands.values()
     callers = Counter("psci" if c.is_psci else c.caller for c in commands)
     assert callers == {"host": 23, "realm": 10, "psci": 8}
-    assert sum(len(command.conditions) for command in commands) == 209
-    assert len(interface().orderings) == 23
+    assert sum(len(command.conditions) for command in commands) == 215
+    assert len({(name, p) for name, c in interface().commands.items() for p in c.pairs}) == 135
+    assert all({*pair.split(" < ")} <= {*c.conditions} for c in commands for pair in c.pairs)
 
 
 def test_the_suite_has_every_success_condition_and_ordering(generated_labels):

@@ -4,9 +4,11 @@ import hashlib
 import struct
 
 import pytest
-from conftest import generated, lines
+from conftest import generated, lines, suites_for
 
 from realmcheck.design.catalogue import model_named
+from realmcheck.designs.rmm.generation.itineraries import tours_for
+from realmcheck.formats.log import PROCESSOR_STIMULI
 from realmcheck.judging.judge import Judge
 from realmcheck.targets.target import Target
 from realmcheck.testing.replay import Options, Replayer
@@ -18,8 +20,8 @@ DEPARTURES = {
     "config_keeps_page": ("CONFIG", "rsi_buffer.c", "memset(config.words, 0, GRANULE_SIZE);", ""),
     "cpu_on_keeps_registers": (
         "function",
-        "rmi_psci.c",
-        "memset(target->context.x, 0, sizeof target->context.x);",
+        "processor.c",
+        "memset(rec->context.x, 0, sizeof rec->context.x);",
         "",
     ),
     "denies_psci_version": (
@@ -45,6 +47,19 @@ DEPARTURES = {
         "gic.c",
         "if (lrs[i] & LR_HARDWARE)",
         "if (lrs[i] & LR_HARDWARE && lrs[i] & LR_STATE)",
+    ),
+    "impdef_ignored": (
+        "exceptions",
+        "processor.c",
+        "if ((esr & ENCODING(3, 0, 11",
+        "if (0 && (esr & ENCODING(3, 0, 11",
+    ),
+    "rmi_keeps_registers": ("measurements", "rmi.c", "REGISTERS = 17", "REGISTERS = 5"),
+    "wait_hides_timeout": (
+        "waits",
+        "processor.c",
+        "(ESR_CLASS | WAIT_KIND);",
+        "(ESR_CLASS | 1); esr &= 1;",
     ),
     "init_ripas_base_is_input": (
         "INIT_RIPAS",
@@ -104,6 +119,218 @@ DEFECTS = {
         "end",
         "wrong top",
     ),
+    "an exit returns a Realm's register in x16": (
+        "emulation",
+        "rmi.c",
+        "    memcpy(x, out,",
+        "out[16] = x[0] == RMI_REC_ENTER; memcpy(x, out,",
+        "x16=0x1",
+    ),
+    "a Realm loses x30 over a call": (
+        "extensions",
+        "rsi.h",
+        "    rec->context.x[0] = status;",
+        "rec->context.x[0] = status; rec->context.x[30] = 0;",
+        "should keep",
+    ),
+    "PSCI_COMPLETE leaves x1 to x3": (
+        "function",
+        "rmi_psci.c",
+        "answer_plainly(caller, result);",
+        "caller->context.x[0] = result; caller->context.pc += 4;",
+        "REC_ENTER",
+    ),
+    "the SVE hint makes another call": (
+        "hinted",
+        "rmi.c",
+        "switch (FUNCTION_ID(x[0]))",
+        "switch ((uint32_t)x[0])",
+        "VERSION",
+    ),
+    "the SVE hint makes another call of a Realm's": (
+        "hinted",
+        "rsi.c",
+        "switch (FUNCTION_ID(rec->context.x[0]))",
+        "switch ((uint32_t)rec->context.x[0])",
+        "RSI_VERSION",
+    ),
+    "an SError loses its class": (
+        "further-exits",
+        "processor.c",
+        "(ESR_CLASS | UINT64_C(0x1001e3f))",
+        "UINT64_C(0x1001e3f)",
+        "wrong value",
+    ),
+    "an SError shows its whole syndrome": (
+        "further-exits",
+        "processor.c",
+        "esr & SHOWN_OF_ERROR",
+        "esr",
+        "wrong value",
+    ),
+    "a FIQ is reported as an IRQ": (
+        "further-exits",
+        "rmi_rec_enter.c",
+        ": EXIT_FIQ",
+        ": EXIT_IRQ",
+        "wrong value",
+    ),
+    "a trapped write shows its register's number": (
+        "sent-interrupts",
+        "processor.c",
+        "esr & ~OPERAND;",
+        "esr;",
+        "wrong value",
+    ),
+    "an exception loses DIT": ("exceptions", "processor.c", "0xf1000000", "0xf0000000", "MRS DIT"),
+    "an exception keeps UAO": ("exceptions", "processor.c", "0xf1000000", "0xf1800000", "MRS UAO"),
+    "an exception does not set PAN": (
+        "exceptions",
+        "processor.c",
+        "|= PSTATE_PAN;",
+        "|= 0;",
+        "MRS PAN",
+    ),
+    "an exception does not save PSTATE": (
+        "exceptions",
+        "processor.c",
+        "spsr_el1 = context->pstate;",
+        "spsr_el1 = 0x3c5;",
+        "MRS SPSR_EL1",
+    ),
+    "a timer's control word shows its deadline": (
+        "contexts",
+        "processor.c",
+        "= context->cntp_ctl;",
+        "= context->cntp_cval;",
+        "wrong value",
+    ),
+    "the timers change places": (
+        "contexts",
+        "processor.c",
+        "= context->cntv_cval;",
+        "= context->cntp_cval;",
+        "wrong value",
+    ),
+    "the GIC's controls are not shown": (
+        "contexts",
+        "gic.c",
+        "= context->gic_vmcr;",
+        "= 0;",
+        "wrong value",
+    ),
+    "a Realm loses a system register": (
+        "contexts",
+        "processor.c",
+        "    context->hcr = ",
+        "context->tpidr_el1 = 0; context->hcr = ",
+        "MRS TPIDR_EL1",
+    ),
+    "a REC has the wrong affinity": (
+        "identity",
+        "processor.c",
+        "(rec->mpidr & 0xffffff)",
+        "(rec->mpidr & 0xff)",
+        "MRS MPIDR_EL1",
+    ),
+    "a Realm is shown a breakpoint too many": (
+        "identity",
+        "processor.c",
+        "realm->breakpoints << 12",
+        "(realm->breakpoints + 1) << 12",
+        "MRS ID_AA64DFR0_EL1",
+    ),
+    "ID registers are not trapped": (
+        "identity",
+        "processor.c",
+        "| HCR_TID3 ",
+        "",
+        "MRS ID_AA64PFR0_EL1",
+    ),
+    "a trap outlasts its entry": (
+        "waits",
+        "processor.c",
+        "context->hcr = ",
+        "context->hcr |= ",
+        "WF",
+    ),
+    "a token has an old challenge": (
+        "token-claims",
+        "rsi_buffer.c",
+        "    token_make(",
+        "rec->token.given = 0; if (!rec->token.size) token_make(",
+        "wrong challenge",
+    ),
+    "a token has the challenge for its personalisation": (
+        "token-claims",
+        "token.c",
+        "CBOR_BYTES, personalization,",
+        "CBOR_BYTES, challenge ?: personalization,",
+        "wrong personalisation",
+    ),
+    "a token names the other hash": (
+        "token-pieces",
+        "token.c",
+        '"sha-512"',
+        '"sha-256"',
+        "wrong hash algorithm",
+    ),
+    "a token has a REM for its RIM": (
+        "token-claims",
+        "token.c",
+        "slots[INITIAL_SLOT], size",
+        "slots[1], size",
+        "wrong initial measurement",
+    ),
+    "a token has its REMs reversed": (
+        "token-claims",
+        "token.c",
+        "slots[slot], size",
+        "slots[5 - slot], size",
+        "wrong extensible measurement",
+    ),
+    "a token has half of each digest": (
+        "token-pieces",
+        "token.c",
+        '"sha-512", 64',
+        '"sha-512", 32',
+        "wrong initial measurement",
+    ),
+    "a token has no tag": (
+        "token-claims",
+        "token.c",
+        "head(token, CBOR_TAG, TAG_COLLECTION);",
+        "",
+        "lacks the tag 399",
+    ),
+    "a token is cut short": (
+        "token-claims",
+        "token.c",
+        "part(token, PART_REALM, &claims);",
+        "part(token, PART_REALM, &claims); token->size--;",
+        "is not CBOR",
+    ),
+    "a token is longer than was promised": (
+        "token-claims",
+        "rsi_buffer.c",
+        "RSI_SUCCESS, rec->token.size,",
+        "RSI_SUCCESS, rec->token.size - 1,",
+        "longer than",
+    ),
+    "a piece is longer than its buffer": (
+        "token-claims",
+        "rsi_buffer.c",
+        ": RSI_SUCCESS, written,",
+        ": RSI_SUCCESS, written + 1,",
+        "cannot hold",
+    ),
+    "a buffer is filled beyond its piece": (
+        "token-claims",
+        "rsi_buffer.c",
+        "    memcpy((char *)page.words",
+        "memset((char *)page.words + offset, 7, size); memcpy((char *)page.words",
+        "wrong value",
+    ),
     "any version is accepted": (
         "VERSION",
         "rmi.c",
@@ -113,23 +340,20 @@ DEFECTS = {
     ),
 }
 
+# Those that `reference-contrary` has no hook for.
 OTHER_CHOICES = [
-    (
-        "rmi_granule.c",
-        "if (platform_call_monitor(MONITOR_UNDELEGATE",
-        "__builtin_memset(granule_contents(granule), 0xff, GRANULE_SIZE);"
-        " if (platform_call_monitor(MONITOR_UNDELEGATE",
-    ),
-    (
-        "rmi.c",
-        "    return wanted == INTERFACE_VERSION",
-        "*highest += 2; *lowest += 2 * (wanted > *highest || wanted < *lowest);"
-        " return wanted == INTERFACE_VERSION",
-    ),
-    ("rsi.c", "cursor.ipa < end ? cursor.ipa : end", "start + GRANULE_SIZE"),
-    ("psci.c", "= request.mpidr;", "= request.mpidr; exit[EXIT_GPRS + 2] = request.entry_point;"),
-    ("abort.c", "& access_mask(trap.esr);", ";"),
     ("rmi_ripas.c", "cursor.ipa <= base ? top : cursor.ipa", "cursor.ipa"),
+    ("rmi_realm.c", "ipa_bits >= MIN_IPA_BITS", "ipa_bits >= 25"),
+    (
+        "processor.c",
+        "    if ((esr & ENCODING(3, 7, 15, 15, 0))",
+        "if (0 && (esr & ENCODING(3, 7, 15, 15, 0))",
+    ),
+    (
+        "rsi_buffer.c",
+        "    struct buffer page = ",
+        "if (size == 13) return answer(rec, RSI_ERROR_UNKNOWN, 0, 0); struct buffer page = ",
+    ),
 ]
 
 
@@ -167,7 +391,7 @@ def test_a_defect_diverges_under_every_allowance(defect, faulty, lenient, tmp_pa
 
 def test_firmware_that_chooses_otherwise_conforms(faulty, judge, tmp_path):
     firmware = faulty(*((f"rmm/{file}", old, new) for file, old, new in OTHER_CHOICES))
-    names = "-end", "VERSION", "IPA_STATE_GET", "SET_RIPAS", "emulation", "function"
+    names = "-end", "SET_RIPAS", "REALM_CREATE"
     result = replayed(firmware, judge, tmp_path, *names)
     assert (result.verdict, result.allowances_needed) == ("conforms", None), result.reason
 
@@ -183,7 +407,10 @@ def call(function, *arguments):
     ("before", "after", "read", "conforms"),
     [
         (7, None, 0xA5A5A5A5A5A5A5A5, True),
+        (7, None, 0x9E3779B97F4A7C15, True),
         (7, None, 7, False),
+        (0x1122334455667788, None, 0x1100000000000000, False),
+        (0x1122334455667788, None, 0xA5A5A5A555667788, False),
         (0x1111111111111111, None, 0x1111111111111111, False),
         (7, 0, 0xA5A5A5A5A5A5A5A5, False),
         (7, 9, 0xA5A5A5A5A5A5A5A5, False),
@@ -200,6 +427,81 @@ def test_a_wipe_may_leave_a_pattern_but_nothing_that_was_stored(
     ]
     events += [] if after is None else [{"event": "write", "pa": page, "value": after}]
     assert (judged(*events, {"event": "read", "pa": page, "value": read})[0] is None) == conforms
+
+
+def test_what_a_wipe_left_stays(judged):
+    page, words = 0x80003000, (0x9E3779B97F4A7C15, 0x9E3779B97F4A7C15, 0xA5A5A5A5A5A5A5A5)
+    reads = [{"event": "read", "pa": page, "value": word} for word in words]
+    assert judged(*call(0xC4000151, page), *call(0xC4000152, page), *reads)[0].line == 8
+
+
+def recorded(cli, reference, events, **changes):
+    header = reference.header.model_copy(update={"keeps_registers": False} | changes)
+    return cli("validate", "-", stdin=lines(header.json_line(), *events))
+
+
+def realm_created(rd, bits, status=0):
+    params = {
+        8: bits,
+        0x18: 1,
+        0x20: 1,
+        0x800: rd >> 12 & 0xFF,
+        0x808: rd + 0x1000,
+        0x810: 1,
+        0x818: 1,
+    }
+    return [
+        *({"event": "write", "pa": 0x80000000 + at, "value": word} for at, word in params.items()),
+        *call(0xC4000151, rd),
+        *call(0xC4000151, rd + 0x1000),
+        call(0xC4000158, rd, 0x80000000)[0],
+        {"event": "return", "cpu": 0, "x": [status]},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("creations", "status"),
+    [
+        ([(31, 0), (32, 0)], 0),
+        ([(32, 1), (36, 0)], 0),
+        ([(32, 0), (36, 1)], 1),
+        ([(32, 1), (32, 0)], 1),
+        ([(39, 1)], 1),
+    ],
+)
+def test_the_least_ipa_width_is_the_platform_s_but_is_fixed(cli, reference, creations, status):
+    events = [
+        event
+        for n, (bits, answer) in enumerate(creations, start=1)
+        for event in realm_created(0x80000000 + 0x2000 * n, bits, answer)
+    ]
+    assert recorded(cli, reference, events).status == status
+
+
+@pytest.mark.parametrize(("counts", "status"), [((0, 0, 5), 0), ((0, 1, 5), 1), ((3, 3, 5), 1)])
+def test_the_auxiliary_count_may_differ_by_realm_but_is_fixed(cli, reference, counts, status):
+    first, second, rec, params = 0x80002000, 0x80004000, 0x80006000, 0x80007000
+    events = realm_created(first, 39) + realm_created(second, 39)
+    for rd, count in zip((first, first, second), counts, strict=True):
+        events += [call(0xC4000167, rd)[0], {"event": "return", "cpu": 0, "x": [0, count]}]
+    events += call(0xC4000151, rec) + call(0xC400015A, first, rec, params)
+    assert recorded(cli, reference, events).status == status
+
+
+def test_a_feature_register_with_no_breakpoints_diverges(cli, reference):
+    features = reference.header.features & ~(0x3F << 14)
+    events = [call(0xC4000165, 0)[0], {"event": "return", "cpu": 0, "x": [0, features]}]
+    run = recorded(cli, reference, events, features=features)
+    assert run.status == 1 and "reserved value" in run.stdout
+
+
+def test_a_port_without_system_registers_is_not_asked_for_them(reference):
+    events = [name for name in reference.header.events if name not in PROCESSOR_STIMULI]
+    header = reference.header.model_copy(update={"events": events})
+    names = {made["name"] for tour in tours_for(header) for made in tour.calls}
+    assert not names & {"INSTRUCTION", "FIQ", "SERROR"} and "IRQ" in names
+    assert not suites_for(header).untested(["rmm"])
+    assert set(suites_for(header).taken["rmm"].extras) == PROCESSOR_STIMULI
 
 
 def test_a_page_that_was_never_wiped_has_no_pattern(judged):

@@ -1,5 +1,6 @@
 #include "rmm/abort.h"
 
+#include "rmm/processor.h"
 #include "rmm/syndrome.h"
 
 /* The syndrome fields that the Host sees of any abort, and of one that it may emulate. */
@@ -8,14 +9,10 @@
 #define SHOWN_FOR_EMULATION                                                                        \
     (SHOWN_ALWAYS | ESR_ACCESS_VALID | ESR_ACCESS_SIZE | ESR_WIDE_REGISTER | ESR_WRITE)
 
-enum { SYNCHRONOUS_VECTOR = 0x200 }; /* of an exception from EL1 to EL1 */
-
 static void inject_abort(struct realm_context *context, struct trap trap, uint64_t cause)
 {
-    context->esr_el1 = (trap.esr & ESR_CLASS) | ESR_SAME_LEVEL | ESR_LONG_INSTRUCTION | cause;
     context->far_el1 = trap.far;
-    context->elr_el1 = context->pc;
-    context->pc = context->vbar_el1 + SYNCHRONOUS_VECTOR;
+    processor_take_exception(context, (trap.esr & ESR_CLASS) | ESR_SAME_LEVEL | cause);
 }
 
 static void inject_external_abort(struct realm_context *context, struct trap trap)

@@ -56,5 +56,6 @@ void gic_enter(struct realm_context *context, const uint64_t *entry)
 void gic_exit(const struct realm_context *context, uint64_t *exit)
 {
     exit[EXIT_GICV3_HCR] = context->gic_hcr & (HCR_HOST_CONTROLS | HCR_EOI_COUNT);
+    exit[EXIT_GICV3_VMCR] = context->gic_vmcr;
     memcpy(&exit[EXIT_GICV3_LRS], context->gic_lrs, sizeof context->gic_lrs);
 }

@@ -12,6 +12,7 @@ struct realm {
     _Atomic enum realm_state state;
     struct rtt_tree tree;
     uint64_t next_rec_index;
+    uint64_t breakpoints, watchpoints;
     struct measurements measurements;
     uint64_t personalization[PERSONALIZATION_WORDS];
 };

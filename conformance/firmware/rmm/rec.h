@@ -7,6 +7,7 @@
 
 #include "rmm/rmm.h"
 #include "rmm/rtt.h"
+#include "rmm/token.h"
 
 /* An IPA_STATE_SET that the Host has yet to answer; all zero if there is none. */
 struct ripas_request {
@@ -44,7 +45,7 @@ struct rec {
     struct pending_abort abort;
     struct psci_request psci_request;
     struct host_call host_call;
-    uint64_t token_bytes_left; /* 0 unless a token has been begun */
+    struct token token;
 };
 
 _Static_assert(sizeof(struct rec) <= GRANULE_SIZE, "a REC fits its granule");

@@ -6,7 +6,7 @@
 #include "rmm/design.h"
 #include "rmm/rmm.h"
 
-enum { RESULT_REGISTERS = 5 };
+enum { RESULT_REGISTERS = 17 };
 
 static uint64_t rmi_version(uint64_t wanted, uint64_t *lowest, uint64_t *highest)
 {

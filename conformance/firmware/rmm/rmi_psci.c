@@ -1,4 +1,5 @@
 /* The command that finishes a Realm's CPU_ON or AFFINITY_INFO by naming the target's granule. */
+#include "rmm/processor.h"
 #include "rmm/rmi.h"
 #include "rmm/rsi.h"
 
@@ -16,8 +17,7 @@ static bool status_is_permitted(uint64_t status, bool cpu_on, bool target_is_on)
 
 static uint64_t start_rec(struct rec *target, const struct psci_request *request)
 {
-    target->context.pc = request->entry_point;
-    memset(target->context.x, 0, sizeof target->context.x);
+    processor_reset(target, request->entry_point);
     target->context.x[0] = request->context_id;
     target->runnable = true;
     return PSCI_SUCCESS;

@@ -79,7 +79,12 @@ uint64_t rmi_realm_create(uint64_t rd_pa, uint64_t params_pa)
         roots[i].granule->state = GRANULE_RTT;
     }
     struct granule *rd = claims[0].granule;
-    *realm_of(rd) = (struct realm){.state = REALM_NEW, .tree = tree};
+    *realm_of(rd) = (struct realm){
+        .state = REALM_NEW,
+        .tree = tree,
+        .breakpoints = (uint8_t)params[REALM_PARAMS_NUM_BPS],
+        .watchpoints = (uint8_t)params[REALM_PARAMS_NUM_WPS],
+    };
     measure_realm(&realm_of(rd)->measurements, params);
     memcpy(realm_of(rd)->personalization, &params[REALM_PARAMS_PERSONALIZATION],
            sizeof realm_of(rd)->personalization);

@@ -1,6 +1,7 @@
 /* Commands that create and destroy a REC. */
 #include <string.h>
 
+#include "rmm/processor.h"
 #include "rmm/realm.h"
 #include "rmm/rec.h"
 #include "rmm/rmi.h"
@@ -55,10 +56,10 @@ static uint64_t add_rec(struct granule *rd, struct granule *granule, const uint6
         .tree = realm->tree,
         .mpidr = params[REC_PARAMS_MPIDR],
         .runnable = params[REC_PARAMS_FLAGS] & REC_FLAG_RUNNABLE,
-        .context.pc = params[REC_PARAMS_PC],
         .context.vttbr = rtt_vttbr(&realm->tree),
         .context.vtcr = rtt_vtcr(&realm->tree),
     };
+    processor_reset(rec, params[REC_PARAMS_PC]);
     memcpy(rec->aux_pa, &params[REC_PARAMS_AUX], sizeof rec->aux_pa);
     memcpy(rec->context.x, &params[REC_PARAMS_GPRS], REC_PARAMS_GPR_COUNT * sizeof *params);
     if (rec->runnable) /* Any other starts where the Realm says, through CPU_ON. */

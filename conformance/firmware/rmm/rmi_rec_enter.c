@@ -2,6 +2,7 @@
 #include "rmm/abort.h"
 #include "rmm/design.h"
 #include "rmm/gic.h"
+#include "rmm/processor.h"
 #include "rmm/realm.h"
 #include "rmm/rmi.h"
 #include "rmm/rsi.h"
@@ -26,11 +27,19 @@ static uint64_t check_entry(const struct rec *rec, const uint64_t *entry)
 
 static enum destination handle_trap(struct rec *rec, struct trap trap, uint64_t *exit)
 {
-    if (trap.irq) {
-        exit[EXIT_REASON] = EXIT_IRQ;
+    if (trap.irq || trap.fiq) {
+        exit[EXIT_REASON] = trap.irq ? EXIT_IRQ : EXIT_FIQ;
         return TO_HOST;
     }
+    if (trap.serror)
+        return processor_handle_error(trap.esr, exit);
     switch (esr_class(trap.esr)) {
+    case ESR_CLASS_WAIT:
+        return processor_handle_wait(rec, trap.esr, exit);
+    case ESR_CLASS_HVC:
+        return processor_handle_hvc(rec);
+    case ESR_CLASS_SYSTEM_REGISTER:
+        return processor_handle_register(rec, trap.esr, exit);
     case ESR_CLASS_SMC:
         return design_handle_call(rec, exit);
     case ESR_CLASS_INSTRUCTION_ABORT:
@@ -47,6 +56,7 @@ static uint64_t run(struct rec *rec, const uint64_t *entry, uint64_t run_pa)
     abort_complete(rec, entry);
     rsi_complete_call(rec, entry);
     gic_enter(&rec->context, entry);
+    processor_enter(&rec->context, entry);
     design_enter(rec);
 
     /* Every field that the exit does not define reads as zero. */
@@ -55,6 +65,7 @@ static uint64_t run(struct rec *rec, const uint64_t *entry, uint64_t run_pa)
         while (handle_trap(rec, platform_run_realm(&rec->context), exit) == TO_REALM)
             continue;
     gic_exit(&rec->context, exit);
+    processor_exit(&rec->context, exit);
 
     /* The run page may have left the Non-secure address space meanwhile. */
     return design_write_exit(run_pa, exit) ? RMI_SUCCESS : RMI_ERROR_INPUT;

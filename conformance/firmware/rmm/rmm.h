@@ -20,7 +20,7 @@ enum {
      UINT64_C(1) << 26 | (uint64_t)MAX_PMU_COUNTERS << 27 | UINT64_C(3) << 32 |                    \
      (uint64_t)(GIC_LIST_REGISTERS - 1) << 34 | (uint64_t)MAX_RECS_ORDER << 38)
 
-/* An SMC from the Host. The status and results replace x0..x4. */
+/* An SMC from the Host. The status and results replace x0..x4, and x5..x16 are cleared. */
 void rmm_handle_call(uint64_t x[GENERAL_REGISTERS]);
 
 #endif

@@ -5,9 +5,6 @@
 #include "rmm/realm.h"
 #include "rmm/rsi.h"
 
-/* Nothing is attested: a token is this many copies of this byte. */
-enum { TOKEN_SIZE = 256, TOKEN_FILLER = 0xa5 };
-
 struct buffer {
     uint64_t *words;       /* NULL if the Realm could not access them itself */
     struct granule *table; /* with `words`: locked, so that the Host cannot take the page away */
@@ -64,8 +61,10 @@ enum destination rsi_realm_config(struct rec *rec, uint64_t *exit)
 
 enum destination rsi_token_init(struct rec *rec)
 {
-    rec->token_bytes_left = TOKEN_SIZE;
-    return answer(rec, RSI_SUCCESS, TOKEN_SIZE, 0);
+    const struct realm *realm = realm_lock(rec->rd);
+    token_make(&rec->token, &rec->context.x[1], realm->personalization, &realm->measurements);
+    granule_unlock(rec->rd);
+    return answer(rec, RSI_SUCCESS, rec->token.size, 0);
 }
 
 enum destination rsi_token_continue(struct rec *rec, uint64_t *exit)
@@ -77,17 +76,18 @@ enum destination rsi_token_continue(struct rec *rec, uint64_t *exit)
     /* offset_bound, size_overflow, size_bound */
     if (offset >= GRANULE_SIZE || size > GRANULE_SIZE - offset)
         return answer(rec, RSI_ERROR_INPUT, 0, 0);
-    if (rec->token_bytes_left == 0)
+    uint64_t left = rec->token.size - rec->token.given;
+    if (left == 0)
         return answer(rec, RSI_ERROR_STATE, 0, 0);
     struct buffer page = open_buffer(rec, ipa, exit);
     if (!page.words)
         return page.next;
 
-    uint64_t written = size < rec->token_bytes_left ? size : rec->token_bytes_left;
-    memset((char *)page.words + offset, TOKEN_FILLER, written);
+    uint64_t written = size < left ? size : left;
+    memcpy((char *)page.words + offset, &rec->token.bytes[rec->token.given], written);
     close_buffer(page);
-    rec->token_bytes_left -= written;
-    return answer(rec, rec->token_bytes_left ? RSI_INCOMPLETE : RSI_SUCCESS, written, 0);
+    rec->token.given += written;
+    return answer(rec, written < left ? RSI_INCOMPLETE : RSI_SUCCESS, written, 0);
 }
 
 enum destination rsi_host_call(struct rec *rec, uint64_t *exit)

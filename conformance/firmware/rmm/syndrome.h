@@ -17,7 +17,14 @@
 #define ESR_CLASS (UINT64_C(0x3f) << 26)
 #define ESR_SAME_LEVEL (UINT64_C(1) << 26) /* within an abort's class */
 
-enum { ESR_CLASS_SMC = 0x17, ESR_CLASS_INSTRUCTION_ABORT = 0x20, ESR_CLASS_DATA_ABORT = 0x24 };
+enum {
+    ESR_CLASS_WAIT = 0x01,
+    ESR_CLASS_HVC = 0x16,
+    ESR_CLASS_SMC = 0x17,
+    ESR_CLASS_SYSTEM_REGISTER = 0x18,
+    ESR_CLASS_INSTRUCTION_ABORT = 0x20,
+    ESR_CLASS_DATA_ABORT = 0x24,
+};
 enum {
     STATUS_ADDRESS_SIZE = 0x00,
     STATUS_TRANSLATION = 0x04, /* plus the level */

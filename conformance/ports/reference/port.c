@@ -2,6 +2,7 @@
 #include "port.h"
 
 #include "el3/monitor.h"
+#include "registers.h"
 #include "rmm/granule.h"
 #include "rmm/rmm.h"
 
@@ -36,6 +37,7 @@ static const struct port_rmm rmm = {
     .rec_aux = REC_AUX_GRANULES,
     .vmid_bits = VMID_BITS,
     .host_call = rmm_handle_call,
+    .system_register = reference_system_register,
 };
 
 /* An extension defines this to add its agents. Without one, its address is NULL. */

@@ -5,6 +5,7 @@
 #include <host_utils.h>
 #include <spinlock.h>
 #include <string.h>
+#include <strings.h>
 
 enum { REGISTER_LIMIT = 512, NAME_CACHE_SIZE = 4096, VMID_SHIFT = 48, PAGE_BITS = 12 };
 
@@ -16,10 +17,11 @@ static struct system_register {
     u_register_t values[KIT_CPUS];
 } registers[REGISTER_LIMIT];
 
+/* The ID registers are named in both cases. */
 static struct system_register *find_register(char *name)
 {
     struct system_register *found = registers;
-    while (found->name && strcmp(found->name, name) != 0)
+    while (found->name && strcasecmp(found->name, name) != 0)
         if (++found == registers + REGISTER_LIMIT)
             kit_panic("the firmware uses more system registers than the port keeps");
     if (found->name)
@@ -54,6 +56,31 @@ u_register_t host_read_sysreg(char *name)
 void host_write_sysreg(char *name, u_register_t value)
 {
     *value_of(name) = value;
+}
+
+uint64_t *glue_system_register(enum kit_register which)
+{
+    static char *const names[KIT_SYSTEM_REGISTERS] = {
+        [KIT_ELR_EL2] = "elr_el2",
+        [KIT_SPSR_EL2] = "spsr_el2",
+        [KIT_HCR_EL2] = "hcr_el2",
+        [KIT_VMPIDR_EL2] = "vmpidr_el2",
+        [KIT_ICH_HCR_EL2] = "ich_hcr_el2",
+        [KIT_ICH_VMCR_EL2] = "ich_vmcr_el2",
+        [KIT_SCTLR_EL1] = "sctlr_el12",
+        [KIT_VBAR_EL1] = "vbar_el12",
+        [KIT_SPSR_EL1] = "spsr_el12",
+        [KIT_MAIR_EL1] = "mair_el12",
+        [KIT_CONTEXTIDR_EL1] = "contextidr_el12",
+        [KIT_TPIDR_EL1] = "tpidr_el1",
+        [KIT_TPIDR_EL0] = "tpidr_el0",
+        [KIT_TPIDRRO_EL0] = "tpidrro_el0",
+        [KIT_CNTP_CTL_EL0] = "cntp_ctl_el02",
+        [KIT_CNTP_CVAL_EL0] = "cntp_cval_el02",
+        [KIT_CNTV_CTL_EL0] = "cntv_ctl_el02",
+        [KIT_CNTV_CVAL_EL0] = "cntv_cval_el02",
+    };
+    return value_of(names[which]);
 }
 
 /* The kit's locks are bits of a byte. Like the firmware, this takes the host for little-endian. */
@@ -121,8 +148,10 @@ int run_on_kit(unsigned long *x)
     struct kit_trap trap = kit_run_realm(x, read_vttbr_el2(), read_vtcr_el2());
     if (trap.irq)
         return ARM_EXCEPTION_IRQ_LEL;
+    if (trap.fiq)
+        return ARM_EXCEPTION_FIQ_LEL;
     host_write_sysreg("esr_el2", trap.esr);
     host_write_sysreg("far_el2", trap.far);
     host_write_sysreg("hpfar_el2", trap.hpfar);
-    return ARM_EXCEPTION_SYNC_LEL;
+    return trap.serror ? ARM_EXCEPTION_SERROR_LEL : ARM_EXCEPTION_SYNC_LEL;
 }

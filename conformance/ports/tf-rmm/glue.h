@@ -16,6 +16,7 @@
 /* The CPU whose registers and mappings the firmware uses. */
 unsigned glue_cpu(void);
 
+uint64_t *glue_system_register(enum kit_register which);
 void *glue_physical(uint64_t pa, size_t size);
 bool glue_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa);
 void glue_switch_cpu(unsigned from, unsigned to);

@@ -48,6 +48,7 @@ static struct port_rmm rmm = {
     .version = version,
     .rec_aux = MAX_REC_AUX_GRANULES,
     .host_call = host_call,
+    .system_register = glue_system_register,
 };
 
 /* The header repeats what the firmware says of itself. */

@@ -25,6 +25,7 @@ SecureTransition(m, call, direction) ==
 (* A stage-2 abort. Where the Realm has no memory it takes the abort itself.   *)
 (* Otherwise the Host is told, and may emulate only an unprotected access whose*)
 (* syndrome is valid (`flags` is 1). Only then does it see what is stored.     *)
+\* A4.3.4.2, A4.3.4.3, A5.2.9
 \* @type: ($machine, $call) => $outcome;
 Abort(m, call) ==
     LET rec == Interrupted(m, call)
@@ -45,6 +46,7 @@ Abort(m, call) ==
                   [Faulted EXCEPT !.exit = "SYNC", !.base = Floor(call.ipa, PageLevel), !.shown = stored])
 
 \* With every safeguard on there is at most one translation, so CHOOSE loses nothing.
+\* A5.2.9
 \* @type: ($machine, $call) => $outcome;
 RealmAccess(m, call) ==
     LET rec == RecOf(m, call)

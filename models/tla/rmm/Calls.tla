@@ -71,6 +71,8 @@ RealmNames ==
      "MEASUREMENT_EXTEND", "ATTESTATION_TOKEN_INIT", "ATTESTATION_TOKEN_CONTINUE", "REALM_CONFIG",
      "IPA_STATE_SET", "IPA_STATE_GET", "HOST_CALL", "PSCI_VERSION", "PSCI_FEATURES", "CPU_SUSPEND", "CPU_OFF",
      "CPU_ON", "AFFINITY_INFO", "SYSTEM_OFF", "SYSTEM_RESET", "UNKNOWN_REALM_CALL", "OTHER_REALM_CALL"}
+\* These touch nothing but the processor, so only the judge and its traces have them.
+ProcessorNames == {"FIQ", "SERROR", "INSTRUCTION"}
 OutsideNames == {"HOST_READ", "HOST_WRITE", "SECURE_DELEGATE", "SECURE_UNDELEGATE"}
 
 \* @type: $machine => Set(Int);
@@ -94,6 +96,7 @@ Fails(holds, name, status, index) ==
 Input(holds, name) == Fails(holds, name, "ERROR_INPUT", 0)
 
 \* Conditions that have a meaning only once the earlier ones are false. It also orders them.
+\* B1.6
 \* @type: (Set($failure), Set($failure)) => Set($failure);
 Then(earlier, later) == IF earlier # {} THEN earlier ELSE later
 

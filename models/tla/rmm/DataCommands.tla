@@ -14,6 +14,7 @@ Mapped(m, call, walk, ripas) ==
     WithEntry(WithState(m, call.granule.granule, "DATA"), Stage2(m, call), walk, call.ipa,
               Assigned(call.granule.granule, ripas))
 
+\* B4.3.1
 \* @type: ($machine, $call) => $outcome;
 DataCreate(m, call) ==
     LET walk == WalkFor(m, call)
@@ -25,12 +26,14 @@ DataCreate(m, call) ==
         copied == WithRealm(WithContents(m, call.granule.granule, contents), call.rd.granule, realm)
     IN  Unless(m, failed, NoResults, Mapped(copied, call, walk, "RAM"))
 
+\* B4.3.2
 \* @type: ($machine, $call) => $outcome;
 DataCreateUnknown(m, call) ==
     LET walk == WalkFor(m, call) IN
     Unless(m, DataCreationFailures(m, call, walk, {}), NoResults,
            Mapped(m, call, walk, IF On("unknown_data_keeps_ripas") THEN walk.entry.ripas ELSE "RAM"))
 
+\* B4.3.3
 \* @type: ($machine, $call) => $outcome;
 DataDestroy(m, call) ==
     LET stage2 == Stage2(m, call)

@@ -19,6 +19,7 @@ Interrupted(m, call) ==
 
 (* The Host may have given the run page away meanwhile. One word stands for the *)
 (* exit record here; the judge lays out its fields.                             *)
+\* A4.3.3
 \* @type: ($machine, $call, $rec, $results) => $outcome;
 Exit(m, call, rec, results) ==
     LET stopped == WithRec(m, call.rec.granule, [rec EXCEPT !.run = NoGranule])
@@ -28,10 +29,16 @@ Exit(m, call, rec, results) ==
         THEN Done(told, Stored(stopped, rec.run, Platform.exitOffset, Get(told.shown, 0, Foreign)))
         ELSE Done([told EXCEPT !.exitLost = TRUE], stopped)
 
+\* A4.3.5, A4.3.6, A4.3.10
+\* @type: ($machine, $call, Str) => $outcome;
+Stopped(m, call, reason) == Exit(m, call, Interrupted(m, call), [NoResults EXCEPT !.exit = reason])
+
+\* A4.3.4. Processor.tla says which instructions reach the Host.
 \* @type: ($machine, $call) => $outcome;
-Irq(m, call) == Exit(m, call, Interrupted(m, call), [NoResults EXCEPT !.exit = "IRQ"])
+Instruction(m, call) == IF call.latitude = "exits" THEN Stopped(m, call, "SYNC") ELSE Done(Resumed, m)
 
 \* The RMM needs a page of the Realm's that is unassigned RAM or DESTROYED, and asks the Host for it.
+\* A5.2.9
 \* @type: ($machine, $call, $rec, $ipa, $walk) => $outcome;
 PageWanted(m, call, rec, ipa, walk) ==
     Exit(m, call, rec, [NoResults EXCEPT !.exit = "SYNC", !.base = ipa, !.level = walk.level])

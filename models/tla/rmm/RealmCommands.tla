@@ -2,15 +2,18 @@
 (* Discovery, delegation, and the life of a Realm.                            *)
 EXTENDS Calls, Translation
 
+\* B4.3.23, B2
 \* @type: ($machine, $call) => $outcome;
 Version(m, call) ==
     Refused(m, Input(call.number # Rmi10, "version"),
             [NoResults EXCEPT !.lowest = Rmi10, !.highest = Rmi10])
 
+\* B4.3.4
 \* @type: ($machine, $call) => $outcome;
 Features(m, call) ==
     Done([NoResults EXCEPT !.features = IF call.number = 0 THEN Platform.features ELSE "0x0"], m)
 
+\* B4.3.5
 \* @type: ($machine, $call) => $outcome;
 GranuleDelegate(m, call) ==
     LET g == call.granule.granule
@@ -21,6 +24,7 @@ GranuleDelegate(m, call) ==
     IN  Unless(m, failed, NoResults,
                Scrubbed(WithState(WithGpi(m, g, el3.gpi), g, "DELEGATED"), g, "scrub_on_delegate"))
 
+\* B4.3.6, A2.2.4
 \* @type: ($machine, $call) => $outcome;
 GranuleUndelegate(m, call) ==
     LET g == call.granule.granule
@@ -33,17 +37,21 @@ GranuleUndelegate(m, call) ==
 
 MaxRootBits == 4
 
-\* @type: $realmParams => Bool;
-IsSupported(p) ==
+\* A3.1. The least width and the geometries are the platform's (A3.1.2, B3.55); see Traits.tla.
+\* @type: ($realmParams, Str) => Bool;
+IsSupported(p, latitude) ==
+    /\ latitude # "lacks geometry"
     /\ p.lpa2 => Platform.lpa2
     /\ p.sve => Platform.sve /\ p.sveLength <= Platform.sveLength
     /\ p.pmu => Platform.pmu /\ p.counters <= Platform.counters
     /\ p.breakpoints <= Platform.breakpoints /\ p.watchpoints <= Platform.watchpoints
-    /\ Platform.minIpaBits <= p.ipaBits /\ p.ipaBits <= Platform.maxIpaBits
+    /\ Platform.minIpaBits <= p.ipaBits \/ latitude = "has geometry"
+    /\ p.ipaBits <= Platform.maxIpaBits
     /\ p.ipaBits > 48 => p.lpa2
     /\ p.hash \in {0, 1} => p.hash \in Platform.hashes
 
 \* Whether that many tables at that level cover the IPA width, with at least two entries.
+\* A5.5.3, B3.55
 \* @type: $realmParams => Bool;
 RootsFit(p) ==
     /\ p.level \in (IF p.lpa2 THEN -1 ELSE 0)..PageLevel
@@ -68,6 +76,7 @@ RootFailures(m, rd, p) ==
 VmidFailures(m, vmid) ==
     Input(vmid >= Platform.vmidCount \/ (vmid \in m.vmids /\ On("unique_vmid")), "vmid_valid")
 
+\* B4.3.9
 \* @type: ($machine, $call) => $outcome;
 RealmCreate(m, call) ==
     LET p == call.realmParams
@@ -75,7 +84,7 @@ RealmCreate(m, call) ==
         stage2 == Stage2Of(p)
         ofParams ==
             Input(p.hash \notin {0, 1} \/ p.breakpoints = 0 \/ p.watchpoints = 0, "params_valid")
-            \union Input(~IsSupported(p), "params_supp")
+            \union Input(~IsSupported(p, call.latitude), "params_supp")
             \union Then(Input(~RootsFit(p), "rtt_num_level"), RootFailures(m, call.rd, p))
             \union VmidFailures(m, p.vmid)
         failed == RdFailures(m, call.rd, "DELEGATED") \union Then(BufferFailures(m, call), ofParams)
@@ -87,12 +96,14 @@ RealmCreate(m, call) ==
                    !.tables = PutAll(@, Roots(stage2), BlankTable),
                    !.vmids = @ \union {p.vmid}])
 
+\* B4.3.8
 \* @type: ($machine, $call) => $outcome;
 RealmActivate(m, call) ==
     LET realm == RealmOf(m, call) IN
     Unless(m, Then(RdFailures(m, call.rd, "RD"), NotNew(realm)), NoResults,
            WithRealm(m, call.rd.granule, [realm EXCEPT !.state = "ACTIVE"]))
 
+\* B4.3.10, A2.1.4
 \* @type: ($machine, $call) => $outcome;
 RealmDestroy(m, call) ==
     LET rd == call.rd.granule

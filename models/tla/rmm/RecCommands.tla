@@ -2,9 +2,14 @@
 (* Creating and destroying RECs.                                              *)
 EXTENDS FiniteSets, Calls
 
+\* It may differ by Realm (A2.3.2). The judge gives one that it has learnt as `number`.
+\* @type: $call => Int;
+AuxCountFor(call) == IF call.number = Blank THEN Platform.auxCount ELSE call.number
+
+\* B4.3.11
 \* @type: ($machine, $call) => $outcome;
 RecAuxCount(m, call) ==
-    Unless(m, RdFailures(m, call.rd, "RD"), [NoResults EXCEPT !.count = Platform.auxCount], m)
+    Unless(m, RdFailures(m, call.rd, "RD"), [NoResults EXCEPT !.count = AuxCountFor(call)], m)
 
 \* @type: ($machine, $pa) => Set($failure);
 AuxFailures(m, pa) ==
@@ -16,6 +21,7 @@ GranulesIn(pas) ==
         Granule(i) == pas[i].granule
     IN  Sequence(Len(pas), Granule)
 
+\* B4.3.12, A2.3.3
 \* @type: ($machine, $call) => $outcome;
 RecCreate(m, call) ==
     LET p == call.recParams
@@ -23,7 +29,7 @@ RecCreate(m, call) ==
         realm == RealmOf(m, call)
         aux == Items(p.aux)
         badBuffer == BufferFailures(m, call)
-        ofAux == Then(Input(p.auxCount # Platform.auxCount, "num_aux"),
+        ofAux == Then(Input(p.auxCount # AuxCountFor(call), "num_aux"),
                       Input(call.rec \in aux \/ Cardinality(aux) < p.auxCount, "aux_alias")
                       \union UNION {AuxFailures(m, pa) : pa \in aux})
         ofRealm == NotNew(realm)
@@ -42,6 +48,7 @@ RecCreate(m, call) ==
     IN  Unless(m, failed, NoResults,
                WithRealm(Referenced(WithRec(claimed, call.rec.granule, rec), rd, 1), rd, counted))
 
+\* B4.3.13
 \* @type: ($machine, $call) => $outcome;
 RecDestroy(m, call) ==
     LET rec == RecOf(m, call) IN

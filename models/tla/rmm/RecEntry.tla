@@ -3,6 +3,7 @@
 (* answer to the last exit.                                                      *)
 EXTENDS Exits
 
+\* B4.3.14.2
 \* @type: ($machine, $call) => Set($failure);
 EntryFailures(m, call) ==
     LET rec == RecOf(m, call)
@@ -16,6 +17,7 @@ EntryFailures(m, call) ==
         \union Rec(~call.entry.gicValid, "rec_gicv3")
 
 \* The Host may decline to provide memory, but not to take it back.
+\* A5.4
 \* @type: ($request, $entryFlags) => $results;
 RipasAnswer(request, entry) ==
     LET rejected == entry.reject /\ request.ripas = "RAM" /\ request.next # request.top IN
@@ -24,6 +26,7 @@ RipasAnswer(request, entry) ==
 
 (* The Host's registers go into the block, if the Realm still has that page.     *)
 (* If it has given the page up, they are dropped, and x0 is not defined.         *)
+\* A4.2.2
 \* @type: ($machine, $call, $rec, $rec) => $outcome;
 HostCallAnswer(m, call, rec, entered) ==
     LET block == rec.pending.block
@@ -37,6 +40,7 @@ HostCallAnswer(m, call, rec, entered) ==
         ELSE IF walk.entry.ripas = "EMPTY" THEN Done(Resumed, running)
         ELSE PageWanted(m, call, [entered EXCEPT !.pending = rec.pending], block, walk)
 
+\* A4.2.2, A4.2.3
 \* @type: ($machine, $call) => $outcome;
 Entered(m, call) ==
     LET rec == RecOf(m, call)

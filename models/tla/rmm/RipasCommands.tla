@@ -39,6 +39,7 @@ InitWalkFailures(m, call, walk) ==
     Then(BaseUnaligned(call, walk) \union Rtt(BarsInit(call, walk.entry), "rtte_state", walk.level),
          Rtt(InitEnd(m, call, walk) = walk.index, "no_progress", walk.level))
 
+\* B4.3.18
 \* @type: ($machine, $call) => $outcome;
 RttInitRipas(m, call) ==
     LET walk == WalkFor(m, call)
@@ -68,6 +69,7 @@ SetWalkFailures(m, call, walk) ==
     IF walk.entry.ripas = RecOf(m, call).request.ripas /\ ~Departs(call, "set_ripas_needs_whole_entry") THEN {}
     ELSE Then(BaseUnaligned(call, walk), Rtt(SetEnd(m, call, walk) = walk.index, "no_progress", walk.level))
 
+\* B4.3.21, A5.4
 \* @type: ($machine, $call) => $outcome;
 RttSetRipas(m, call) ==
     LET rec == RecOf(m, call)

@@ -8,10 +8,12 @@ Rsi(holds, name) == Fails(holds, name, "RSI_ERROR_INPUT", 0)
 \* @type: $call => $results;
 Answered(call) == [Resumed EXCEPT !.answers = call.name, !.status = "SUCCESS"]
 
+\* B5.3.10, B2
 \* @type: ($machine, $call) => $outcome;
 RsiVersion(m, call) ==
     Refused(m, Rsi(call.number # Rmi10, "version"), [Answered(call) EXCEPT !.lowest = Rmi10, !.highest = Rmi10])
 
+\* B5.3.3
 \* @type: ($machine, $call) => $outcome;
 RsiFeatures(m, call) == Done([Answered(call) EXCEPT !.features = "0x0"], m)
 
@@ -21,6 +23,7 @@ RsiFeatures(m, call) == Done([Answered(call) EXCEPT !.features = "0x0"], m)
 LastSlot == 4
 MaxExtension == 64
 
+\* B5.3.8
 \* @type: ($machine, $call) => $outcome;
 MeasurementRead(m, call) ==
     LET realm == CallingRealm(m, call)
@@ -28,6 +31,7 @@ MeasurementRead(m, call) ==
     IN  Otherwise(m, Rsi(call.number \notin 0..LastSlot, "index_bound"),
                   Done([Answered(call) EXCEPT !.history = history], m))
 
+\* B5.3.7
 \* @type: ($machine, $call) => $outcome;
 MeasurementExtend(m, call) ==
     LET realm == CallingRealm(m, call)
@@ -51,6 +55,7 @@ AddrFailures(m, call, alignment) ==
     \union Rsi(~IsProtected(RecOf(m, call).stage2, call.ipa), "addr_bound")
 
 \* After an exit for an absent page, the Realm makes its call again.
+\* A5.2.9
 \* @type: ($machine, $call, Set($failure), $pa => $outcome) => $outcome;
 OnBuffer(m, call, failed, Use(_)) ==
     LET walk == LeafWalk(m, RecOf(m, call).stage2, call.ipa) IN
@@ -70,6 +75,7 @@ RealmConfig(m, call) ==
 HostCallSize == 256
 
 \* The Host sees the block, and none of the Realm's registers.
+\* B5.3.4, A4.3.9
 \* @type: ($machine, $call) => $outcome;
 HostCall(m, call) ==
     LET pending == [NothingPending EXCEPT !.name = "HOST_CALL", !.block = call.ipa]
@@ -81,12 +87,17 @@ HostCall(m, call) ==
                                                 Public(Load(m, pa.granule, pa.offset + 8 * n).value)])])
     IN  OnBuffer(m, call, AddrFailures(m, call, HostCallSize), Show)
 
+\* B5.3.2
 \* @type: ($machine, $call) => $outcome;
 TokenInit(m, call) ==
     Done(Answered(call), WithRec(m, call.rec.granule, [RecOf(m, call) EXCEPT !.token = TRUE]))
 
-(* Neither the token's contents nor its length are modelled: any of the `size`   *)
-(* bytes at offset `number` may be written, and any piece may be the last.       *)
+\* The offsets of the words that have any of these bytes.
+\* @type: (Int, Int) => Set(Int);
+WordsOver(offset, size) == IF size = 0 THEN {} ELSE {8 * n : n \in (offset \div 8)..((offset + size - 1) \div 8)}
+
+(* B5.3.1. Any of the `size` bytes at offset `number` may be written, any piece  *)
+(* may be the last, and any call may fail. Tokens.tla judges the contents.       *)
 \* @type: ($machine, $call) => $outcome;
 TokenContinue(m, call) ==
     LET rec == RecOf(m, call)
@@ -96,16 +107,19 @@ TokenContinue(m, call) ==
         ofRange == Then(Rsi(call.number \notin 0..(PageSize - 1), "offset_bound"),
                         Rsi(wraps, "size_overflow")
                         \union Rsi(~wraps /\ (call.size < 0 \/ end > PageSize), "size_bound"))
-        last == call.latitude = "last" /\ call.size > 0
-        touched == IF call.size = 0 THEN {} ELSE {8 * n : n \in (call.number \div 8)..((end - 1) \div 8)}
+        last == call.latitude = "last"
+        touched == WordsOver(call.number, call.size)
+        failed == AddrFailures(m, call, PageSize) \union ofRange \union Fails(~rec.token, "token_state", "RSI_ERROR_STATE", 0)
         \* @type: $pa => $outcome;
         Write(pa) ==
-            IF call.latitude = "interrupted" THEN Irq(m, call)
+            IF call.latitude = "interrupted" THEN Stopped(m, call, "IRQ")
             ELSE Done([Answered(call) EXCEPT !.status = IF last THEN "SUCCESS" ELSE "RSI_INCOMPLETE"],
                       WithRec(StoredAll(m, pa.granule, PutAll(Empty, touched, Unspecified)), call.rec.granule,
                               [rec EXCEPT !.token = ~last]))
-    IN  OnBuffer(m, call, AddrFailures(m, call, PageSize) \union ofRange
-                          \union Fails(~rec.token, "token_state", "RSI_ERROR_STATE", 0), Write)
+    IN  IF call.latitude \in {"fails", "gives up"}
+        THEN Refused(WithRec(m, call.rec.granule, [rec EXCEPT !.token = call.latitude = "fails"]),
+                     Fails(TRUE, "unknown", "RSI_ERROR_UNKNOWN", 0), Resumed)
+        ELSE OnBuffer(m, call, failed, Write)
 
 -------------------------------------------------------------------------------
 
@@ -115,6 +129,7 @@ RegionFailures(m, call, topAlign) ==
     \union Rsi(~Before(call.ipa, call.top), "size_valid")
     \union Rsi(Before(ProtectedEnd(RecOf(m, call).stage2), call.top), "rgn_bound")
 
+\* B5.3.6, A4.3.8
 \* @type: ($machine, $call) => $outcome;
 IpaStateSet(m, call) ==
     LET request == [next |-> call.ipa, top |-> call.top, ripas |-> call.ripas, consent |-> call.flags = 1] IN
@@ -124,6 +139,7 @@ IpaStateSet(m, call) ==
                                      !.ripas = call.ripas]))
 
 \* Like the Host's range commands, this stays within one table.
+\* B5.3.5
 \* @type: ($machine, $call) => $outcome;
 IpaStateGet(m, call) ==
     LET walk == LeafWalk(m, RecOf(m, call).stage2, call.ipa)

@@ -12,6 +12,7 @@ ReservedMemAttr == 4
 
 (* A descriptor has the address, MemAttr and S2AP; with LPA2, bits 9:8 and      *)
 (* 49:48 are address too. TF-RMM also refuses bit 5, the top one of MemAttr.    *)
+\* A5.5.11
 \* @type: ($stage2, $call) => Set($failure);
 DescriptorFailures(stage2, call) ==
     LET attributes == call.descriptor.offset
@@ -24,6 +25,7 @@ DescriptorFailures(stage2, call) ==
         \union Input(call.level \in FirstBlockLevel..PageLevel
                      /\ ~StartsBlock(call.descriptor.granule, Span(call.level)), "addr_align")
 
+\* B4.3.19
 \* @type: ($machine, $call) => $outcome;
 RttMapUnprotected(m, call) ==
     LET stage2 == Stage2(m, call)
@@ -36,6 +38,7 @@ RttMapUnprotected(m, call) ==
                        WalkFailures(call, walk, ~IsInUse(walk.entry))),
                NoResults, WithEntry(m, stage2, walk, call.ipa, entry))
 
+\* B4.3.22
 \* @type: ($machine, $call) => $outcome;
 RttUnmapUnprotected(m, call) ==
     LET stage2 == Stage2(m, call)

@@ -13,6 +13,7 @@ EntryLevel(call) ==
       [] call.name \in {"RTT_READ_ENTRY", "RTT_MAP_UNPROTECTED", "RTT_UNMAP_UNPROTECTED"} -> call.level
       [] OTHER -> PageLevel
 
+\* A5.5.10
 \* @type: ($machine, $call) => $walk;
 WalkFor(m, call) == Walk(m.tables, Stage2(m, call), call.ipa, EntryLevel(call))
 
@@ -35,6 +36,7 @@ EntryAddressFailures(stage2, call) ==
 PageAddressFailures(stage2, ipa) ==
     Input(ipa.offset # 0, "ipa_align") \union Input(~IsProtected(stage2, ipa), "ipa_bound")
 
+\* B4.3.15, A5.5.7
 \* @type: ($machine, $call) => $outcome;
 RttCreate(m, call) ==
     LET rtt == call.granule.granule
@@ -49,6 +51,7 @@ RttCreate(m, call) ==
 
 (* The commands that destroy or unmap give `top` whatever happens: 0 after    *)
 (* bad input, and otherwise as the table stands afterwards.                   *)
+\* B3.76
 \* @type: ($machine, $call, Set($failure), $walk, Set($failure), $machine) => $outcome;
 Destruction(m, call, badInput, walk, badEntry, next) ==
     LET \* @type: $machine => $results;
@@ -58,6 +61,7 @@ Destruction(m, call, badInput, walk, badEntry, next) ==
         ELSE IF badEntry # {} THEN Refused(m, badEntry, WithTop(m))
         ELSE Done([WithTop(next) EXCEPT !.granule = Pa(walk.entry.granule)], next)
 
+\* B4.3.16, A5.5.9
 \* @type: ($machine, $call) => $outcome;
 RttDestroy(m, call) ==
     LET stage2 == Stage2(m, call)
@@ -75,6 +79,7 @@ RttDestroy(m, call) ==
 
 FirstBlockLevel == 1
 
+\* B4.3.17, A5.5.6
 \* @type: ($machine, $call) => $outcome;
 RttFold(m, call) ==
     LET stage2 == Stage2(m, call)
@@ -92,6 +97,7 @@ RttFold(m, call) ==
                [NoResults EXCEPT !.granule = Pa(walk.entry.granule)],
                WithEntry(Freed(m, {walk.entry.granule}), stage2, walk, call.ipa, leaf))
 
+\* B4.3.20
 \* @type: ($machine, $call) => $outcome;
 RttReadEntry(m, call) ==
     LET walk == WalkFor(m, call)

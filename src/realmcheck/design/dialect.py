@@ -9,7 +9,7 @@ from typing import Literal, Self, TypeAlias
 from realmcheck.design.catalogue import Model
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
-from realmcheck.formats.log import ACCESSES, Event, Header, Numbered
+from realmcheck.formats.log import ACCESSES, REGISTERS, Event, Header, Numbered
 from realmcheck.formats.values import Record
 
 # From one exchange of a log to the questions that it raises: itself with a name and arguments.
@@ -51,6 +51,9 @@ class Exchange:
         """An `exchange` of Rulings.tla."""
         event, last = self.stimulus[1], self.last[1]
         has_results = self.answer is not None or last.event == "el3_return"
+        sets = event.event in ("realm_call", "realm_instruction") or (
+            event.event == "call" and any(event.x[5:])
+        )
         return {
             "name": self.name,
             "cpu": event.lane,
@@ -58,9 +61,7 @@ class Exchange:
             "access": self.access,
             "answer": last.event if self.answer else "",
             "x": [hex(word) for word in last.x] if has_results else [],
-            "set": [hex(event.register(n)) for n in range(9)]
-            if event.event == "realm_call"
-            else [],
+            "set": [hex(event.register(n)) for n in range(REGISTERS)] if sets else [],
             "pc": hex(last.pc) if last.event == "realm" and last.pc is not None else "",
             "el1": [hex(word) for word in last.el1],
         }
@@ -122,6 +123,11 @@ class Dialect(abc.ABC):
         """With every allowance, so that no known departure cuts an exploration short."""
         self.allowed = frozenset(self.model.manifest.allowances)
         return self
+
+    def sequel(self, question: Exchange, ruling: Record) -> Exchange | None:
+        """A question that a ruling asks for, such as about bytes that must first be decoded."""
+        del question, ruling
+        return None
 
     def counted_as(self, question: Exchange) -> str:
         return question.name

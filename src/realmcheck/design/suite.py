@@ -35,6 +35,8 @@ class Suite:
     takes: Callable[[Header], bool]
     # What a header may leave out, though the suite then tests less.
     hooks: Sequence[str] = ()
+    # What it also tests where a header has it. The verdict is about the rest.
+    extras: Sequence[str] = ()
     # No target can run all of its traces, so those that are not run are no loss.
     is_partial: bool = False
 

@@ -1,6 +1,7 @@
 """An interface as numbers: function identifiers, registers, layouts and failure conditions."""
 
 import functools
+import re
 from typing import Literal
 
 from pydantic import BaseModel
@@ -29,8 +30,26 @@ class Command(Table):
         return [self.id, self.short_id] if self.short_id else [self.id]
 
     @property
+    def pairs(self) -> list[str]:
+        sides = (ordering.partition("<") for ordering in self.orderings)
+        return [
+            f"{a} < {b}" for first, _, then in sides for a in first.split() for b in then.split()
+        ]
+
+    @property
     def is_psci(self) -> bool:
         return self.id & 0xBFFF_FFE0 == 0x8400_0000
+
+
+class SystemRegister(BaseModel):
+    encoding: tuple[int, int, int, int, int]
+    kept: int = 0
+
+    @property
+    def syndrome(self) -> int:
+        """Its bits in the syndrome of a trapped access."""
+        op0, op1, crn, crm, op2 = self.encoding
+        return op0 << 20 | op2 << 17 | op1 << 14 | crn << 10 | crm << 1
 
 
 class Interface(BaseModel):
@@ -40,6 +59,8 @@ class Interface(BaseModel):
     features: dict[str, tuple[int, int]]
     offsets: dict[str, int]
     sizes: dict[str, int]
+    system_registers: dict[str, SystemRegister]
+    unreachable: dict[str, str]
     commands: dict[str, Command]
 
     @functools.cached_property
@@ -62,17 +83,21 @@ class Interface(BaseModel):
     def code_name(self, kind: str, code: int) -> str | None:
         return next((name for name, value in self.codes[kind].items() if value == code), None)
 
+    def why_unreachable(self, name: str) -> str | None:
+        reasons = (why for pattern, why in self.unreachable.items() if re.fullmatch(pattern, name))
+        return next(reasons, None)
+
     @property
     def conditions(self) -> list[str]:
-        return [
-            f"{n}.{c}"
-            for n, command in self.commands.items()
-            for c in (*command.conditions, *command.further)
-        ]
+        """Those that a trace can reach."""
+        names = (f"{n}.{c}" for n, of in self.commands.items() for c in of.conditions + of.further)
+        return [name for name in names if not self.why_unreachable(name)]
 
     @property
     def orderings(self) -> list[str]:
-        return [f"{n}.{o}" for n, command in self.commands.items() for o in command.orderings]
+        """Those that a trace can reach."""
+        names = (f"{n}.{pair}" for n, command in self.commands.items() for pair in command.pairs)
+        return [name for name in names if not self.why_unreachable(name)]
 
 
 def coverage_of(command: str, failed: list[str], outranked: list[str]) -> list[str]:

@@ -30,6 +30,7 @@ FORMAT = "realmcheck/1"
 GRANULE = 4096
 WORD_MASK = 2**64 - 1
 MAX_LINE = 65_536
+REGISTERS = 31
 KIND = Kind("a log", r'\{[^\n]*"log"\s*:\s*"realmcheck/')
 
 # The keys that each event must have.
@@ -46,6 +47,9 @@ REQUIRED = {
     "hang": (),
     "realm_read": ("cpu", "ipa"),
     "realm_write": ("cpu", "ipa", "value"),
+    "realm_instruction": ("cpu", "esr", "x"),
+    "fiq": ("cpu",),
+    "serror": ("cpu", "esr"),
     "probe": ("pa", "pas"),
     "el3_call": ("cpu", "world", "x"),
     "gpt_lock": ("cpu",),
@@ -72,7 +76,14 @@ _KEYS = {kind: ("event", *keys, *_OPTIONAL.get(kind, ())) for kind, keys in REQU
 _RMM_KEYS = ("features", "rec_aux", "vmid_bits")
 BASIC_EVENTS = frozenset(list(REQUIRED)[: list(REQUIRED).index("hang") + 1])
 ACCESSES = frozenset({"write", "read", "realm_read", "realm_write"})
-REALM_STIMULI = frozenset({"realm_call", "realm_abort", "irq", "realm_read", "realm_write"})
+PROCESSOR_STIMULI = frozenset({"realm_instruction", "fiq", "serror"})
+REALM_STIMULI = PROCESSOR_STIMULI | {
+    "realm_call",
+    "realm_abort",
+    "irq",
+    "realm_read",
+    "realm_write",
+}
 # These say how the stimuli between them overlap, and nothing about the firmware.
 SCHEDULING = frozenset({"race", "join"})
 STIMULI = REALM_STIMULI | ACCESSES | SCHEDULING | {"call", "el3_call", "probe", "agent"}
@@ -154,7 +165,7 @@ class Wait(BaseModel):
 class Event(_Line):
     event: str
     cpu: Annotated[StrictInt, Field(ge=0, lt=2**24)] = 0
-    x: Annotated[tuple[Word, ...], Field(max_length=31)] = ()
+    x: Annotated[tuple[Word, ...], Field(max_length=REGISTERS)] = ()
     pa: Word = 0
     ipa: Word = 0
     esr: Word = 0

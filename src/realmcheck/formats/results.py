@@ -87,9 +87,11 @@ class Result(BaseModel):
     not_run: int | None = None
     # What the target does not offer, and so was not tested, unless the user has accepted that.
     untested: list[str] | None = None
+    # Optional events that the target lacks, and that its verdict is not about.
+    not_offered: list[str] | None = None
     unjudged: int | None = None
-    # The keys of a log that were taken for the user's own.
     allowances_needed: list[str] | None = None
+    # The keys of a log that were taken for the user's own.
     ignored_keys: list[str] | None = None
     conditions_hit: int | None = None
     conditions_total: int | None = None

@@ -10,7 +10,7 @@ from realmcheck.formats.values import Record, Value, compact, members, set_of
 MAX_STATES = 10_000
 
 # Of several refusals, the one that comes nearest to an explanation is told.
-_REFUSALS = ("doubt", "place", "digest", "answer", "access")
+_REFUSALS = ("doubt", "place", "rule", "digest", "answer", "access")
 
 
 def allowances_in(ruling: Record) -> list[str]:
@@ -85,8 +85,7 @@ class Explanations:
         if len(rulings) == 1:
             return rulings[0]
         excuses = sorted(filter(None, map(allowances_in, rulings)), key=len)
-        return rulings[0] | {
-            "refused": min((ruling["refused"] for ruling in rulings), key=_REFUSALS.index),
+        return min(rulings, key=lambda ruling: _REFUSALS.index(ruling["refused"])) | {
             "allowed": set_of(each for ruling in rulings for each in members(ruling["allowed"])),
             "failed": set_of(each for ruling in rulings for each in members(ruling["failed"])),
             "needs": set_of(excuses[0] if excuses else []),

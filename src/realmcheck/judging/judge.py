@@ -90,20 +90,21 @@ class Judge:
             if last.event in FAILURES:
                 yield self._failure(exchange, read, explanations)
                 return
-            for question in read(exchange):
-                if phase == "cut off":
-                    continue
-                ruling = self._ruled(line, explanations.follow, question)
-                if ruling["refused"] or (complete and ruling["omitted"]):
-                    divergence = self._divergence(question, ruling)
-                    if ruling["refused"]:
-                        again = question.without_values()
-                        ruling = self._ruled(line, explanations.follow_again, again)
-                    yield replace(divergence, passed=not ruling["refused"])
-                    if ruling["refused"]:
-                        return
-                if is_answered:
-                    self._count(question, ruling, tally)
+            for asked in read(exchange):
+                question = None if phase == "cut off" else asked
+                while question:
+                    ruling = self._ruled(line, explanations.follow, question)
+                    if ruling["refused"] or (complete and ruling["omitted"]):
+                        divergence = self._divergence(question, ruling)
+                        if not ruling["next"]:
+                            again = question.without_values()
+                            ruling = self._ruled(line, explanations.follow_again, again)
+                        yield replace(divergence, passed=bool(ruling["next"]))
+                        if not ruling["next"]:
+                            return
+                    if is_answered:
+                        self._count(question, ruling, tally)
+                    question = self.dialect.sequel(question, ruling)
             if phase == "cut off":
                 if complete:
                     yield Divergence(line, self._unanswered(last, "no answer"))

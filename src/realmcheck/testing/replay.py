@@ -74,6 +74,8 @@ class Replayer:
         title = f"{self._target.name}/{name}"
         result = self._replay(title, scripts, suite, progress, verdicts, suite.needed)
         result.model = name
+        offered = self._target.header.offered
+        result.not_offered = [each for each in suite.extras if each not in offered] or None
         return result
 
     def replay_file(self, path: Path, progress: Progress) -> Result:

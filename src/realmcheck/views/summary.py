@@ -121,6 +121,10 @@ def notes_of(result: Result, detail: bool) -> list[str]:
         notes.append(textwrap.fill(f"coverage lost: {', '.join(result.coverage_lost)}", 90))
     if result.expected and result.verdict not in (result.expected, "undecided"):
         notes.append(f"the manifest expects: {result.expected}")
+    if result.not_offered:
+        notes.append(
+            f"outside this verdict, since the header lacks it: {', '.join(result.not_offered)}"
+        )
     if result.conditions_missed and result.verdict != "diverges":
         notes.append(textwrap.fill(f"not reached: {', '.join(result.conditions_missed)}", 90))
     if detail and result.bounds and (result.verdict == "holds" or result.sampled):

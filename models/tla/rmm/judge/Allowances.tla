@@ -28,10 +28,18 @@ Departures(m, call) ==
                         [refusing EXCEPT !.entry = [@ EXCEPT !.emulated = TRUE]])
       [] OTHER -> {}
 
-\* What a Realm finds in registers that should be zero, and in its exception syndrome.
+\* What is found in registers that should be zero, and in a Realm's exception syndrome.
 KeepsAfterCall == "rsi_keeps_registers"
 KeepsAfterStart == "cpu_on_keeps_registers"
+HostKeepsRegisters == "rmi_keeps_registers"
 ExternalBeyondIpa == "external_abort_beyond_ipa"
+
+\* The reading of an access to an IMPLEMENTATION DEFINED register under which it has no effect.
+ImpdefIgnored == "impdef_ignored"
+
+\* A word of the exit for a wait, and what it is if the wait is taken for one without a timeout.
+\* @type: (Str, Str) => Str;
+TimedWait(with, without) == Either(with, Excused("wait_hides_timeout", without))
 
 \* @type: (Str -> Str, Str) => Str;
 FeaturesStatus(args, status) ==

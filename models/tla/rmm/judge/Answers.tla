@@ -1,6 +1,6 @@
 -------------------------------- MODULE Answers --------------------------------
 (* From `rmm`'s outcomes to what a log may show: registers, and exit records.   *)
-EXTENDS Freedoms
+EXTENDS Freedoms, Processor
 
 \* A result as a register, or "" where the outcome does not define it.
 \* @type: ($results, Str) => Str;
@@ -23,6 +23,7 @@ ResultWord(results, field) ==
       [] field = "features" -> results.features
 
 \* x0 and the defined results of a command.
+\* B4.4.1
 \* @type: (Str, Str, Int, $results) => (Int -> Str);
 ResultRegisters(command, status, index, results) ==
     LET fields == Get(Interface.results, command, <<>>)
@@ -31,6 +32,7 @@ ResultRegisters(command, status, index, results) ==
             0, NumberWord(Interface.codes[status] + 256 * index))
 
 \* The register that an emulated load fills, by the syndrome of its abort.
+\* A4.2.3
 \* @type: (Str, $word) => (Int -> Str);
 LoadedRegister(esr, word) ==
     LET extended == Low(word.value, 8 * 2 ^ Bits(esr, 22, 2), Flag(esr, 21))
@@ -48,15 +50,16 @@ AccessShown(results) == IF results.fault THEN "fault" ELSE IF results.word = NoW
 (* left out even in a replay. x1 to x8 are the digest of `history`, if `hash`    *)
 (* is not Blank. Those from `firstZero` to `lastZero` are zero where the log     *)
 (* shows them; under the allowance `keeps` they may be as `kept` has them, or    *)
-(* anything if it has none. All of this `needs` some allowances.                 *)
+(* anything if it has none. From `firstKept` on, those of `kept` that `x` lacks  *)
+(* must be so. All of this `needs` some allowances.                              *)
 (* @typeAlias: allowed = { access: Str, answer: Str, x: Int -> Str, optional: Bool, history: Str,
                            hash: Int, firstZero: Int, lastZero: Int, keeps: Str, kept: Int -> Str,
-                           needs: Set(Str) };
+                           firstKept: Int, needs: Set(Str) };
 *)
 \* @type: Str => $allowed;
 OnlyAccess(access) ==
     [access |-> access, answer |-> "", x |-> Empty, optional |-> FALSE, history |-> "", hash |-> Blank,
-     firstZero |-> 1, lastZero |-> 0, keeps |-> Never, kept |-> Empty, needs |-> {}]
+     firstZero |-> 1, lastZero |-> 0, keeps |-> Never, kept |-> Empty, firstKept |-> 31, needs |-> {}]
 
 \* How many registers after x0 a command has for results, which a failure leaves undefined (B1.6).
 \* @type: Str => Int;
@@ -124,19 +127,20 @@ At(field) == Interface.offsets[field]
 \* @type: (Str, Int) => Set(Int);
 Array(field, length) == {At(field) + 8 * n : n \in 0..(length - 1)}
 
-\* The timers and the PMU are out of scope, and so is what a Realm does with its GIC.
+\* These have what the Realm has done with its timers, its PMU and its GIC, which a log need not show.
 FreeExitWords == Array("exit_gic", 19) \union Array("exit_timers", 4) \union Array("exit_pmu", 1)
 
 \* But their control words have only so many bits (A6.1, A6.2, B4.4.10).
 \* @type: Int => $word;
 FreeExitWord(offset) ==
-    CASE offset = At("exit_gic") -> Public(Within("0xf80040fe"))
-      [] offset \in {At("exit_timers"), At("exit_timers") + 16} -> Public(Within("0x7"))
-      [] offset = At("exit_pmu") -> Public(Within("0x1"))
+    CASE offset = At("exit_gic") -> Public(Masked(Zero.value, "0xffffffff07ffbf01"))
+      [] offset \in {At("exit_timers"), At("exit_timers") + 16} -> Public(Masked(Zero.value, "0xfffffffffffffff8"))
+      [] offset = At("exit_pmu") -> Public(Masked(Zero.value, "0xfffffffffffffffe"))
       [] OTHER -> Unspecified
 
 (* A Realm that takes no interrupt leaves the control word and the list          *)
 (* registers as REC_ENTER gave them. Stray bits in an unused one may be dropped. *)
+\* A6.1
 \* @type: ($machine, $call) => (Int -> $word);
 GicHandedBack(m, call) ==
     LET AtEntry(offset) == Item(m, call, "gicv3_hcr", (offset - At("exit_gic")) \div 8)
@@ -158,6 +162,7 @@ AccessSyndromes(call, kind) ==
 ShownWithLength == "0xfe001e3f"
 
 \* An external abort has no address.
+\* A4.3.4.2, A4.3.4.3
 \* @type: ($call, $results, Str) => (Int -> Str);
 AbortFields(call, results, kind) ==
     LET always == And(call.esr, AlwaysShown)
@@ -180,9 +185,11 @@ PsciArgument(call, args, n, register) ==
             IF n = 1 /\ "mpidr" \in DOMAIN args THEN args["mpidr"]
             ELSE IF n > count THEN Zero.value ELSE OneOf({Zero.value, args[register], Low(args[register], 32, FALSE)})
 
+\* A4.3.4 to A4.3.10
 \* @type: ($call, Str -> Str, $results, Str) => (Int -> Str);
 ExitFields(call, args, results, abortKind) ==
-    CASE results.exit = "IRQ" -> Empty
+    CASE results.exit \in {"IRQ", "FIQ"} -> Empty
+      [] results.exit = "SERROR" -> At("esr") :> And(call.esr, "0xfd001e3f")
       [] results.exit = "RIPAS_CHANGE" ->
             (At("ripas_base") :> IpaWord(results.base)) @@ (At("ripas_top") :> IpaWord(results.top))
             @@ (At("ripas_value") :> ResultWord(results, "ripas"))
@@ -196,6 +203,8 @@ ExitFields(call, args, results, abortKind) ==
                            results.shown[1 + (offset - At("exit_gprs")) \div 8].value])
       [] results.exit = "SYNC" ->
             IF results.fault THEN AbortFields(call, results, abortKind)
+            ELSE IF call.name = "INSTRUCTION"
+            THEN (At("esr") :> InstructionShown(call)[1]) @@ (At("exit_gprs") :> InstructionShown(call)[2])
             \* A page that the RMM wants reads as a translation fault. TF-RMM adds bits 11:8 of the address.
             ELSE (At("esr") :> Hex(9, 28, 0, 4 + results.level))
                  @@ (At("hpfar") :> Either(Hpfar(results.base, 0), Hpfar(results.base, results.base.offset \div 256)))

@@ -14,7 +14,8 @@ OtherReadings(m, call, args) ==
         unknown == When(~Flag(args["x0"], 30), [call EXCEPT !.name = "UNKNOWN_REALM_CALL"])
     IN
     CASE call.name = "REC_ENTER" -> interrupted
-      [] call.name = "ATTESTATION_TOKEN_CONTINUE" -> interrupted
+      \* B5.3.1.2 does not say whether a token goes on after a failure.
+      [] call.name = "ATTESTATION_TOKEN_CONTINUE" -> interrupted \union IF RecOf(m, call).token THEN {As("fails"), As("gives up")} ELSE {}
       [] call.name = "RTT_INIT_RIPAS" -> {As("through")}
       [] call.name = "RTT_SET_RIPAS" -> {As("rounded")}
       \* No condition concerns spare bits (B4.4.2, B4.4.12, B4.4.18, B6.3.1.1.1).
@@ -24,8 +25,9 @@ OtherReadings(m, call, args) ==
             IF \A field \in NarrowFields : Bits(Item(m, call, field, 0), 8, 24) = 0 THEN {}
             ELSE {[narrow EXCEPT !.realmParams = p] : p \in RealmParamsIn(m, narrow)}
       [] call.name = "REC_CREATE" /\ call.fetched -> {[call EXCEPT !.recParams = [@ EXCEPT !.index = RecIndex(mpidr)]]}
-      [] call.name = "AFFINITY_INFO" -> unknown \union {[call EXCEPT !.level = Unsigned(args["level"], 32)]}
-      [] call.name \in {"CPU_ON", "CPU_SUSPEND"} -> unknown
+      [] call.name = "AFFINITY_INFO" -> unknown \union {As("listed"), [call EXCEPT !.level = Unsigned(args["level"], 32)]}
+      [] call.name = "CPU_ON" -> unknown \union {As("listed")}
+      [] call.name = "CPU_SUSPEND" -> unknown
       [] OTHER -> {}
 
 Walkers == {"DATA_CREATE", "DATA_CREATE_UNKNOWN", "DATA_DESTROY", "RTT_CREATE", "RTT_DESTROY", "RTT_FOLD",

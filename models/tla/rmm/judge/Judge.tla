@@ -9,16 +9,17 @@ EXTENDS Tasks
                             x: Seq(Str), set: Seq(Str), pc: Str, el1: Seq(Str) };
 *)
 (* `refused` is "" or the part that the model refuses: "access", "answer",    *)
-(* "digest" or "place". `omitted` counts defined results that the log leaves  *)
-(* out, and `open` what it shows but the model does not define. `needs` has   *)
-(* the allowances that it took, or that would turn a refusal.                 *)
-(* @typeAlias: ruling = { refused: Str, allowed: Set($allowed), failed: Set(Str), outranked: Set(Str),
+(* "digest", "place", or "rule" with its `why`. `omitted` counts defined      *)
+(* results that the log leaves out, and `open` what it shows but the model    *)
+(* does not define. `needs` has the allowances that it took, or that would    *)
+(* turn a refusal. `token` is one that is due to be decoded and put as TOKEN. *)
+(* @typeAlias: ruling = { refused: Str, why: Str, token: Set($bytes), allowed: Set($allowed), failed: Set(Str), outranked: Set(Str),
                           omitted: Int, open: Int, due: Seq($instruction), places: Set($place),
                           needs: Set(Str), next: Set($judged) };
 *)
 \* @type: Set($judged) => $ruling;
 Accepted(next) ==
-    [refused |-> "", allowed |-> {}, failed |-> {}, outranked |-> {}, omitted |-> 0, open |-> 0, due |-> <<>>,
+    [refused |-> "", why |-> "", token |-> {}, allowed |-> {}, failed |-> {}, outranked |-> {}, omitted |-> 0, open |-> 0, due |-> <<>>,
      places |-> {}, needs |-> {}, next |-> next]
 
 \* What lies outside the declared memory is the platform's business.
@@ -27,41 +28,6 @@ Open(j) == [Accepted({j}) EXCEPT !.open = 1]
 
 \* @type: $exchange => Bool;
 IsBeyondMemory(e) == e.name \in {"HOST_READ", "HOST_WRITE"} /\ ~IsMemory(AsPa(e.args["granule"]))
-
--------------------------------------------------------------------------------
-\* Digests
-
-DigestWords == 1..8
-MaxDigests == 256
-
-\* The log may show only the first few words.
-\* @type: $exchange => (Int -> Str);
-DigestIn(e) == TLCEval([i \in {n \in DigestWords : n < Len(e.x)} |-> e.x[i + 1]])
-
-\* Nothing measured reads as zero, and SHA-256 fills four words where SHA-512 fills eight.
-\* @type: ($judged, $exchange, $allowed) => Bool;
-DigestFits(j, e, allowed) ==
-    LET shown == DigestIn(e)
-        \* @type: (Int -> Str) => Bool;
-        Agrees(known) == \A i \in DOMAIN known \intersect DOMAIN shown : known[i] = shown[i]
-        zero == Values(shown) \subseteq {Zero.value}
-    IN  \/ allowed.hash = Blank \/ allowed.history = UnknownHistory \/ DOMAIN shown = {}
-        \/ allowed.history = "" /\ zero
-        \/ /\ allowed.history # "" /\ ~zero
-           /\ allowed.hash = 0 => \A i \in DOMAIN shown \ 1..4 : shown[i] = Zero.value
-           /\ allowed.hash = 1 /\ 8 \in DOMAIN shown => shown[8] # Zero.value
-           /\ \A history \in DOMAIN j.digests : Agrees(j.digests[history]) <=> history = allowed.history
-
-\* To keep memory flat, a full table keeps only the histories that a Realm has now.
-\* @type: $judged => (Str -> (Int -> Str));
-DigestsKept(j) ==
-    LET current == UNION {{HistoryOf(realm.initial)} \union Values(realm.extended) : realm \in Values(j.machine.realms)}
-    IN  IF Cardinality(DOMAIN j.digests) < MaxDigests THEN j.digests ELSE DropAll(j.digests, DOMAIN j.digests \ current)
-
-\* @type: ($judged, $exchange, $allowed) => $judged;
-Learnt(j, e, allowed) ==
-    IF allowed.history \in {"", UnknownHistory} \/ Len(e.x) < 2 THEN j
-    ELSE [j EXCEPT !.digests = Put(DigestsKept(j), allowed.history, DigestIn(e) @@ Get(@, allowed.history, Empty))]
 
 -------------------------------------------------------------------------------
 \* Calls of `rmm`
@@ -76,22 +42,68 @@ AccessExcuse(e, allowed) ==
 Needs(e, allowed) ==
     LET shown == 0..(Len(e.x) - 1)
         unzeroed == {i \in allowed.firstZero..Least({allowed.lastZero, Len(e.x) - 1}) : e.x[i + 1] # Zero.value}
-    IN  (allowed.needs \union {AccessExcuse(e, allowed), IF e.answer \in {"", allowed.answer} THEN "" ELSE Never}
+        lost == \E i \in allowed.firstKept..(Len(e.x) - 1) :
+                    i \in DOMAIN allowed.kept /\ allowed.kept[i] # e.x[i + 1] /\ i \notin DOMAIN allowed.x
+    IN  (allowed.needs \union {AccessExcuse(e, allowed), IF e.answer \in {"", allowed.answer} /\ ~lost THEN "" ELSE Never}
          \union {Excuse(allowed.x[i], e.x[i + 1]) : i \in DOMAIN allowed.x \intersect shown}
          \union {IF Get(allowed.kept, i, e.x[i + 1]) = e.x[i + 1] THEN allowed.keeps ELSE Never : i \in unzeroed}) \ {""}
+
+\* The log may show only the first few words.
+\* @type: $exchange => (Int -> Str);
+DigestIn(e) == TLCEval([i \in {n \in DigestWords : n < Len(e.x)} |-> e.x[i + 1]])
+
+\* @type: ($judged, $task, $exchange, $allowed) => Bool;
+ShowsWipe(j, task, e, allowed) ==
+    /\ allowed.access = Zero.value /\ task.call.name \in AccessNames
+    /\ MayBeWiped(j.wipes, j.machine, task.call, e.access,
+                  UNION {Values(each) : each \in Values(j.registers) \union Values(j.initial) \union Values(j.digests.shown)})
 
 \* With what the exchange shows in place of what a firmware may choose.
 \* @type: ($judged, $task, $exchange, $allowed) => $allowed;
 AsChosen(j, task, e, allowed) ==
-    IF allowed.access = Zero.value /\ task.call.name \in AccessNames
-    THEN IF MayBeWiped(j.wipes, j.machine, task.call, e.access) THEN [allowed EXCEPT !.access = e.access] ELSE allowed
+    IF ShowsWipe(j, task, e, allowed) THEN [allowed EXCEPT !.access = e.access]
     ELSE IF e.answer # allowed.answer THEN allowed
+    ELSE IF TellsAuxCount(j.traits, task.call, task.failed, e.x) THEN [allowed EXCEPT !.x = Put(@, 1, e.x[2])]
     ELSE [allowed EXCEPT !.x = ChosenResults(j.machine, task.call, task.failed, e.x) @@ @]
+
+\* @type: ($judged, $task, $exchange) => Bool;
+GivesPiece(j, task, e) ==
+    task.call.name = "ATTESTATION_TOKEN_CONTINUE" /\ task.failed = {} /\ e.answer = "realm" /\ task.call.rec.granule \in DOMAIN j.tokens
+
+\* What is wrong with results that no single value describes.
+\* @type: ($judged, $task, $exchange) => Str;
+Objection(j, task, e) ==
+    IF GivesPiece(j, task, e) THEN LengthObjection(j.tokens[task.call.rec.granule], task.call, e.x)
+    ELSE IF task.call.name = "FEATURES" /\ task.call.number = 0 /\ Len(e.x) > 1 THEN FeaturesObjection
+    ELSE ""
+
+\* With what the exchange tells of the firmware's choices.
+\* @type: ($judged, $task, $exchange, $allowed) => $judged;
+Learnt(j, task, e, allowed) ==
+    LET call == task.call
+        m == j.machine
+        rec == call.rec.granule
+        pa == Reached(m, call)
+        \* The page may have gone since, if calls overlap.
+        isThere == IsUsable(LeafWalk(m, RecOf(m, call).stage2, call.ipa).entry)
+        isWord == call.name \in {"HOST_READ", "REALM_READ"} /\ IsKnown(e.access) /\ (call.name = "REALM_READ" => isThere)
+    IN  IF allowed.hash # Blank THEN [j EXCEPT !.digests = WithDigest(@, m, DigestIn(e), allowed.history)]
+        ELSE IF isWord /\ allowed.access = Unspecified.value THEN [j EXCEPT !.tokens = WithWordRead(@, pa, e.access)]
+        ELSE IF isWord /\ e.access # Zero.value /\ Load(m, pa.granule, pa.offset) = Zero
+        THEN [j EXCEPT !.wipes = Knowing(@, pa.granule, {pa.offset}, e.access)]
+        ELSE IF TellsAuxCount(j.traits, call, task.failed, e.x)
+        THEN [j EXCEPT !.traits = [@ EXCEPT !.aux = Put(@, call.rd.granule, Signed(e.x[2]))]]
+        ELSE IF call.name = "ATTESTATION_TOKEN_INIT" THEN [j EXCEPT !.tokens = Put(@, rec, Begun(m, call, e.x))]
+        ELSE IF ~GivesPiece(j, task, e) THEN j
+        ELSE IF Len(e.x) < 2 \/ ~isThere
+        THEN [j EXCEPT !.tokens = TLCEval([each \in DOMAIN j.tokens |-> Lost(j.tokens[each])])]
+        ELSE [j EXCEPT !.tokens = WithPiece(@, call, pa.granule, Signed(e.x[2])),
+                       !.machine = WithRestOfBuffer(@, call, pa.granule, Signed(e.x[2]), task.buffer)]
 
 \* @type: ($judged, $task, $exchange) => $judged;
 Ended(j, task, e) ==
-    [(IF e.answer = "realm" THEN WithRegisters(j, task.call.rec.granule, e.x) ELSE j) EXCEPT
-        !.machine = AllReleased(@, task.claims), !.tasks = Drop(@, e.cpu)]
+    [j EXCEPT !.registers = IF e.answer = "realm" THEN WithShown(@, task.call.rec.granule, e.x) ELSE @,
+              !.machine = AllReleased(@, task.claims), !.tasks = Drop(@, e.cpu)]
 
 (* One way in which a task may have ended. `needs` is what that takes, and       *)
 (* `before` what it takes but for the Realm's place.                             *)
@@ -103,7 +115,9 @@ Accounts(j, task, e) ==
     LET place == Get(j.places, task.call.rec.granule, StartingAt({}))
         \* @type: $allowed => $account;
         Of(allowed) ==
-            LET before == Needs(e, allowed) \union When(~DigestFits(j, e, allowed), "digest") IN
+            LET before == Needs(e, allowed) \union When(Objection(j, task, e) # "", "rule")
+                          \union When(allowed.hash # Blank /\ ~DigestFits(j.digests, DigestIn(e), allowed.history, allowed.hash), "digest")
+            IN
             [next |-> j, task |-> task, allowed |-> allowed, place |-> place, before |-> before,
              needs |-> before \union ({PlaceExcuse(place, e.pc, e.el1)} \ {""})]
     IN  {Of(allowed) : allowed \in {AsChosen(j, task, e, each) : each \in task.allowed}}
@@ -115,10 +129,13 @@ Cheapest(accounts) == {a \in accounts : \A other \in accounts : Cardinality(a.ne
 Refusal(accounts, e) ==
     LET usable == {a \in accounts : AreAllowed(a.allowed.needs)}
         answered == {a \in usable : AreAllowed(a.before)}
+        objections == {Objection(a.next, a.task, e) : a \in {each \in usable : AreAllowed(each.before \ {"rule"})}}
         excusable == Cheapest({a \in accounts : a.needs \subseteq Interface.allowances})
     IN  [Accepted({}) EXCEPT
             !.places = {a.place : a \in answered},
+            !.why = IF objections = {} THEN "" ELSE CHOOSE why \in objections : TRUE,
             !.refused = IF answered # {} THEN "place"
+                        ELSE IF objections # {} THEN "rule"
                         ELSE IF \E a \in usable : AreAllowed(a.before \ {"digest"}) THEN "digest"
                         ELSE IF \E a \in usable : AreAllowed({AccessExcuse(e, a.allowed)} \ {""}) THEN "answer" ELSE "access",
             !.allowed = {a.allowed : a \in usable}, !.failed = UNION {a.task.failed : a \in usable},
@@ -131,14 +148,18 @@ Acceptance(fitting, e) ==
         Common(sets) == {name \in UNION sets : \A set \in sets : name \in set}
         chosen == CHOOSE a \in best : TRUE
         fit == chosen.allowed
-        due == DOMAIN fit.x \union IF fit.hash = Blank THEN {} ELSE DigestWords
+        due == DOMAIN fit.x \union (DOMAIN fit.kept \intersect fit.firstKept..8) \union IF fit.hash = Blank THEN {} ELSE DigestWords
         isUnmeasured == fit.hash # Blank /\ chosen.task.call.number = 0
-    IN  [Accepted({Ended(Learnt(a.next, e, fit), a.task, e) : a \in fitting})
-         EXCEPT !.allowed = {fit}, !.needs = chosen.needs, !.failed = Common({a.task.failed : a \in best}),
+        next == TLCEval({Ended(Learnt(a.next, a.task, e, a.allowed), a.task, e) : a \in fitting})
+        tokens == (CHOOSE j \in next : TRUE).tokens
+    IN  [Accepted(next)
+         EXCEPT !.token = IF ShownInFull(tokens) = {} THEN {} ELSE tokens[Least(ShownInFull(tokens))].read,
+                !.allowed = {fit}, !.needs = chosen.needs, !.failed = Common({a.task.failed : a \in best}),
                 !.outranked = Common({a.task.outranked : a \in best}),
                 !.omitted = (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
                             + (IF fit.access \notin {"", e.access} /\ e.access \in {"", "done"} THEN 1 ELSE 0),
-                !.open = IF fit.access = Unspecified.value \/ isUnmeasured THEN 1 ELSE 0]
+                !.open = IF \/ fit.access = Unspecified.value /\ tokens = chosen.next.tokens
+                            \/ isUnmeasured \/ chosen.task.call.latitude \in {"last", "lacks geometry"} THEN 1 ELSE 0]
 
 \* Holds an exchange against each way in which its task may have ended.
 \* @type: (Set({ next: $judged, task: $task }), $exchange) => $ruling;
@@ -150,7 +171,7 @@ Verdict(endings, e) ==
 \* A call that nothing overlaps is one step.
 \* @type: ($judged, $exchange) => $ruling;
 JudgeCall(j, e) ==
-    Verdict(UNION {{Committed(j, e.cpu, task, call) : call \in CallsOf(j.machine, task)} :
+    Verdict(UNION {{Committed(j, e.cpu, task, call) : call \in CallsOf(j, task)} :
                       task \in NewTasks(j, e.cpu, e.name, e.args, e.set)}, e)
 
 \* Most exchanges are the Host's accesses, and one that is just as the model has it needs no task.
@@ -164,6 +185,19 @@ JudgeHostAccess(j, e) ==
         THEN Accepted({[j EXCEPT !.machine = outcome.next,
                                  !.wipes = IF e.access = "done" THEN Written(@, pa, Public(e.args["word"])) ELSE @]})
         ELSE JudgeCall(j, e)
+
+\* The log goes on after a wrong token. One was counted as open at its last piece, until it could be judged.
+\* @type: ($judged, $exchange) => $ruling;
+JudgeToken(j, e) ==
+    LET rec == Least(ShownInFull(j.tokens))
+        token == j.tokens[rec]
+        why == ClaimsObjection(j.digests, j.machine, token, Get(j.initial, token.rd, Empty), e.args)
+        after == [j EXCEPT !.tokens = Drop(@, rec)]
+        possible == WithClaimedExtensions(j.digests, j.machine, token, e.args)
+    IN  IF ShownInFull(j.tokens) = {} THEN Accepted({j})
+        ELSE IF why # "" THEN [Accepted({after}) EXCEPT !.refused = "rule", !.why = why]
+        ELSE [Accepted({[after EXCEPT !.digests = IF Cardinality(possible) = 1 THEN CHOOSE d \in possible : TRUE ELSE @]})
+              EXCEPT !.open = -1]
 
 \* A call that others overlap begins,
 \* @type: ($judged, $exchange) => $ruling;
@@ -229,6 +263,7 @@ Judge(j, e) ==
     CASE e.name = "EL3_CALL" -> JudgeEl3Call(j, e)
       [] e.name = "EL3_STEP" -> JudgeEl3Step(j, e)
       [] e.name = "EL3_RETURN" -> JudgeEl3Return(j, e)
+      [] e.name = "TOKEN" -> JudgeToken(j, e)
       [] e.name = "PROBE" -> JudgeProbe(j, e)
       [] e.name \in {"HOST_READ", "HOST_WRITE"} -> JudgeHostAccess(j, e)
       [] OTHER -> JudgeCall(j, e)

@@ -8,12 +8,13 @@ CONSTANT
     (* @type: { codes: Str -> Int, offsets: Str -> Int, sizes: Str -> Int, results: Str -> Seq(Str),
                 listRegisters: Int, psciIds: Set(Str), optionalPsciIds: Set(Str),
                 realmCalls: Set(Str), psciCalls: Set(Str), agents: Set(Str), keepsRegisters: Bool,
+                systemRegisters: Str -> Str, keptBits: Str -> Str,
                 allowances: Set(Str), allowed: Set(Str) };
     *)
     Interface
 
 \* With those that a design adds.
-ByRealms == RealmNames \union Interface.realmCalls
+ByRealms == TLCEval(RealmNames \union ProcessorNames \union Interface.realmCalls)
 
 \* @type: ($machine, $call, Str, Int) => Str;
 Item(m, call, field, n) == Load(m, call.buffer.granule, Interface.offsets[field] + 8 * n).value
@@ -26,6 +27,7 @@ NarrowFields == {"s2sz", "sve_vl", "num_bps", "num_wps", "pmu_num_ctrs"}
 \* @type: ($call, Str) => Int;
 WidthOf(call, field) == IF call.latitude = "narrow" /\ field \in NarrowFields THEN 8 ELSE 8 * Get(Interface.sizes, field, 8)
 
+\* B4.4.12
 \* @type: ($machine, $call) => Set($realmParams);
 RealmParamsIn(m, call) ==
     LET Word(field) == Item(m, call, field, 0)
@@ -51,11 +53,13 @@ RealmParamsIn(m, call) ==
 MaxAux == 16
 
 \* The REC index that an mpidr packs, or -1 if it has other bits set.
+\* A2.3.3
 \* @type: Str => Int;
 RecIndex(mpidr) ==
     IF And(mpidr, "0xffffff0f") = mpidr THEN Bits(mpidr, 0, 4) + 16 * Bits(mpidr, 8, 24) ELSE -1
 
 \* The count of auxiliary granules is a word, of which TF-RMM reads half.
+\* B4.4.19
 \* @type: ($machine, $call) => Set($recParams);
 RecParamsIn(m, call) ==
     LET Word(field) == Item(m, call, field, 0)
@@ -107,6 +111,10 @@ EntryRegistersIn(m, call) ==
         set == {offset \in DOMAIN Contents(m, call.buffer.granule) : (offset - first) \in 0..(8 * 30)}
     IN  TLCEval([n \in {(offset - first) \div 8 : offset \in set} |-> Load(m, call.buffer.granule, first + 8 * n)])
 
+\* Bit 0 traps WFI, bit 1 WFE (B4.4.15), and bit 2 the deactivation of an interrupt (A6.1).
+\* @type: ($machine, $call) => Int;
+TrapsIn(m, call) == Bits(Item(m, call, "entry_flags", 0), 2, 2) + 4 * Bits(Item(m, call, "gicv3_hcr", 0), 14, 1)
+
 Fetchers == {"REALM_CREATE", "REC_CREATE", "REC_ENTER", "DATA_CREATE"}
 
 \* The call with what its Host buffer holds now, if that can be read.
@@ -117,7 +125,8 @@ WithBuffer(m, call) ==
          CASE call.name = "REALM_CREATE" -> {[read EXCEPT !.realmParams = p] : p \in RealmParamsIn(m, call)}
            [] call.name = "REC_CREATE" -> {[read EXCEPT !.recParams = p] : p \in RecParamsIn(m, call)}
            [] call.name = "REC_ENTER" ->
-                 {[read EXCEPT !.entry = flags, !.words = EntryRegistersIn(m, call)] : flags \in EntryFlagsIn(m, call)}
+                 {[read EXCEPT !.entry = flags, !.words = EntryRegistersIn(m, call), !.flags = TrapsIn(m, call)] :
+                     flags \in EntryFlagsIn(m, call)}
            [] call.name = "DATA_CREATE" -> {[read EXCEPT !.words = Contents(m, call.buffer.granule)]}
 
 -------------------------------------------------------------------------------
@@ -171,5 +180,8 @@ Readings(name, args) ==
       [] name = "REALM_ABORT" ->
             {[call EXCEPT !.esr = args["esr"], !.access = AbortAccess(args),
                           !.flags = IF AbortAccess(args) = "fetch" THEN 0 ELSE Bits(args["esr"], 24, 1)]}
+      [] name \in {"SERROR", "INSTRUCTION"} -> {[call EXCEPT !.esr = args["esr"]]}
+      [] name = "ATTESTATION_TOKEN_INIT" ->
+            {[call EXCEPT !.words = TLCEval([n \in 0..7 |-> Public(args[DataArguments[n + 1]])])]}
       [] OTHER -> {call}
 =============================================================================

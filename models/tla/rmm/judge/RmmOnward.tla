@@ -37,7 +37,7 @@ IndexingCalls ==
 OnwardNext ==
     \/ MCNext
     \/ \E call \in Logged \union IndexingCalls :
-          /\ call.name \in RealmNames => call.rec.granule \in RunningRecs(machine)
+          /\ call.name \in RealmNames \union ProcessorNames => call.rec.granule \in RunningRecs(machine)
           /\ ~IsOffered(call) /\ call \notin AddedCalls(machine)
           /\ UNCHANGED depth
           /\ \E outcome \in {Outcome(machine, call)} : Step(call, outcome)

@@ -1,109 +1,7 @@
 --------------------------------- MODULE Tasks ---------------------------------
 (* Calls that a log has begun and not yet answered. Each takes the steps of     *)
 (* Claims.tla, at any time between its two events.                              *)
-EXTENDS Answers, Claims, Orderings, Resumption, InitialMeasurement, Wipes, El3Judge
-
-(* `stage` is "issued", "fetched" or "done". A task that is done remembers what *)
-(* the log may show of it, and which conditions held.                           *)
-(* @typeAlias: task = { stage: Str, call: $call, args: Str -> Str, set: Seq(Str), claims: $claims,
-                        allowed: Set($allowed), failed: Set(Str), outranked: Set(Str) };
-*)
-(* `running` is the REC on each CPU that is in a Realm, and `digests` has the   *)
-(* digest that the log has shown for each history. `registers` has what each    *)
-(* REC last had, if the log's Realms change theirs only by their calls, and     *)
-(* `places` then has where it resumes, and `gics` the GIC state that each       *)
-(* running REC will hand back. `initial` has each Realm's initial measurement.  *)
-(* @typeAlias: judged = { machine: $machine, running: Int -> Int, tasks: Int -> $task, el3: $el3Call,
-                          digests: Str -> (Int -> Str), registers: Int -> (Int -> Str),
-                          places: Int -> $place, gics: Int -> (Int -> $word),
-                          initial: Int -> (Int -> Str), wipes: $wipes };
-*)
-\* @type: $judged;
-Unread == [machine |-> Boot, running |-> Empty, tasks |-> Empty, el3 |-> NoEl3Call, digests |-> Empty,
-           registers |-> Empty, places |-> Empty, gics |-> Empty, initial |-> Empty, wipes |-> NoWipes]
-
-\* @type: ($judged, Int, Seq(Str)) => $judged;
-WithRegisters(j, rec, x) ==
-    IF ~Interface.keepsRegisters \/ x = <<>> THEN j
-    ELSE [j EXCEPT !.registers = Put(@, rec, TLCEval([i \in {n \in 0..8 : n < Len(x)} |-> x[i + 1]]))]
-
-(* A Realm finds its registers as it left them: all, from x4 on after a call that *)
-(* is no RSI's, and from x7 on after an exit for PSCI (A4.2.2).                   *)
-\* @type: ($judged, $call, $results, $allowed) => $allowed;
-WithKeptRegisters(j, call, results, allowed) ==
-    LET known == Get(j.registers, call.rec.granule, Empty)
-        changed == IF call.name = "REC_ENTER" THEN (IF results.status # "" THEN 0..6 ELSE {})
-                   ELSE IF call.name \in {"REALM_READ", "REALM_WRITE", "REALM_ABORT"} THEN {} ELSE 0..3
-    IN  IF ~results.runs \/ DOMAIN results.registers # {} THEN allowed
-        ELSE IF allowed.keeps = KeepsAfterCall THEN [allowed EXCEPT !.kept = known]
-        ELSE [allowed EXCEPT !.x = @ @@ DropAll(known, changed)]
-
-\* @type: ($judged, $call, $outcome, $allowed) => $allowed;
-WithInitialDigest(j, call, outcome, allowed) ==
-    LET digest == Get(j.initial, RecOf(j.machine, call).rd, Empty) IN
-    IF call.name # "MEASUREMENT_READ" \/ call.number # 0 \/ outcome.failed # {} \/ DOMAIN digest = {} THEN allowed
-    ELSE [allowed EXCEPT !.x = @ @@ TLCEval([n \in 1..8 |-> digest[n - 1]]), !.history = "", !.hash = Blank]
-
-\* An aborted store shows its register (A4.3.4.3), or only as much of it as it would have stored.
-\* @type: ($judged, $call) => $call;
-WithStoredWord(j, call) ==
-    LET known == Put(Get(j.registers, call.rec.granule, Empty), 31, Zero.value)
-        source == Bits(call.esr, 16, 5)
-    IN  IF call.name # "REALM_ABORT" \/ source \notin DOMAIN known THEN call
-        ELSE [call EXCEPT !.word = Public(OneOf({Low(known[source], width, FALSE) :
-                                                    width \in {8 * 2 ^ Bits(call.esr, 22, 2), IF Flag(call.esr, 15) THEN 64 ELSE 32, 64}}))]
-
-\* @type: ($judged, Int, Str, Str -> Str, Seq(Str)) => Set($task);
-NewTasks(j, cpu, name, args, set) ==
-    {[stage |-> "issued", args |-> args, set |-> set, claims |-> NoClaims,
-      allowed |-> {}, failed |-> {}, outranked |-> {},
-      call |-> IF name \in ByRealms THEN WithStoredWord(j, [call EXCEPT !.rec = Pa(j.running[cpu])]) ELSE call] :
-        call \in Readings(name, args)}
-
-\* Every call that a task may stand for, with what its buffer holds now.
-\* @type: ($machine, $task) => Set($call);
-CallsOf(m, task) ==
-    {WithMeasuredParams(m, each) :
-        each \in UNION {{call} \union OtherReadings(m, call, task.args) \union Departures(m, call) :
-                           call \in WithBuffer(m, task.call)}}
-
-\* @type: ($machine, $call, $machine) => $machine;
-WithConfigPage(m, call, next) ==
-    LET granule == Reached(m, call).granule IN
-    StoredAll(next, granule, ConfigPage(Contents(m, granule), CallingRealm(m, call).config))
-
-\* The command takes effect. The task is not stored: the caller does that, or ends it.
-\* @type: ($judged, Int, $task, $call) => { next: $judged, task: $task };
-Committed(before, cpu, task, call) ==
-    LET j == WithRegisters(before, call.rec.granule, task.set)
-        commit == Commit(j.machine, task.claims, call)
-        outcome == commit.outcome
-        failed == FailedNames(outcome)
-        running == IF outcome.results.exit # "" THEN Drop(j.running, cpu)
-                   ELSE IF outcome.results.runs THEN Put(j.running, cpu, call.rec.granule) ELSE j.running
-        \* A buffer that was read in an earlier step may have changed since.
-        pc == When(task.stage = "issued", Item(j.machine, call, "pc", 0))
-        places == IF Interface.keepsRegisters /\ call.rec # NoPa
-                  THEN PlacesAfter(j.places, j.machine, call, pc, outcome) ELSE j.places
-        rec == call.rec.granule
-        exits == outcome.results.exit # ""
-        gics == IF exits THEN Drop(j.gics, rec)
-                ELSE IF Interface.keepsRegisters /\ call.name = "REC_ENTER" /\ failed = {} /\ task.stage = "issued"
-                THEN Put(j.gics, rec, GicHandedBack(j.machine, call)) ELSE j.gics
-        recorded == IF call.name = "REALM_CONFIG" /\ failed = {} /\ ~exits THEN WithConfigPage(j.machine, call, outcome.next)
-                    ELSE WithExitRecord(j.machine, call, task.args, outcome)
-        machine == IF exits /\ ~outcome.results.exitLost /\ rec \in DOMAIN j.gics
-                   THEN StoredAll(recorded, RecOf(j.machine, call).run, j.gics[rec]) ELSE recorded
-        gone == call.name = "REC_DESTROY" /\ failed = {}
-        outcomes == {outcome} \union IF failed = {} THEN {} ELSE Unordered(j.machine, call, failed)
-    IN  [next |-> [j EXCEPT !.machine = machine, !.running = running, !.places = places, !.gics = gics,
-                            !.registers = IF gone THEN Drop(@, rec) ELSE @,
-                            !.initial = IF failed = {} THEN DigestsAfter(@, j.machine, call, outcome.next) ELSE @,
-                            !.wipes = IF failed = {} THEN WipesAfter(@, j.machine, call, outcome.results) ELSE @],
-         task |-> [task EXCEPT !.stage = "done", !.call = call, !.claims = commit.claims, !.failed = failed,
-                               !.allowed = {WithInitialDigest(j, call, outcome, WithKeptRegisters(j, call, outcome.results, a)) :
-                                                a \in UNION {Observable(j.machine, call, task.args, o) : o \in outcomes}},
-                               !.outranked = IF failed = {} THEN {} ELSE Outranked(j.machine, call, failed)]]
+EXTENDS Effects
 
 \* @type: $task => Set(Int);
 NamedBy(task) ==
@@ -173,7 +71,7 @@ StepsOf(j, cpu) ==
     IN
     CASE task.stage = "issued" ->
             {IF call.fetched THEN Keeping(j, [task EXCEPT !.stage = "fetched", !.call = call]) ELSE Committing(call) :
-                call \in {each \in CallsOf(j.machine, task) : AreAllowed(AllowancesOf(each))}}
+                call \in {each \in CallsOf(j, task) : AreAllowed(AllowancesOf(each))}}
             \union When(IsBeingUndelegated(j, task.call),
                         Keeping(j, Committed(stillDelegated, cpu, task, task.call).task))
             \* TF-RMM marks a REC as running before it reads the run page.

@@ -1,19 +1,20 @@
----------------------------------- MODULE Wipes ----------------------------------
-(* `rmm` wipes with zeros, but a firmware may leave another pattern (A2.2.4).     *)
-(* A word whose halves are equal counts as one, unless the log has stored it in   *)
-(* a Realm or in a granule that was then delegated. Any other word cannot be told *)
-(* from what is left of the RMM's own objects.                                    *)
+-------------------------------- MODULE Wipes --------------------------------
+(* `rmm` wipes with zeros, but a firmware may leave anything from which the old *)
+(* contents cannot be told (A2.2.4).                                            *)
 EXTENDS Readings
 
-\* `open` has the granules that were wiped, each with the offsets that have been set to zero since.
-\* @typeAlias: wipes = { open: Int -> Set(Int), stored: Set(Str) };
+\* The offsets of a granule that may still have what a wipe left, and the words that have been seen or put there since.
+\* @typeAlias: wiped = { spans: Set(<<Int, Int>>), known: Int -> Str };
+\* `had` has the words of each granule since its delegation, and `objects` those that were the RMM's own.
+\* @typeAlias: wipes = { open: Int -> $wiped, had: Int -> Set(Str), objects: Set(Int) };
 \* @type: $wipes;
-NoWipes == [open |-> Empty, stored |-> {}]
+NoWipes == [open |-> Empty, had |-> Empty, objects |-> {}]
 
-\* @type: Str => Bool;
-IsPattern(word) ==
-    /\ IsKnown(word) /\ word # Zero.value
-    /\ Bits(word, 0, 16) = Bits(word, 32, 16) /\ Bits(word, 16, 16) = Bits(word, 48, 16)
+\* @type: Set(<<Int, Int>>) => $wiped;
+Over(spans) == [spans |-> spans, known |-> Empty]
+
+\* Of the words that a Realm has overwritten, so many are remembered for each granule.
+MaxOverwritten == 1024
 
 \* Where an access that did not fault has gone.
 \* @type: ($machine, $call) => $pa;
@@ -21,38 +22,88 @@ Reached(m, call) ==
     IF call.name \in {"HOST_READ", "HOST_WRITE"} THEN call.granule
     ELSE MappedPa(LeafWalk(m, RecOf(m, call).stage2, call.ipa).entry, call.ipa)
 
-\* @type: ($wipes, $pa, $word) => $wipes;
-Written(wipes, pa, word) ==
-    IF word.value # Zero.value \/ pa.granule \notin DOMAIN wipes.open THEN wipes
-    ELSE [wipes EXCEPT !.open = Put(@, pa.granule, @[pa.granule] \union {pa.offset})]
+\* @type: ($wipes, Int, Set(Int), Str) => $wipes;
+Knowing(wipes, granule, offsets, word) ==
+    IF granule \notin DOMAIN wipes.open THEN wipes
+    ELSE [wipes EXCEPT !.open = Put(@, granule, [@[granule] EXCEPT !.known = PutAll(@, offsets, word)])]
 
-\* After a call that has succeeded. A page that the RMM writes to is judged as zeros from then on.
-\* @type: ($wipes, $machine, $call, $results) => $wipes;
-WipesAfter(wipes, m, call, results) ==
-    LET granule == call.granule.granule
-        \* @type: Set($word) => $wipes;
-        Storing(words) == [wipes EXCEPT !.stored = @ \union {w.value : w \in {word \in words : IsPattern(word.value)}}]
+\* The model has any other word itself.
+\* @type: ($wipes, $pa, $word) => $wipes;
+Written(wipes, pa, word) == IF word.value = Zero.value THEN Knowing(wipes, pa.granule, {pa.offset}, word.value) ELSE wipes
+
+\* @type: ($wipes, Int, Set(Str)) => $wipes;
+Having(wipes, granule, words) ==
+    [wipes EXCEPT !.had = PutUnless(@, granule, Get(@, granule, {}) \union (words \ {Zero.value}), {})]
+
+\* A record replaces the second half of the run page. That of a host call shows a block which may be as a wipe left it.
+\* @type: ($wipes, Int, Bool) => $wipes;
+WithRecordWiped(wipes, run, showsWiped) ==
+    LET wiped == Get(wipes.open, run, Over({}))
+        entry == {<<0, Platform.exitOffset>> : span \in {each \in wiped.spans : each[1] = 0}}
+        Field(name, words) == When(showsWiped, <<Interface.offsets[name], Interface.offsets[name] + 8 * words>>)
+        spans == entry \union Field("exit_gprs", 31) \union Field("imm", 1)
+        known == DropAll(wiped.known, {at \in DOMAIN wiped.known : at >= Platform.exitOffset})
+    IN  [wipes EXCEPT !.open = IF spans = {} THEN Drop(@, run) ELSE Put(@, run, [spans |-> spans, known |-> known])]
+
+\* After a call that has succeeded. `registers` are those of its REC.
+\* @type: ($wipes, $machine, $call, $outcome, Set(Str)) => $wipes;
+WipesAfter(wipes, m, call, outcome, registers) ==
+    LET results == outcome.results
+        granule == call.granule.granule
+        WordsOf(g) == Values(Unlabelled(Contents(m, g)))
         rec == RecOf(m, call)
         block == LeafWalk(m, rec.stage2, rec.pending.block).entry
+        reply == MappedPa(block, rec.pending.block)
+        reached == Reached(m, call)
     IN
-    CASE call.name \in {"GRANULE_UNDELEGATE", "DATA_CREATE_UNKNOWN"} -> [wipes EXCEPT !.open = Put(@, granule, {})]
-      [] call.name = "GRANULE_DELEGATE" -> [Storing(Values(Contents(m, granule))) EXCEPT !.open = Drop(@, granule)]
+    IF results.exit # ""
+    THEN IF results.exitLost THEN wipes
+         ELSE WithRecordWiped(wipes, IF call.name = "REC_ENTER" THEN call.buffer.granule ELSE rec.run,
+                              results.exit = "HOST_CALL" /\ reached.granule \in DOMAIN wipes.open)
+    ELSE
+    CASE call.name \in {"GRANULE_UNDELEGATE", "DATA_CREATE_UNKNOWN"} ->
+            [wipes EXCEPT !.open = Put(@, granule, Over({<<0, PageSize>>}))]
+      [] call.name = "GRANULE_DELEGATE" ->
+            Having([open |-> Drop(wipes.open, granule), had |-> Drop(wipes.had, granule), objects |-> wipes.objects \ {granule}],
+                   granule, WordsOf(granule))
+      [] call.name = "DATA_CREATE" /\ call.buffer.granule \in DOMAIN wipes.open ->
+            [wipes EXCEPT !.open = Put(@, granule, @[call.buffer.granule])]
       [] call.name = "DATA_DESTROY" ->
-            [Storing(Values(Contents(m, results.granule.granule))) EXCEPT !.open = Drop(@, results.granule.granule)]
-      [] call.name = "DATA_CREATE" -> Storing(Values(call.words))
+            [Having(wipes, results.granule.granule, WordsOf(results.granule.granule)) EXCEPT
+                !.open = Drop(@, results.granule.granule)]
+      [] call.name \in {"RTT_DESTROY", "RTT_FOLD"} -> [wipes EXCEPT !.objects = @ \union {results.granule.granule}]
+      [] call.name = "REALM_DESTROY" ->
+            [Having(wipes, call.rd.granule, Values(Unlabelled(RealmOf(m, call).config))) EXCEPT
+                !.objects = @ \union {call.rd.granule} \union Roots(Stage2(m, call))]
+      [] call.name = "REC_DESTROY" ->
+            [Having(wipes, call.rec.granule, registers \union Values(rec.starts)) EXCEPT
+                !.objects = @ \union {call.rec.granule} \union Items(rec.aux)]
       [] call.name = "HOST_WRITE" /\ ~results.fault -> Written(wipes, call.granule, call.word)
-      [] call.name = "REALM_WRITE" /\ ~results.fault -> Written(Storing({call.word}), Reached(m, call), call.word)
-      [] call.name = "REALM_CONFIG" /\ results.runs -> [wipes EXCEPT !.open = Drop(@, Reached(m, call).granule)]
-      [] call.name = "REC_ENTER" ->
-            [wipes EXCEPT !.open = DropAll(@, {call.buffer.granule}
-                                              \union When(rec.pending.name = "HOST_CALL" /\ IsRam(block),
-                                                          MappedPa(block, rec.pending.block).granule))]
+      [] call.name = "REALM_WRITE" /\ ~results.fault ->
+            Written(IF Cardinality(Get(wipes.had, reached.granule, {})) >= MaxOverwritten THEN wipes
+                    ELSE Having(wipes, reached.granule, {Load(m, reached.granule, reached.offset).value}), reached, call.word)
+      [] call.name = "REALM_CONFIG" -> [wipes EXCEPT !.open = Drop(@, reached.granule)]
+      [] call.name = "REC_ENTER" /\ rec.pending.name = "HOST_CALL" /\ IsRam(block) ->
+            Knowing(wipes, reply.granule, {reply.offset + 8 * n : n \in Platform.hostCallWords}, Zero.value)
       [] OTHER -> wipes
 
-\* For a read of which the model has zero.
-\* @type: ($wipes, $machine, $call, Str) => Bool;
-MayBeWiped(wipes, m, call, word) ==
-    /\ IsPattern(word) /\ word \notin wipes.stored
+\* The RMM's own objects have small numbers and addresses in them. A fill has equal halves, or is random.
+\* @type: Str => Bool;
+LooksLikeAnObject(word) ==
+    /\ Bits(word, 0, 16) # Bits(word, 32, 16) \/ Bits(word, 16, 16) # Bits(word, 48, 16)
+    /\ Bits(word, 40, 24) = 0 \/ Bits(word, 32, 16) = 0 \/ IsMemory([AsPa(word) EXCEPT !.high = @ % 64])
+
+\* For a read of which the model has zero. `secrets` are the Realms' words outside memory.
+\* @type: ($wipes, $machine, $call, Str, Set(Str)) => Bool;
+MayBeWiped(wipes, m, call, word, secrets) ==
+    /\ IsKnown(word) /\ word # Zero.value
     /\ call.name = "REALM_READ" => IsUsable(LeafWalk(m, RecOf(m, call).stage2, call.ipa).entry)
-    /\ LET pa == Reached(m, call) IN pa.granule \in DOMAIN wipes.open /\ pa.offset \notin wipes.open[pa.granule]
+    /\ LET pa == Reached(m, call)
+           wiped == Get(wipes.open, pa.granule, Over({}))
+           inRealms == UNION {Values(Unlabelled(m.memory[g])) : g \in {each \in DOMAIN m.memory : StateOf(m, each) = "DATA"}}
+       IN  /\ \E span \in wiped.spans : span[1] <= pa.offset /\ pa.offset < span[2]
+           /\ IF pa.offset \in DOMAIN wiped.known THEN wiped.known[pa.offset] = word
+              ELSE /\ \A old \in Get(wipes.had, pa.granule, {}) : ~Recalls(word, old)
+                   /\ word \notin secrets \union inRealms \union UNION Values(wipes.had)
+                   /\ pa.granule \in wipes.objects => ~LooksLikeAnObject(word)
 =============================================================================

@@ -14,6 +14,9 @@ Hex(high, shift, middle, low) == CHOOSE word \in STRING : TRUE
 \* @type: (Str, Str) => Str;
 And(word, mask) == CHOOSE result \in STRING : TRUE
 
+\* @type: Set(Str) => Str;
+Or(words) == CHOOSE result \in STRING : TRUE
+
 \* The low `width` bits, extended with zeros or with their sign.
 \* @type: (Str, Int, Bool) => Str;
 Low(word, width, signed) == CHOOSE result \in STRING : TRUE
@@ -25,9 +28,13 @@ OneOf(words) == CHOOSE result \in STRING : TRUE
 \* @type: (Str, Str) => Str;
 Either(first, second) == OneOf({first, second})
 
-\* A word that may have any of the bits of `mask`, and no other.
-\* @type: Str => Str;
-Within(mask) == CHOOSE result \in STRING : TRUE
+\* Any word that agrees with `word` in the bits of `mask`.
+\* @type: (Str, Str) => Str;
+Masked(word, mask) == CHOOSE result \in STRING : TRUE
+
+\* Whether a part of `old` shows in `word`: a half, or every byte of `word` that is not zero.
+\* @type: (Str, Str) => Bool;
+Recalls(word, old) == CHOOSE result \in BOOLEAN : TRUE
 
 \* Values that a word may have only under an allowance.
 \* @type: (Str, Str) => Str;

@@ -5,7 +5,7 @@ from pathlib import Path
 from realmcheck.design.catalogue import Model
 from realmcheck.design.dialect import Dialect, Divergence, Exchange, Reader
 from realmcheck.designs.el3.calls import direction_of
-from realmcheck.designs.rmi import explain
+from realmcheck.designs.rmi import explain, instructions, token
 from realmcheck.designs.rmi.platform import INSTRUCTIONS, real_size_instance
 from realmcheck.designs.rmi.table import interface_of
 from realmcheck.engines.tla.instance import Instance
@@ -54,6 +54,13 @@ class RmiDialect(Dialect):
 
         return read
 
+    def sequel(self, question: Exchange, ruling: Record) -> Exchange | None:
+        if not ruling["token"]["#set"]:
+            return None
+        return Exchange(
+            question.stimulus, name="TOKEN", args=token.claims_in(members(ruling["token"]))
+        )
+
     def counted_as(self, question: Exchange) -> str:
         if question.name == "EL3_RETURN" and question.within:
             call = question.within[1]
@@ -68,13 +75,17 @@ class RmiDialect(Dialect):
 
     def divergence(self, question: Exchange, ruling: Record) -> Divergence:
         line = (question.stimulus if ruling["refused"] == "access" else question.last)[0]
+        if question.name == "TOKEN":
+            return Divergence(
+                line, explain.wrong_token(question, ruling), f"a token {ruling['why']}"
+            )
         event, monitor_call = question.stimulus[1], question.within and question.within[1]
         words = explain.refusal(self.table, question, ruling, monitor_call)
         words += "" if ruling["refused"] else " (a result is missing)"
         if monitor_call:
             return Divergence(line, words, explain.monitor_symptom(monitor_call, ruling))
         conditions = tuple(sorted(set(members(ruling["failed"]))))
-        got, in_results = explain.mistake(self.table, question, ruling)
+        got, in_results, _ = explain.mistake(self.table, question, ruling)
         cause = symptom(self.subject(event), conditions, got)
         if event.event in (*ACCESSES, "probe", "agent"):
             return Divergence(line, words, cause, shows_state="memory")
@@ -91,9 +102,11 @@ class RmiDialect(Dialect):
                 {"word": hex(event.value or 0)} if "write" in kind else {}
             )
         if kind == "realm_abort":
-            if (event.esr >> 26) & 0x3F not in _ABORT_CLASSES:
+            if instructions.class_of(event.esr) not in _ABORT_CLASSES:
                 raise BadFile(source, line, f"esr {event.esr:#x} is no data or instruction abort")
             return "REALM_ABORT", {"ipa": hex(event.ipa), "esr": hex(event.esr)}
+        if kind in ("realm_instruction", "serror"):
+            return _of_processor(source, line, event)
         if kind == "probe":
             return "PROBE", {"pa": hex(event.pa), "pas": str(event.pas)}
         if kind in MONITOR_STEPS:
@@ -125,3 +138,14 @@ class RmiDialect(Dialect):
         if caller == "host":
             return "UNKNOWN_CALL", {}
         return "OTHER_REALM_CALL" if function == table.smccc_version else "UNKNOWN_REALM_CALL", {}
+
+
+def _of_processor(source: Path | str, line: int, event: Event) -> tuple[str, dict[str, str]]:
+    kind, args = instructions.class_of(event.esr), {"esr": hex(event.esr)}
+    if event.event == "serror":
+        if kind != instructions.SERROR:
+            raise BadFile(source, line, f"esr {event.esr:#x} is not that of an SError")
+        return "SERROR", args
+    if kind not in instructions.CLASSES:
+        raise BadFile(source, line, f"esr {event.esr:#x} is no wait, HVC or access to a register")
+    return "INSTRUCTION", args | {"word": hex(event.register(instructions.operand_of(event.esr)))}

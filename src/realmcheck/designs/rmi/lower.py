@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from realmcheck.designs.el3.calls import monitor_call
 from realmcheck.designs.rmi.addresses import PAGE, ipa_number, pa_number
 from realmcheck.designs.rmi.buffers import Buffers
+from realmcheck.designs.rmi.instructions import operand_of
 from realmcheck.designs.rmi.platform import list_registers
 from realmcheck.designs.rmi.table import interface
 from realmcheck.formats.interface import Interface
-from realmcheck.formats.log import Event, Header
+from realmcheck.formats.log import REGISTERS, Event, Header
 from realmcheck.formats.values import Record, pairs
 
 # Bit 0 of the GIC's control word is not the Host's to set.
@@ -20,7 +21,7 @@ _PLAIN_LOAD = 0x93C18007
 _NO_SUCH_FUNCTION = 0x8400000B
 _MALFORMED_MPIDR = 0x10
 # What a Realm has in the registers that its call does not use, so that a leak or a loss shows.
-_PRIVATE = tuple(0x5EC2E7_0100 + n for n in range(9))
+_PRIVATE = tuple(0x5EC2E7_0100 + n for n in range(REGISTERS))
 # In a call of the model, whose integers are small, WIDE + n stands for 2^32 + n.
 WIDE = 2**30
 
@@ -65,8 +66,14 @@ class Lowering:
                 self._cpu_of_rec.pop(rec, None)
 
     def _from_realm(self, action: str, args: Record, raw: Record, cpu: int) -> Event:
-        if action == "IRQ":
-            return _event(event="irq", cpu=cpu)
+        if action in ("IRQ", "FIQ"):
+            return _event(event=action.lower(), cpu=cpu)
+        if action == "SERROR":
+            return _event(event="serror", cpu=cpu, esr=args["esr"])
+        if action == "INSTRUCTION":
+            operand = {operand_of(int(args["esr"], 16)): self._word("word", args)}
+            x = tuple(operand.get(n, word) for n, word in enumerate(_PRIVATE))
+            return _event(event="realm_instruction", cpu=cpu, esr=args["esr"], x=x)
         if action == "REALM_READ":
             return _event(event="realm_read", cpu=cpu, ipa=ipa_number(args["ipa"]))
         if action == "REALM_WRITE":
@@ -113,7 +120,9 @@ class Lowering:
         elif action == "REC_CREATE":
             fields = _rec_parameters(args["recParams"])
         elif action == "REC_ENTER":
-            fields = _entry(args.get("entry", {}), list_registers(self._header))
+            fields = _entry(
+                args.get("entry", {}), args.get("flags", 0), list_registers(self._header)
+            )
             fields["entry_gprs"] = _words(args, 31 if pairs(args.get("words", [])) else 1)
         else:
             return
@@ -176,10 +185,13 @@ def _rec_parameters(params: Record) -> dict[str, list[int]]:
     }
 
 
-def _entry(flags: Record, lists: int) -> dict[str, list[int]]:
+def _entry(flags: Record, traps: int, lists: int) -> dict[str, list[int]]:
+    """`traps` is TrapsIn of Readings.tla."""
     bits = {"emulated": 0, "inject": 1, "reject": 4}
     return {
-        "entry_flags": [sum(1 << bit for name, bit in bits.items() if flags.get(name))],
-        "gicv3_hcr": [0 if flags.get("gicValid", True) else _FORBIDDEN_GIC_CONTROL],
+        "entry_flags": [
+            sum(1 << bit for name, bit in bits.items() if flags.get(name)) | (traps & 3) << 2
+        ],
+        "gicv3_hcr": [traps >> 2 << 14 if flags.get("gicValid", True) else _FORBIDDEN_GIC_CONTROL],
         "gicv3_lrs": [0] * lists,
     }

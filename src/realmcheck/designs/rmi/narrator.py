@@ -10,6 +10,7 @@ from realmcheck.design.narration import (
     granule_name,
     plain,
 )
+from realmcheck.designs.rmi import instructions
 from realmcheck.designs.rmi.table import interface
 from realmcheck.formats.values import Record, Value, members, pairs
 
@@ -17,6 +18,7 @@ from realmcheck.formats.values import Record, Value, members, pairs
 _PAGES_PER_HIGH = 8
 _DEPARTED = -2
 _NOT_RUNNING = -1
+_INTERRUPTIONS = {"IRQ": "An interrupt", "FIQ": "A fast interrupt", "SERROR": "A system error"}
 _PUBLIC_WORDS = {
     "0x0": "zero",
     "0xbad": "a word of the Host's choosing",
@@ -146,8 +148,10 @@ class RmmNarrator(Narrator):
         if "rec" not in args:
             return super().step(label, before)
         realm = _realm_of(args["rec"], before["machine"])
-        if action == "IRQ":
-            return f"An interrupt stops {realm}"
+        if action in _INTERRUPTIONS:
+            return f"{_INTERRUPTIONS[action]} stops {realm}"
+        if action == "INSTRUCTION":
+            return f"{realm} executes {instructions.name_of(int(args['esr'], 16))}"
         if action in ("REALM_READ", "REALM_WRITE", "REALM_ABORT"):
             stores = action == "REALM_WRITE" or args.get("access") == "store"
             verb = "writes its secret to" if stores else "reads"

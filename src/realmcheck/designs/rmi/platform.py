@@ -6,8 +6,8 @@ from realmcheck.design.catalogue import Model
 from realmcheck.designs.rmi.table import interface, interface_of
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.errors import Undecided
-from realmcheck.formats.log import Header
-from realmcheck.formats.values import Record, as_tla, set_of
+from realmcheck.formats.log import WORD_MASK, Header
+from realmcheck.formats.values import Record, as_tla, map_of, set_of
 
 MIN_IPA_BITS = 32
 INDEX_BITS = 9
@@ -67,6 +67,7 @@ def platform_of(header: Header) -> Record:
 def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()) -> Instance:
     table = interface_of(model)
     psci = {name: command for name, command in table.commands.items() if command.is_psci}
+    registers = table.system_registers.items()
     layout = {
         "codes": {name: code for kind in table.codes.values() for name, code in kind.items()},
         "offsets": table.offsets,
@@ -78,6 +79,8 @@ def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()
         "optionalPsciIds": set_of(
             hex(i) for i in (table.smccc_version, *(c.short_id for c in psci.values())) if i
         ),
+        "systemRegisters": map_of({hex(r.syndrome): name for name, r in registers}),
+        "keptBits": {name: hex(r.kept & WORD_MASK) for name, r in registers if r.kept},
         "allowances": set_of(model.manifest.allowances),
         "allowed": set_of(sorted(allowed)),
         "realmCalls": set_of(table.called_by("realm")),

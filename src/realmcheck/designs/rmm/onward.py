@@ -84,6 +84,8 @@ def _labels(model: Stepper, questions: list[Exchange]) -> Iterator[Record]:
             call["rec"] = running.get(event.cpu, pa(0))
         elif "word" not in args:
             call["word"] = no_word
+        if name == "INSTRUCTION" and exchange.last[1].event == "return":
+            call["latitude"] = "exits"
         call = members(model.evaluate("WithBuffer", held(machine), call))[0]
         if event.event in REALM_STIMULI and event.cpu not in running:
             yield {"action": name, "args": {}}

@@ -25,7 +25,7 @@ from realmcheck.engines.tla import stepper
 from realmcheck.errors import Undecided
 from realmcheck.formats.interface import Interface
 from realmcheck.formats.itf import Trace
-from realmcheck.formats.log import Event, Header
+from realmcheck.formats.log import PROCESSOR_STIMULI, Event, Header
 from realmcheck.formats.values import Record, compact
 
 NOT_VARIED = ("HOST_WRITE", "SECURE_DELEGATE", "GRANULE_DELEGATE")
@@ -117,6 +117,8 @@ def suite_of(model: Model) -> Suite:
         model=model,
         takes=lambda header: "call" in header.recorded and header.rmi == VERSION,
         hooks=("realm_read", "realm_write", "el3_call", "keeps_registers"),
+        extras=sorted(PROCESSOR_STIMULI),
+        needed=["REC_ENTER"],
         generate=functools.partial(generate, model),
         stimuli=functools.partial(stimuli, table),
         conditions=lambda _: conditions,

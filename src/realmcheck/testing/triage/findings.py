@@ -54,6 +54,7 @@ class Findings:
         self._by_place: dict[str, Sighting] = {}
         self._investigators: dict[str, Investigator] = {}
         self._looked_into: Counter[str] = Counter()
+        self._settings: set[tuple[str, str]] = set()
         self.consequences: list[Consequence] = []
 
     def add(self, name: str, judge: Judge, examination: Examination) -> None:
@@ -90,16 +91,20 @@ class Findings:
             trial = schedules.plainest(self._target, judge, occurrence.stimuli, occurrence.trial)
             sighting = investigator.sighting(name, trial, occurrence.place, closely=False)
             symptom = causes.symptom_of(sighting.divergence)
+            # After another step, the same symptom may be another defect's.
+            setting = symptom, investigator.last_step(trial)
+            has_share = self._looked_into[symptom] < _LOOKED_INTO_PER_SYMPTOM
             if (
                 self._investigate
                 and self._acceptance.cause_of(sighting) is None
-                and self._looked_into[symptom] < _LOOKED_INTO_PER_SYMPTOM
+                and (has_share or setting not in self._settings)
                 and (
                     self._looked_into.total() < _LOOKED_INTO_IN_ALL
                     or not self._looked_into[symptom]
                 )
             ):
                 self._looked_into[symptom] += 1
+                self._settings.add(setting)
                 sighting = investigator.sighting(name, trial, occurrence.place)
             self._by_place[occurrence.place] = sighting
         return replace(self._by_place[occurrence.place], name=name)

@@ -35,6 +35,10 @@ class Investigator:
         lead_up = self._lead_up(trial) if closely else None
         return Sighting(name, trial, trial.divergence, place, lead_up)
 
+    def last_step(self, trial: Trial) -> str:
+        calls = (event for event in reversed(trial.stimuli[:-1]) if event.awaits_answer)
+        return next(map(self._dialect.subject, calls), "")
+
     def shrunk(self, trial: Trial, seconds: float = math.inf) -> Trial:
         """A trial with the same symptom. Given time, no single stimulus can be dropped from it."""
         if not self.can_be_retried(trial):

@@ -104,6 +104,8 @@ def add_page(script: Script, realm: Realm, ipa: int) -> None:
 def add_rec(script: Script, realm: Realm, *, runnable: bool) -> None:
     count = script.platform["auxCount"]
     index = (script.realm_at(realm.rd) or realm).next_rec
+    if not index:
+        script.host("REC_AUX_COUNT", rd=realm.rd)
     rec = delegated(script, 1 + count)
     block = {
         "rec_flags": [int(runnable)],

@@ -9,6 +9,7 @@ from realmcheck.designs.rmi.platform import list_registers
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm.generation.tours import BLOCK, Realm, Tour
 from realmcheck.formats.values import Record, members
+from realmcheck.targets.arena import outside_memory
 
 # Syndromes of translation faults: a 64-bit store from x9, a byte's from x5, a sign-extending 16-bit
 # load into x2, a load that the syndrome does not describe, a fetch; and of an external abort.
@@ -25,6 +26,7 @@ _ERROR_TYPE = 0x1800
 # AR, FnV, EA, CM and S1PTW. The Host may see only two of them.
 _FURTHER_SYNDROME = 0x4780
 
+_SVE_HINT = 1 << 16
 _HOST_CALL_BYTES = 0x100
 _MAX_RECS_TRIED = 7
 _RECS_PER_CLUSTER = 16
@@ -326,17 +328,43 @@ def _exit_records(tour: Tour) -> None:
         tour.add("HOST_READ", granule=tour.run + offset)
 
 
-def _tokens(tour: Tour) -> None:
-    """Pieces at the edges of their page. Firmware may end the token with any of them."""
-    realm = tour.realm(tour.bits, 1)
-    tour.tables(realm, 0, 2, 3)
-    tour.data(realm, 0, copied=True)
+def _hinted_calls(tour: Tour) -> None:
+    """The hint that SVE state need not be kept changes nothing (B1.1)."""
+    realm, commands = tour.realm(tour.bits, 1), interface().commands
     rec = tour.started(realm)
-    edges = [[(PAGE, 0), (PAGE - 1, 2), (PAGE - 1, 0)], [(PAGE - 1, 1)]]
-    for pieces in (*edges, [(0, 8), (8, 8), (16, PAGE - 16), (0, 8)], [(0, PAGE)]):
-        tour.add("ATTESTATION_TOKEN_INIT", rec=rec)
-        for offset, size in pieces:
-            tour.add("ATTESTATION_TOKEN_CONTINUE", rec=rec, ipa=0, number=offset, size=size)
+
+    def hinted(name: str, **fields: int) -> None:
+        tour.add(name, raw={"x": [commands[name].id | _SVE_HINT]}, **fields)
+
+    hinted("VERSION", number=0x10000)
+    hinted("GRANULE_DELEGATE", granule=tour.undelegated)
+    hinted("RSI_VERSION", rec=rec, number=0x10000)
+    hinted("PSCI_VERSION", rec=rec)
+    tour.add("IRQ", rec=rec)
+    hinted("REC_ENTER", rec=rec, buffer=tour.run)
+
+
+def _doubly_wrong_entries(tour: Tour) -> None:
+    """Each fault of REC_ENTER's addresses, beside each that it must outrank (B4.3.14.2.1)."""
+    realm = tour.realm(tour.bits, 1)
+    rec, idle = tour.rec(realm), tour.rec(realm, runnable=False)
+    flags = {"emulated": True, "inject": False, "reject": False, "gicValid": False}
+
+    def try_each(target: int) -> None:
+        for page in (tour.run + 8, outside_memory(tour.header)[0], tour.spare_rd):
+            tour.add("REC_ENTER", rec=target, buffer=page, entry=flags)
+        tour.add("REC_ENTER", rec=target + 8, buffer=tour.run, entry=flags)
+
+    try_each(idle)
+    tour.add("REALM_ACTIVATE", rd=realm.rd)
+    tour.enter(rec)
+    try_each(rec)
+    tour.add("CPU_ON", rec=rec, number=1, ipa=0, word=0)
+    try_each(rec)
+    tour.add("PSCI_COMPLETE", rec=rec, target=idle, number=0)
+    tour.enter(rec)
+    tour.add("SYSTEM_OFF", rec=rec)
+    try_each(rec)
 
 
 SCRIPTS: dict[str, Callable[[Tour], None]] = {
@@ -349,5 +377,6 @@ SCRIPTS: dict[str, Callable[[Tour], None]] = {
     "extensions": _extensions,
     "absent-buffers": _absent_buffers,
     "exit-records": _exit_records,
-    "tokens": _tokens,
+    "hinted-calls": _hinted_calls,
+    "doubly-wrong-entries": _doubly_wrong_entries,
 }

@@ -3,7 +3,12 @@
 from collections.abc import Callable
 
 from realmcheck.designs.rmi.addresses import PAGE, entry_size
-from realmcheck.designs.rmm.generation import drills, table_drills
+from realmcheck.designs.rmm.generation import (
+    attestation_drills,
+    drills,
+    processor_drills,
+    table_drills,
+)
 from realmcheck.designs.rmm.generation.drills import (
     BYTE_STORE,
     EXTERNAL,
@@ -25,7 +30,6 @@ def _lifecycle(tour: Tour) -> None:
     realm = tour.realm(tour.bits, 1)
     rd, unprotected = realm.rd, realm.unprotected
     loaded, backed, unbacked, destroyed, empty = realm.pages = [n * PAGE for n in range(5)]
-    tour.add("REC_AUX_COUNT", rd=rd)
     tour.tables(realm, 0, 2, 3)
     tour.add("RTT_INIT_RIPAS", rd=rd, ipa=backed, top=destroyed)
     tour.data(realm, loaded, copied=True)
@@ -244,7 +248,9 @@ SCRIPTS: dict[str, Callable[[Tour], None]] = {
     "power": _power,
 }
 # The generator follows these as they are, and tries nothing else on the way.
-DRILLS = drills.SCRIPTS | table_drills.SCRIPTS
+DRILLS = (
+    drills.SCRIPTS | table_drills.SCRIPTS | attestation_drills.SCRIPTS | processor_drills.SCRIPTS
+)
 
 
 def tour_for(header: Header, name: str) -> Tour:

@@ -120,6 +120,19 @@ def _unassigned_blocks(tour: Tour) -> None:
         tour.add("RTT_FOLD", rd=rd, ipa=0, level=3)
 
 
+def _wide_ranges(tour: Tour) -> None:
+    """A range that starts inside an entry goes on to the next; and a table of level 1 is folded."""
+    realm = tour.realm(tour.bits, 1)
+    tour.started(realm)
+    _set_ripas(tour, realm, 0, _GIGABYTE, "RAM", consent=False)
+    _set_ripas(tour, realm, PAGE, 3 * _GIGABYTE, "RAM", consent=False)
+    _look(tour, realm, 2 * _GIGABYTE)
+    if tour.platform["maxIpaBits"] > tour.bits:
+        wide = tour.realm(tour.bits + 2, 0)
+        tour.tables(wide, 0, 1)
+        tour.add("RTT_FOLD", rd=wide.rd, ipa=0, level=1)
+
+
 def _shared_blocks(tour: Tour) -> None:
     """The Host's blocks of each size are split, joined and removed, while the TLB holds them."""
     realm = _wide_realm(tour)
@@ -238,6 +251,7 @@ SCRIPTS: dict[str, Callable[[Tour], None]] = {
     "geometries": _geometries,
     "page-states": _page_states,
     "unassigned-blocks": _unassigned_blocks,
+    "wide-ranges": _wide_ranges,
     "shared-blocks": _shared_blocks,
     "unfoldable": _unfoldable,
     "folded-ram": _folded_ram,

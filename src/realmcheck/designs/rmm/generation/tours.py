@@ -21,6 +21,13 @@ IPA_FIELDS = ("ipa", "top")
 _LEAST_GRANULES = 8
 _USUAL_IPA_BITS = 39
 _ENTRY_POINT = 0x8000
+_OPTIONAL_EVENTS = {
+    "REALM_READ": "realm_read",
+    "REALM_WRITE": "realm_write",
+    "INSTRUCTION": "realm_instruction",
+    "FIQ": "fiq",
+    "SERROR": "serror",
+}
 # Each call that makes something, with the call that undoes it and the fields which that one takes.
 _UNDOING = {
     "DATA_CREATE": ("DATA_DESTROY", "rd", "ipa"),
@@ -110,7 +117,7 @@ class Tour:
         self.add("GRANULE_DELEGATE", granule=self.high_spare)
 
     def add(self, name: str, **fields: Value) -> None:
-        if name not in ("REALM_READ", "REALM_WRITE") or name.lower() in self.header.recorded:
+        if _OPTIONAL_EVENTS.get(name, "call") in self.header.recorded:
             self.calls.append(call(name, **fields))
 
     def _take(self, count: int, alignment: int = 1) -> list[int]:
@@ -195,6 +202,8 @@ class Tour:
         x0: int = 0x5EC2E7_0010,
         raw: Record | None = None,
     ) -> int:
+        if not realm.recs:
+            self.add("REC_AUX_COUNT", rd=realm.rd)
         rec, *aux = self.delegated(1 + self.platform["auxCount"])
         params = {"runnable": runnable, "index": len(realm.recs), "auxCount": len(aux)}
         registers = map_of({n: hex(x0 + n) for n in range(8)})
@@ -211,10 +220,16 @@ class Tour:
         return rec
 
     def enter(
-        self, rec: int, words: Sequence[int] = (), raw: Record | None = None, **flags: bool
+        self,
+        rec: int,
+        words: Sequence[int] = (),
+        raw: Record | None = None,
+        traps: int = 0,
+        **flags: bool,
     ) -> None:
         entry = {"emulated": False, "inject": False, "reject": False, "gicValid": True} | flags
-        self.add("REC_ENTER", rec=rec, buffer=self.run, entry=entry, words=words, **_given(raw))
+        rest = _given(raw) | ({"flags": traps} if traps else {})
+        self.add("REC_ENTER", rec=rec, buffer=self.run, entry=entry, words=words, **rest)
 
     def ask(self, rec: int, base: int, top: int, ripas: str, *, consent: bool = False) -> None:
         self.add("IPA_STATE_SET", rec=rec, ipa=base, top=top, ripas=ripas, flags=int(consent))
