@@ -33,8 +33,11 @@ def test_each_argued_equivalent_is_a_mutant():
 
 
 def test_only_a_refused_log_is_a_kill():
-    """The second mutant changes logs too, but in bytes of a token, which the model leaves open."""
-    names = ["rmi_realm_destroy: vmid_release", "rsi_token_continue: rec->token_bytes_left -="]
+    """The second mutant changes logs too, but between two errors that are not ordered."""
+    names = [
+        "rmi_realm_destroy: vmid_release",
+        "init_ripas: top <= base -> top < base",
+    ]
     results = list(fates(chosen_mutants(None, 0, names), lambda _: None))
     assert [result.fate for result in results] == ["killed", "survived"]
     assert "REALM_CREATE" in results[0].reason

@@ -124,7 +124,7 @@ ClaimsObjection(digests, m, token, initial, claims) ==
     IN  IF "malformed" \in DOMAIN claims THEN "is malformed"
         ELSE IF Size("challenge") # 64 \/ Differs("challenge", token.challenge) THEN "has a wrong challenge"
         ELSE IF \/ Size("personalisation") # 64
-                \/ Differs("personalisation", [n \in 0..7 |-> Get(realm.config, ConfigPersonalisation + 8 * n, Zero).value])
+                \/ Differs("personalisation", TLCEval([n \in 0..7 |-> Get(realm.config, ConfigPersonalisation + 8 * n, Zero).value]))
         THEN "has a wrong personalisation value"
         ELSE IF claims["hash"] \in OtherHashes(realm.hash) THEN "names a wrong hash algorithm"
         ELSE IF Get(claims, "profile", "") \notin {"", "tag:arm.com,2023:realm#1.0.0"} THEN "names a wrong profile"

@@ -91,7 +91,9 @@ WipesAfter(wipes, m, call, outcome, registers) ==
 \* @type: Str => Bool;
 LooksLikeAnObject(word) ==
     /\ Bits(word, 0, 16) # Bits(word, 32, 16) \/ Bits(word, 16, 16) # Bits(word, 48, 16)
-    /\ Bits(word, 40, 24) = 0 \/ Bits(word, 32, 16) = 0 \/ IsMemory([AsPa(word) EXCEPT !.high = @ % 64])
+    /\ \/ Bits(word, 40, 24) = 0 \/ Bits(word, 32, 16) = 0 \/ IsMemory([AsPa(word) EXCEPT !.high = @ % 64])
+       \* A pointer, in either half of the RMM's address space.
+       \/ Bits(word, 48, 16) \in {0, 65535} /\ Bits(word, 0, 2) = 0
 
 \* For a read of which the model has zero. `secrets` are the Realms' words outside memory.
 \* @type: ($wipes, $machine, $call, Str, Set(Str)) => Bool;

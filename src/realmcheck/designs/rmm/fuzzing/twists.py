@@ -67,7 +67,9 @@ def twisted(script: Script, call: Call) -> Call:
         return replace(call, block=call.block | {name: words})
     if not arguments:
         return call
-    name = dice.pick([argument for argument in arguments if not argument[-1].isdigit()])
+    name = dice.pick(
+        [argument for argument in arguments if not argument[-1].isdigit()] or arguments
+    )
     word = _other(script, call, script.table.field_of(name), call.args.get(name, 0))
     return replace(call, args=call.args | {name: word})
 

@@ -117,7 +117,7 @@ class Tour:
         self.add("GRANULE_DELEGATE", granule=self.high_spare)
 
     def add(self, name: str, **fields: Value) -> None:
-        if _OPTIONAL_EVENTS.get(name, "call") in self.header.recorded:
+        if name not in _OPTIONAL_EVENTS or _OPTIONAL_EVENTS[name] in self.header.recorded:
             self.calls.append(call(name, **fields))
 
     def _take(self, count: int, alignment: int = 1) -> list[int]:
