@@ -7,4 +7,8 @@ OneOwner == OneOwnerApartFrom({})
 RefusalChangesNothing == ~refusalChanged
 
 WholePagesOnly == ~tookPartOfPage
+
+RipasAsAsked == "RIPAS" \notin unasked
+
+PowerAsAsked == "power" \notin unasked
 =============================================================================

@@ -26,7 +26,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 COMMAND = [sys.executable, "-m", "realmcheck"]
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(paths.PACKAGE.parent), "COLUMNS": "200"}
+# Only the tests of the hunt wait for the one that `check` adds.
+ENVIRONMENT = os.environ | {
+    "PYTHONPATH": str(paths.PACKAGE.parent),
+    "COLUMNS": "200",
+    "REALMCHECK_HUNT": "0",
+}
 
 
 @dataclass

@@ -3,6 +3,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ import tlc2.value.impl.Value;
  * ["in", state, operator]         the value of an operator in a state
  * ["lint"]                        the constructs that are unsound on some TLC
  * ["safeguards"]                  the names that the model gives to On
+ * ["sites", operator...]          where a fault can be seeded in them
  * </pre>
  *
  * These are for exploring, and number their states apart from those above:
@@ -115,6 +117,8 @@ public final class Stepper {
                 return Lint.findings(Dialect.rootModule(tool));
             case "safeguards":
                 return Safeguards.findings(Dialect.rootModule(tool));
+            case "sites":
+                return Sites.json(Dialect.rootModule(tool), Arrays.stream(request).skip(1).map(Stepper::text).collect(Collectors.toList()));
             case "starts":
                 return explorer.starts();
             case "adopt":

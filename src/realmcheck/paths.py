@@ -19,6 +19,7 @@ SHIPPED = PACKAGE / "shipped"
 PROJECT = SHIPPED if SHIPPED.is_dir() else PACKAGE.parents[1]
 MODELS = PROJECT / "models" / "tla"
 INVARIANTS = PROJECT / "invariants"
+STORED_ATTACKS = PROJECT / "traces" / "attacks"
 BRIDGE = PROJECT / "bridges" / "tlc"
 CONFORMANCE = PROJECT / "conformance"
 DEFAULT_OUT = Path("realmcheck-out")

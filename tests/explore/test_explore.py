@@ -58,7 +58,7 @@ def gate(session, turnstile, do):
 
 
 def stored(name):
-    return files.STORED_ATTACKS / f"{name}.itf.json"
+    return paths.STORED_ATTACKS / f"{name}.itf.json"
 
 
 def test_every_model_has_an_attack_here():
@@ -189,7 +189,7 @@ def test_another_process_restores_every_branch_and_the_position(cli, tmp_path):
 
 
 def test_a_saved_starvation_keeps_its_loop_and_its_violation(do, session, tmp_path):
-    stored = files.STORED_ATTACKS / "one_transfer_at_a_time-starves.itf.json"
+    stored = paths.STORED_ATTACKS / "one_transfer_at_a_time-starves.itf.json"
     files.load(session, stored, every_shipped())
     do("jump 0", f"save {tmp_path}/starves")
     saved, attack = read_trace(tmp_path / "starves.itf.json"), read_trace(stored)

@@ -20,9 +20,9 @@ from playwright.sync_api import expect
 
 from realmcheck.checking.run import Settings, run_row
 from realmcheck.design.catalogue import load_model, model_named
-from realmcheck.explore.files import STORED_ATTACKS
 from realmcheck.formats.itf import read_trace
 from realmcheck.formats.results import Consequence, Finding, Result
+from realmcheck.paths import STORED_ATTACKS
 from realmcheck.views.report import write_report
 
 # For a machine that is busy with the other tests.

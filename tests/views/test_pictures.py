@@ -1,9 +1,9 @@
 """A narrator or painter that no longer fits its model falls back to plain values, in silence."""
 
 from realmcheck.design.catalogue import model_named
-from realmcheck.explore.files import STORED_ATTACKS
 from realmcheck.formats.itf import read_trace
 from realmcheck.formats.results import Result
+from realmcheck.paths import STORED_ATTACKS
 from realmcheck.views import diagram, scenes
 from realmcheck.views.report import write_report
 from realmcheck.views.telling import Teller

@@ -76,6 +76,10 @@ Span(level) == Fanout ^ (IF level >= 1 THEN PageLevel - level ELSE -level)
 \* @type: ($ipa, Int) => Int;
 Index(ipa, level) == ((IF level >= 1 THEN ipa.page ELSE ipa.high) \div Span(level)) % Fanout
 
+\* Which of so many concatenated tables covers `ipa`. They may be more than a small table has entries.
+\* @type: ($ipa, Int, Int) => Int;
+RootIndex(ipa, level, roots) == ((IF level > 1 THEN ipa.page ELSE ipa.high) \div Span(level - 1)) % roots
+
 \* The start of the entry that covers `ipa`.
 \* @type: ($ipa, Int) => $ipa;
 Floor(ipa, level) ==

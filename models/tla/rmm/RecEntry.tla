@@ -10,8 +10,8 @@ EntryFailures(m, call) ==
         state == IF rec.rd \in DOMAIN m.realms THEN m.realms[rec.rd].state ELSE ""
         Rec(holds, name) == Fails(holds, name, "ERROR_REC", 0)
     IN  Fails(state = "NEW", "realm_new", "ERROR_REALM", 0)
-        \union Fails(state = "SYSTEM_OFF", "system_off", "ERROR_REALM", 1)
-        \union Rec(~rec.runnable, "rec_runnable")
+        \union Fails(state = "SYSTEM_OFF" /\ On("stay_off_after_system_off"), "system_off", "ERROR_REALM", 1)
+        \union Rec(~rec.runnable /\ On("enter_only_runnable"), "rec_runnable")
         \union Rec(call.entry.emulated /\ rec.abort.kind # "emulatable", "rec_mmio")
         \union Rec(rec.pending.name \in {"CPU_ON", "AFFINITY_INFO"}, "rec_psci")
         \union Rec(~call.entry.gicValid, "rec_gicv3")

@@ -2,19 +2,22 @@
 (* RMM 1.0 with each command as one step. The Host, the Secure world and all  *)
 (* Realms do whatever they can, in any order; the Host has a free CPU even    *)
 (* while RECs run.                                                            *)
-EXTENDS RmmState
+EXTENDS RmmState, Wishes
 
 VARIABLES
     \* History: whether a refused call has ever changed the machine,
     \* @type: Bool;
     refusalChanged,
-    \* and whether a command has ever succeeded on part of a page.
+    \* whether a command has ever succeeded on part of a page,
     \* @type: Bool;
-    tookPartOfPage
+    tookPartOfPage,
+    \* and what has ever changed about a Realm without its wish.
+    \* @type: Set(Str);
+    unasked
 
-vars == <<machine, script, promises, refusalChanged, tookPartOfPage>>
+vars == <<machine, script, promises, refusalChanged, tookPartOfPage, unasked>>
 
-Init == StateInit /\ refusalChanged = FALSE /\ tookPartOfPage = FALSE
+Init == StateInit /\ refusalChanged = FALSE /\ tookPartOfPage = FALSE /\ unasked = {}
 
 \* @type: $call => Bool;
 NamesPartOfPage(call) ==
@@ -25,6 +28,7 @@ NamesPartOfPage(call) ==
 Step(call, outcome) ==
     /\ refusalChanged' = (refusalChanged \/ (outcome.failed # {} /\ outcome.next # machine))
     /\ tookPartOfPage' = (tookPartOfPage \/ (outcome.failed = {} /\ NamesPartOfPage(call)))
+    /\ unasked' = unasked \union ChangedUnasked(machine, call, outcome.next, Pages)
     /\ IF script # <<>> THEN Scripted(call, outcome)
        ELSE UNCHANGED script /\ Apply(call, outcome) /\ Announce(Label(call, outcome))
 

@@ -1,6 +1,6 @@
 ----------------------------- MODULE SmallMachine -----------------------------
-(* The bounds that the searches of the RMM share: two-entry tables, one root  *)
-(* per Realm, and the prepared states that searches start from.                *)
+(* The bounds that the searches of the RMM share: two-entry tables, and the  *)
+(* prepared states that searches start from.                                   *)
 EXTENDS HonestCalls
 
 CONSTANTS
@@ -75,8 +75,11 @@ SmallLevels == (RootLevel..PageLevel) \union IfMalformed({RootLevel - 1, PageLev
 \* @type: Int => $realmParams;
 Params(vmid) == [NoCall.realmParams EXCEPT !.ipaBits = IpaBits, !.level = RootLevel, !.vmid = vmid]
 
+\* Every table of the last level is a root.
+Concatenated(vmid) == [Params(vmid) EXCEPT !.level = PageLevel, !.roots = PageCount \div 2]
+
 SmallRealmParams ==
-    {Params(vmid) : vmid \in 0..(Vmids - 1)}
+    {Params(vmid) : vmid \in 0..(Vmids - 1)} \union When("concatenated" \in From, Concatenated(0))
     \union IfMalformed({Params(Vmids), [Params(0) EXCEPT !.hash = 2],
                         [Params(0) EXCEPT !.sve = TRUE], [Params(0) EXCEPT !.roots = 2]})
 
@@ -148,6 +151,19 @@ Sharing(table) ==
     <<Delegate(table), CreateTable(VictimRd, table, ipa, PageLevel),
       [OnEntry("RTT_MAP_UNPROTECTED", VictimRd, ipa, PageLevel) EXCEPT !.descriptor = Shared(Buffer)]>>
 
+\* So that a mix-up of a Realm's own pages shows.
+\* @type: (Int, $ipa) => $call;
+WriteOtherSecret(rec, ipa) == [WriteSecret(rec, ipa) EXCEPT !.word = [@ EXCEPT !.value = "0x5ec2e8"]]
+
+\* A secret under each of the two protected roots. This needs Numbered, RootLevel = 1 and AuxCount = 0.
+UnderTwoRoots ==
+    LET rd == G(2)
+        rec == G(3)
+    IN  Sequence(8, LAMBDA n : Delegate(G(n + 1)))
+        \o <<CreateRealm(rd, G(4), Concatenated(0), Buffer), CreateRec(rd, rec, rec, 0, Buffer),
+             CreateData(rd, G(8), Page(0), Buffer), CreateData(rd, G(9), Page(2), Buffer), OnRd("REALM_ACTIVATE", rd),
+             Enter(rec, Buffer), WriteSecret(rec, Page(0)), WriteOtherSecret(rec, Page(2))>>
+
 \* Each prepared state: its script, and the first place that it leaves unused.
 \* @type: Str => { calls: Seq($call), free: Int };
 Preparation(name) ==
@@ -156,6 +172,7 @@ Preparation(name) ==
         extra == G(Neighbour)
         running == Built \o Started(Victim)
         \* @type: Seq($call);
+        twoPages == Built \o <<Delegate(extra), CreateData(VictimRd, extra, Page(1), Buffer)>> \o Started(Victim)
         asking == <<AskRipas(VictimRec, Page(0), Page(2), "RAM", 0)>>
     IN
     CASE name = "reset" -> Prepared(<<>>, 2)
@@ -177,9 +194,9 @@ Preparation(name) ==
       [] name = "calling" ->
             Prepared(running \o <<[ByRealm("HOST_CALL", VictimRec) EXCEPT !.ipa = Page(0)]>>, Neighbour)
       [] name = "sharing" -> Prepared(running \o Sharing(extra), Neighbour + 1)
-      [] name = "two-pages" ->
-            Prepared(Built \o <<Delegate(extra), CreateData(VictimRd, extra, Page(1), Buffer)>> \o Started(Victim),
-                     Neighbour + 1)
+      [] name = "two-pages" -> Prepared(twoPages, Neighbour + 1)
+      [] name = "two-secrets" -> Prepared(Append(twoPages, WriteOtherSecret(VictimRec, Page(1))), Neighbour + 1)
+      [] name = "concatenated" -> Prepared(UnderTwoRoots, 10)
       [] name = "two-recs" -> Prepared(Built \o SecondRec(extra) \o Started(Victim), Neighbour + 1)
       [] name = "waking" ->
             Prepared(Built \o SecondRec(extra) \o Started(Victim)

@@ -107,7 +107,7 @@ Visit(tables, granule, level, ipa) ==
 \* @type: (Int -> $table, $stage2, $ipa, Int) => $walk;
 Walk(tables, stage2, ipa, level) ==
     LET root == IF stage2.roots = 1 THEN stage2.root
-                ELSE Following(stage2.root, Index(ipa, stage2.level - 1))
+                ELSE Following(stage2.root, RootIndex(ipa, stage2.level, stage2.roots))
         \* @type: $walk => $walk;
         Down(walk) == IF walk.level < level /\ walk.entry.hipas = "TABLE"
                       THEN Visit(tables, walk.entry.granule, walk.level + 1, ipa) ELSE walk

@@ -57,7 +57,7 @@ class Cluster:
         while not (threads := self._threads()):
             time.sleep(0.2)
         # Twice over, so that a worker that joins later finds work waiting.
-        self.width = 2 * threads
+        self.width, self.at_once = 2 * threads, threads
 
     def _threads(self) -> int:
         """Raises Undecided once there has been none for too long."""
@@ -73,9 +73,8 @@ class Cluster:
             return self._local.run(job, progress)
         portable: Portable[T] = job
         sent = parcel.packed(portable)
-        progress("on the cluster")
         try:
-            returned = self._performed(sent)
+            returned = self._performed(sent, progress)
         except Undecided as error:
             return portable.failed(str(error))
         except _dask().KilledWorker:
@@ -85,10 +84,11 @@ class Cluster:
             return portable.failed(f"the cluster failed: {type(error).__name__}: {cause}")
         return parcel.unpacked(returned, portable)
 
-    def _performed(self, sent: parcel.Parcel) -> parcel.Parcel:
+    def _performed(self, sent: parcel.Parcel, progress: Progress) -> parcel.Parcel:
         future = self._client.submit(_on_worker, sent, self._edition, pure=False)
         try:
             while not self._stopping.is_set():
+                progress("on the cluster")
                 if self._client.status != "running":
                     raise Undecided("the connection to the cluster's scheduler was lost")
                 try:

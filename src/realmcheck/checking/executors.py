@@ -40,6 +40,8 @@ class Executor(Protocol):
     # How many threads may call `run` at once, and how many cores a job that is alone may use.
     width: int
     cores: int
+    # How many jobs then make progress.
+    at_once: int
 
     def run(self, job: Callable[[Progress], T], progress: Progress) -> T: ...
 
@@ -53,7 +55,7 @@ class LocalPool:
         self.cores = machine.cores()
         memory = machine.memory()
         fitting = MAX_JOBS if memory is None else memory // tlc.memory_needed(brief=brief)
-        self.width = max(1, min(self.cores, fitting))
+        self.width = self.at_once = max(1, min(self.cores, fitting))
         self._room = threading.Semaphore(self.width)
 
     def run(self, job: Callable[[Progress], T], progress: Progress) -> T:

@@ -123,13 +123,7 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
     result.engine = search.engine
     result.distinct_states = search.distinct_states
     if search.violated:
-        result.verdict = "violated"
-        result.invariant = search.violated
-        result.unmet = search.unmet
-        result.steps = len(search.counterexample) - 1
-        result.counterexample = _counterexample(row, search)
-        folder = out / ("attacks" if row.is_attack and not row.altered else "counterexamples")
-        result.trace = write_trace(result.counterexample, folder)
+        note_violation(result, row, search, out)
         result.seed = walks.seed if (walks := simulation.walks_of(row)) else None
     elif search.simulated and not search.doubt:
         simulation.note_walks(result, row, search)
@@ -140,6 +134,16 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
         result.obligations = list(search.obligations) or None
     if result.verdict == result.expected:
         _compare_with_pins(result, row)
+
+
+def note_violation(result: Result, row: Row, search: Search, out: Path) -> None:
+    result.verdict = "violated"
+    result.invariant = search.violated
+    result.unmet = search.unmet
+    result.steps = len(search.counterexample) - 1
+    result.counterexample = _counterexample(row, search)
+    folder = out / ("attacks" if row.is_attack and not row.altered else "counterexamples")
+    result.trace = write_trace(result.counterexample, folder)
 
 
 def _vacuity(row: Row, search: Search) -> str | None:

@@ -33,12 +33,15 @@ def run_jobs(
     jobs: Sequence[tuple[str, Callable[[Progress], T]]],
     watcher: Watcher = unwatched,
     executor: Executor | None = None,
+    *,
+    directly: bool = False,
 ) -> list[T]:
+    """Jobs that hand their work to the executor themselves are run `directly`."""
     chosen = executor or LocalPool()
 
     def watched(name: str, job: Callable[[Progress], T]) -> T:
         with watcher(name, len(jobs)) as progress:
-            return chosen.run(job, progress)
+            return job(progress) if directly else chosen.run(job, progress)
 
     with ThreadPoolExecutor(chosen.width) as pool:
         futures = [pool.submit(watched, name, job) for name, job in jobs]
@@ -56,7 +59,7 @@ def _results_of(row: Row, settings: Settings, progress: Progress) -> list[Result
     return [run_row(row, settings, progress)]
 
 
-def _own_files(row: Row) -> list[Path]:
+def own_files(row: Row) -> list[Path]:
     """A user's modules and manifests, and any Java that overrides their operators."""
     files = (file for folder in row.model.own_folders for file in paths.files_under(folder))
     return [file for file in files if file.suffix in (".tla", ".class", ".toml")]
@@ -66,7 +69,7 @@ def _job_of(row: Row, settings: Settings) -> tuple[str, Job]:
     name = f"{row.name} (seed {walks.seed})" if (walks := simulation.walks_of(row)) else row.name
     work = functools.partial(_results_of, row, settings)
     return name, Portable(
-        work, lambda why: [undecided_result(row, why)], _own_files(row), settings.out
+        work, lambda why: [undecided_result(row, why)], own_files(row), settings.out
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from realmcheck.checking.hunting.grounds import Quarry
 from realmcheck.design.catalogue import (
     Model,
     Row,
@@ -10,10 +11,11 @@ from realmcheck.design.catalogue import (
     shipped_models,
     shipped_proofs,
 )
+from realmcheck.engines.tla.modules import is_shipped
 from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.manifests.schema import Check
 from realmcheck.formats.manifests.table import Tier
-from realmcheck.formats.results import Result
+from realmcheck.formats.results import Result, exit_status
 
 
 def models_named(names: Sequence[str]) -> list[Model]:
@@ -85,6 +87,38 @@ def attack_rows(names: Sequence[str], without: Sequence[str]) -> list[Row]:
     if not rows:
         raise BadInput(f"{', '.join(names)} has no safeguards to switch off")
     return rows
+
+
+def quarries(
+    names: Sequence[str], without: Sequence[str], settings: Sequence[str] = ()
+) -> list[Quarry]:
+    """With no names, the project's models that have what is to be changed."""
+    models = models_named(names)
+    bounds = dict(map(_setting, settings))
+    _require_known("bound", bounds, (name for m in models for name in m.manifest.bounds))
+    _require_known("safeguard", without, (name for m in models for name in m.manifest.safeguards))
+    chosen = [Quarry(m, [s for s in without if s in m.manifest.safeguards], bounds) for m in models]
+    return [each for each in chosen if names or each.without or not without]
+
+
+def quarries_behind(
+    names: Sequence[str], results: Sequence[Result], without: Sequence[str], settings: Sequence[str]
+) -> list[Quarry]:
+    """A user's models whose checks say that they hold. Those checks may all be too shallow."""
+    bounds = dict(map(_setting, settings))
+    chosen = []
+    for model in map(model_or_row, dict.fromkeys(names)):
+        if isinstance(model, Model) and not is_shipped(model.file):
+            own = [result for result in results if result.manifest == model.file]
+            quarry = Quarry(
+                model,
+                [name for name in without if name in model.manifest.safeguards],
+                {k: v for k, v in bounds.items() if k not in model.manifest.limits},
+                spares_known=True,
+            )
+            has_passed = any(r.verdict == "holds" for r in own) and not exit_status(own)
+            chosen += [quarry] if has_passed and quarry.can_fail else []
+    return chosen
 
 
 def _attacks_on(model: Model, safeguard: str) -> list[Row]:

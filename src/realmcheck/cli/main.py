@@ -8,6 +8,7 @@ import typer
 
 from realmcheck.arch import campaign as arch_campaign
 from realmcheck.checking import proofs, selection
+from realmcheck.checking.hunting import campaign as hunting
 from realmcheck.checking.run import Engine, Settings
 from realmcheck.checking.schedule import run_rows
 from realmcheck.cli import arch
@@ -17,10 +18,22 @@ from realmcheck.cli.explore import explore
 from realmcheck.cli.findings import findings
 from realmcheck.cli.firmware import generate, replay, validate
 from realmcheck.cli.fuzz import fuzz
+from realmcheck.cli.hunt import MOST_SECONDS, hunt, hunts
 from realmcheck.cli.mutate import mutate
 from realmcheck.cli.new import new
-from realmcheck.cli.options import Json, Models, Out, Scheduler, TierOption, Timeout, Without
+from realmcheck.cli.options import (
+    Changes,
+    Checks,
+    Json,
+    Models,
+    Out,
+    Scheduler,
+    TierOption,
+    Timeout,
+    Without,
+)
 from realmcheck.cli.output import console, errors_reported, finish, finish_json, require_writable
+from realmcheck.cli.repin import repin
 from realmcheck.design.catalogue import shipped_models, shipped_proofs
 from realmcheck.design.port import Buildable
 from realmcheck.errors import BadInput, Undecided
@@ -62,12 +75,15 @@ def verify(
             for t in targets
             if t.name not in {result.name for result in unfetched}
         ]
+        plan = hunting.Plan(out, hunting.SECONDS.get(tier, 0))
+        quarries = selection.quarries([], []) if plan.seconds else []
+        brief_hunts = [hunting.job_of(quarry, plan) for quarry in quarries]
         with Activity() as activity:
             results = run_rows(
                 rows,
                 Settings(out, timeout=timeout, scheduler=scheduler),
                 activity.watch,
-                [*replays, ("sail", arch_campaign.verify)],
+                [*replays, ("sail", arch_campaign.verify), *brief_hunts],
             )
         results += [*unfetched, *not_run]
         _report(results, f"verify, {tier} tier", out)
@@ -112,13 +128,8 @@ def list_all(models: Models = None, as_json: Json = False) -> None:
 
 @app.command()
 def check(
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[NAME|DIR]...", help="Checks, models, or folders."),
-    ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="K=V", help="Change a bound.")
-    ] = None,
+    names: Checks = None,
+    settings: Changes = None,
     without: Without = None,
     engine: Annotated[Engine, typer.Option(help="The model checker.")] = "tlc",
     length: Annotated[
@@ -130,6 +141,17 @@ def check(
     timeout: Timeout = None,
     scheduler: Scheduler = None,
     types: Annotated[bool, typer.Option("--types", help="Only have Apalache check types.")] = False,
+    hunting_seconds: Annotated[
+        float,
+        typer.Option(
+            "--hunt",
+            metavar="SECONDS",
+            min=0,
+            max=MOST_SECONDS,
+            envvar="REALMCHECK_HUNT",
+            help="How long to hunt in a folder whose checks pass.",
+        ),
+    ] = 15,
 ) -> None:
     """Model-check. With --set or --without, a model stands for its most apt check."""
     with errors_reported(as_json):
@@ -148,6 +170,11 @@ def check(
                 out, engine, length or Settings.length, timeout=timeout, scheduler=scheduler
             )
             results = run_rows(rows, chosen, activity.watch)
+        if hunting_seconds and engine == "tlc":
+            quarries = selection.quarries_behind(
+                names or [], results, without or [], settings or []
+            )
+            results += hunts(quarries, hunting.Plan(out, hunting_seconds), scheduler)
         results += selection.unchecked_in(names or [])
         finish(results, as_json, every_story=len(rows) == 1, detail=True)
 
@@ -171,7 +198,20 @@ def attack(
         finish(results, as_json, every_story=True)
 
 
-for command in (findings, generate, replay, fuzz, validate, explore, mutate, new, bench, doctor):
+for command in (
+    hunt,
+    findings,
+    generate,
+    replay,
+    fuzz,
+    validate,
+    explore,
+    mutate,
+    repin,
+    new,
+    bench,
+    doctor,
+):
     app.command()(command)
 app.add_typer(arch.app, name="arch")
 

@@ -1,13 +1,20 @@
-"""Measures the generated suites by the mutants of the reference firmware that they kill."""
+"""Measures the suites by the mutants of the reference firmware that they kill, or else a model."""
 
+import textwrap
+import threading
 from collections import Counter
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import Json, Out
+from realmcheck.checking.mutating import trials
+from realmcheck.cli.hunt import MOST_SECONDS
+from realmcheck.cli.options import Json, Out, TierOption
 from realmcheck.cli.output import console, errors_reported, finish_json, require_writable
+from realmcheck.design.catalogue import model_named, shipped_models
 from realmcheck.errors import Undecided
+from realmcheck.formats.manifests.reading import FILE_NAME
 from realmcheck.formats.output import Kind
 from realmcheck.paths import DEFAULT_OUT
 from realmcheck.testing.mutation.score import Fate, chosen_mutants, fates
@@ -30,10 +37,34 @@ def figures_of(results: list[Fate]) -> dict[str, float]:
     }
 
 
+def _figures_of_model(results: list[trials.Fate]) -> dict[str, float]:
+    counts = Counter(result.fate for result in results)
+    if not (judged := counts["killed"] + counts["survived"]):
+        raise Undecided("no mutant chosen leaves a model that runs, so there is no score")
+    return {
+        "mutants": len(results),
+        "parsed": len(results) - counts["does not parse"],
+        **{fate: counts[fate] for fate in ("killed", "stopped", "survived")},
+        "killed_by_checks": sum(bool(result.checks) for result in results),
+        "killed_by_hunt": sum(bool(result.hunt) for result in results),
+        "percent_killed": round(100 * counts["killed"] / judged, 1),
+    }
+
+
+def _is_model(name: str) -> bool:
+    is_path = name.endswith(".toml") or (Path(name) / FILE_NAME).is_file()
+    return (
+        name in shipped_models() or (bool(name) and is_path) or name.startswith(("./", "../", "/"))
+    )
+
+
 def mutate(
     patterns: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEXT]...", help="Only mutants with this in their name."),
+        typer.Argument(
+            metavar="[MODEL|DIR] [TEXT]...",
+            help="A model, in place of the firmware; only mutants with TEXT in their name.",
+        ),
     ] = None,
     sample: Annotated[int | None, typer.Option(min=1, help="So many, chosen at random.")] = None,
     seed: Annotated[int, typer.Option(help="Of the sample.")] = 0,
@@ -42,28 +73,49 @@ def mutate(
         float,
         typer.Option(min=0, max=100, help="Exit 1 below this percentage of those not equivalent."),
     ] = 95,
+    seconds: Annotated[
+        float, typer.Option(min=0.1, max=MOST_SECONDS, help="The hunt for each of a model's.")
+    ] = 20,
+    tier: TierOption = "quick",
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
 ) -> None:
-    """Seed faults in the reference firmware, and count those that the generated suites catch."""
+    """Seed faults in the reference firmware or in a model, and count those that are caught."""
     with errors_reported(as_json):
-        mutants = chosen_mutants(sample, seed, patterns or [], skip)
+        first, *rest = patterns or [""]
         require_writable(out)
-        results = []
         _FATES.require_room(saved := out / "mutants.jsonl")
-        with Activity() as activity, activity.watch("mutate") as progress:
-            for result in fates(mutants, progress):
-                results.append(result)
+        results: list[Fate | trials.Fate] = []
+        saving = threading.Lock()
+
+        def save(fate: Fate | trials.Fate) -> None:
+            with saving:
+                results.append(fate)
                 _FATES.write(saved, "".join(f"{each.model_dump_json()}\n" for each in results))
-        figures = figures_of(results)
+
+        if _is_model(first):
+            model, effort = model_named(first), trials.Effort(tier, seconds, seed)
+            faults = trials.chosen_faults(model, sample, seed, rest, skip)
+            with Activity() as activity:
+                of_model = trials.fates(model, faults, effort, activity.watch, save)
+            results[:], figures = of_model, _figures_of_model(of_model)
+        else:
+            mutants, of_firmware = chosen_mutants(sample, seed, patterns or [], skip), []
+            with Activity() as activity, activity.watch("mutate") as progress:
+                for fate in fates(mutants, progress):
+                    of_firmware.append(fate)
+                    save(fate)
+            figures = figures_of(of_firmware)
         status = int(100 * figures["killed"] < at_least * (figures["killed"] + figures["survived"]))
         if as_json:
             finish_json(
                 status, figures=figures, mutants=[result.model_dump() for result in results]
             )
         for result in results:
-            if result.fate == "survived":
-                console().print(f"survived  {result.mutant} (line {result.line})")
+            if result.fate in ("survived", "stopped"):
+                console().print(f"{result.fate:10}{result.mutant} (line {result.line})")
+            if result.fate == "stopped":
+                console().print(textwrap.indent(textwrap.shorten(result.reason, 200), " " * 10))
         for name, figure in figures.items():
             console().print(f"{name.replace('_', ' '):28}{figure:,}")
         raise typer.Exit(status)

@@ -21,6 +21,10 @@ Models = Annotated[
 Without = Annotated[
     list[str] | None, typer.Option(metavar="SAFEGUARD", help="Switch a safeguard off.")
 ]
+Checks = Annotated[
+    list[str] | None, typer.Argument(metavar="[NAME|DIR]...", help="Checks, models, or folders.")
+]
+Changes = Annotated[list[str] | None, typer.Option("--set", metavar="K=V", help="Change a bound.")]
 TargetOption = Annotated[
     str | None,
     typer.Option(

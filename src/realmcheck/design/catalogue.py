@@ -23,6 +23,8 @@ class Model:
     file: Path
     manifest: Manifest
     base: "Model | None" = None
+    # A folder whose edited copies stand for its modules.
+    overlay: Path | None = None
 
     @property
     def folder(self) -> Path:
@@ -44,7 +46,8 @@ class Model:
     @property
     def library(self) -> Library:
         is_closed = all(each.manifest.uses is not None for each in self.lineage)
-        return Library(tuple(_folders_of(self.file, self.manifest, {})), is_closed)
+        first = {self.overlay: None} if self.overlay else {}
+        return Library(tuple(_folders_of(self.file, self.manifest, first)), is_closed)
 
     @property
     def own_folders(self) -> list[Path]:

@@ -22,7 +22,6 @@ from realmcheck.formats.output import Kind
 from realmcheck.testing.suites import shipped_suites
 from realmcheck.views.diagram import Diagram
 
-STORED_ATTACKS = paths.PROJECT / "traces" / "attacks"
 _DIAGRAM = Kind("a diagram", r'<svg[^>]* aria-label="The steps of ')
 
 
@@ -136,7 +135,7 @@ def open_attack(
     rows = {row.name: row for row in attacks_of(model)}
     if name not in rows:
         raise BadInput(not_among("attack", name, rows))
-    row, file = rows[name], STORED_ATTACKS / (name + itf.SUFFIX)
+    row, file = rows[name], paths.STORED_ATTACKS / (name + itf.SUFFIX)
     if row.model in shipped_models().values() and file.is_file():
         load(session, file, [model])
     else:

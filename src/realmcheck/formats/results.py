@@ -66,13 +66,17 @@ class Result(BaseModel):
     invariant: str | None = None
     steps: int | None = None
     trace: Path | None = None
-    # Of a search that was cut short: the steps to its deepest state.
+    # Of a hunt, or a search that was cut short: the steps to its deepest state.
     depth: int | None = None
     # Of random walks: how many were made, and the seed that found a violation.
     walks: int | None = None
     seed: int | None = None
     # True if all of them were made, and found nothing. That is as expected, yet decides nothing.
     sampled: bool | None = None
+    # Of a hunt: the states that it saw, and the actions and branches (FILE:LINE) never taken.
+    states: int | None = None
+    unreached_actions: list[str] | None = None
+    unreached_branches: list[str] | None = None
     # Of a proof by induction: its obligations if all are met, or else one that is not.
     obligations: list[str] | None = None
     unmet: str | None = None

@@ -17,6 +17,7 @@ class Comparison:
     unit: str = "s"
     # The target for their ratio.
     at_most: float | None = None
+    at_least: float | None = None
 
 
 COMPARISONS = [
@@ -30,6 +31,13 @@ COMPARISONS = [
     Comparison("Validate 10x: time", "seconds_10x", "1x", "seconds", at_most=12),
     Comparison("Validate 10x: memory", "megabytes_10x", "1x", "megabytes", "MB"),
     Comparison("Explorer's step, p95", "step_p95_ms", "the limit", "step_limit_ms", "ms", 1),
+    Comparison(
+        "Blind recall", "hunt_found", "all safeguards", "safeguards", "flaws", at_least=0.95
+    ),
+    Comparison(
+        "The same, of a sample", "compared_hunt_found", "TLC", "compared_tlc_found", "flaws"
+    ),
+    Comparison("", "compared_hunt_found", "random walks", "compared_walks_found", "flaws"),
 ]
 
 
@@ -39,7 +47,9 @@ def print_figures(console: Console, figures: dict[str, float]) -> None:
     for row in (row for row in COMPARISONS if row.figure in figures):
         figure, baseline = figures[row.figure], figures[row.baseline]
         ratio = figure / baseline if baseline > 0 else float("inf")
-        target = row.at_most and f"{row.at_most:g}: {'met' if ratio <= row.at_most else 'MISSED'}"
+        bound = row.at_most or row.at_least
+        is_met = (row.at_least or 0) <= ratio <= (row.at_most or float("inf"))
+        target = bound and f"{bound:g}: {'met' if is_met else 'MISSED'}"
         beside = f"{baseline:,} {row.unit}, {row.against}"
         table.add_row(row.title, f"{figure:,} {row.unit}", beside, f"{ratio:.2f}", target or "")
         shown |= {row.figure, row.baseline}

@@ -15,6 +15,8 @@ from realmcheck.views import arch_figures, story
 
 _COLOURS = {0: "green", 1: "red", 2: "red", 3: "yellow"}
 _LONGEST_LIST_SHOWN = 5
+# In characters. The JSON has them all.
+_MOST_UNREACHED = 600
 
 
 def print_results(
@@ -82,7 +84,10 @@ def figures_of(result: Result) -> str:
         after = f"{set_up} steps of set-up and {steps} more" if set_up else f"{steps} steps"
         parts.append(f"{result.invariant} fails after {after}")
     if result.seed is not None and result.invariant:
-        parts.append(f"on a random walk of seed {result.seed}")
+        way = "on a random walk of" if result.states is None else "found with"
+        parts.append(f"{way} seed {result.seed}")
+    if result.states and result.sampled:
+        parts.append(f"{result.states:,} states, up to {result.depth} steps deep")
     if result.divergences:
         count, known = len(result.divergences), sum(bool(d.known) for d in result.divergences)
         parts.append(f"{count} cause{'s' * (count > 1)}" + (f" ({known} known)" if known else ""))
@@ -121,6 +126,13 @@ def notes_of(result: Result, detail: bool) -> list[str]:
         notes.append(textwrap.fill(f"coverage lost: {', '.join(result.coverage_lost)}", 90))
     if result.expected and result.verdict not in (result.expected, "undecided"):
         notes.append(f"the manifest expects: {result.expected}")
+    for kind, names in (
+        ("actions", result.unreached_actions),
+        ("branches", result.unreached_branches),
+    ):
+        if names:
+            listed = textwrap.shorten(", ".join(names), _MOST_UNREACHED, placeholder=" ...")
+            notes.append(textwrap.fill(f"{kind} never taken ({len(names)}): {listed}", 90))
     if result.not_offered:
         notes.append(
             f"outside this verdict, since the header lacks it: {', '.join(result.not_offered)}"

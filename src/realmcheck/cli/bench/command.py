@@ -16,6 +16,8 @@ import typer
 from realmcheck import paths
 from realmcheck.cli.bench.checks import measure_check, measure_pool
 from realmcheck.cli.bench.explore import measure_steps
+from realmcheck.cli.bench.recall import measure_recall
+from realmcheck.cli.hunt import MOST_SECONDS
 from realmcheck.cli.options import Json
 from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.engines import processes
@@ -126,8 +128,17 @@ def bench(
     events: Annotated[int, typer.Option(min=100, help="The length of the shorter log.")] = 25_000,
     as_json: Json = False,
     only: Annotated[
-        Literal["check", "pool", "suite", "validate", "explore"] | None,
-        typer.Option(help="Run one benchmark alone."),
+        Literal["check", "pool", "suite", "validate", "explore", "hunt"] | None,
+        typer.Option(help="Run one benchmark alone. `hunt` runs only so."),
+    ] = None,
+    seconds: Annotated[
+        float, typer.Option(min=1, max=MOST_SECONDS, help="For `hunt`: the time for each flaw.")
+    ] = 120,
+    compared: Annotated[
+        int, typer.Option(min=0, help="For `hunt`: how many flaws TLC and random walks get too.")
+    ] = 12,
+    model: Annotated[
+        list[str] | None, typer.Option(metavar="MODEL|DIR", help="For `hunt`: only this one.")
     ] = None,
 ) -> None:
     """Measure speed, each figure beside its baseline from the same run. It takes minutes."""
@@ -139,10 +150,16 @@ def bench(
         "explore": measure_steps,
     }
     figures: dict[str, float] = {}
+    finds: dict[str, float | None] = {}
     with errors_reported(as_json):
         with Activity() as activity, activity.watch("bench") as progress:
-            for name in [only] if only else benchmarks:
-                figures |= benchmarks[name](progress)
+            if only == "hunt":
+                figures, finds = measure_recall(progress, seconds, compared, model or [])
+            else:
+                for name in [only] if only else benchmarks:
+                    figures |= benchmarks[name](progress)
         if as_json:
-            finish_json(0, figures=figures)
+            finish_json(0, (), figures=figures, **({"finds": finds} if finds else {}))
         print_figures(console(), figures)
+        for name in (name for name, taken in finds.items() if taken is None):
+            console().print(f"missed  {name}")

@@ -46,7 +46,8 @@ class Instance:
     @property
     def own_modules_option(self) -> str:
         """Tells Symmetry.java which modules are a user's."""
-        return f"-Drealmcheck.own={','.join(file.stem for file in self.library.own_files)}"
+        names = dict.fromkeys(file.stem for file in self.library.own_files)
+        return f"-Drealmcheck.own={','.join(names)}"
 
     @property
     def temporal(self) -> str | None:

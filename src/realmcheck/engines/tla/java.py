@@ -81,7 +81,8 @@ def _dialect(jar: Path) -> str:
 
 def bridge() -> Path:
     jar = tlc_jar()
-    sources = [*paths.BRIDGE.glob("*.java"), *paths.BRIDGE.glob(f"{_dialect(jar)}/**/*.java")]
+    folders = ".", "closures", "hunt", f"{_dialect(jar)}/**"
+    sources = [file for folder in folders for file in paths.BRIDGE.glob(f"{folder}/*.java")]
 
     def compile_into(folder: Path) -> None:
         classes = folder / "classes"

@@ -67,6 +67,10 @@ class Stepper:
     def safeguards(self) -> list[Record]:
         return list(self._ask("safeguards"))
 
+    def sites(self, operators: Collection[str]) -> list[Record]:
+        """Where a fault can be seeded in these operators, and in all that they use."""
+        return list(self._ask("sites", *operators))
+
     def starts(self) -> list[tuple[int, Step]]:
         """The initial states, numbered for `moves` and the methods that follow it."""
         return _numbered(self._ask("starts"))

@@ -20,6 +20,10 @@ def inconsistencies(manifest: Manifest) -> Iterator[tuple[Place, str]]:
         for key, cause in _check_problems(manifest, check, earlier):
             yield (*place, key), f"check {check.name}: {cause}"
         earlier.append(check)
+    for index, ground in enumerate(manifest.hunts):
+        for constant, value in ground.bounds.items():
+            if problem := bound_problem(manifest, constant, value):
+                yield ("hunts", index, "bounds"), problem
     if manifest.contract and not manifest.extends:
         yield ("contract",), "a [contract] replaces operators of the model that `extends` names"
     for name, value in manifest.judge.bounds.items() if manifest.judge else ():

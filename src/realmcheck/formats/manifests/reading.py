@@ -19,7 +19,7 @@ FILE_NAME = "manifest.toml"
 _INHERITED = (
     *("unsaved", "deadlock", "assumptions", "actions", "issued"),
     *("bind", "names", "bounds", "invariants", "contract", "commands", "picture"),
-    *("allowances", "allowance_sets"),
+    *("allowances", "allowance_sets", "limits"),
 )
 _MERGED = ("judge", "wording")
 # These would lack any new variable, but a contract keeps its state in the base's.

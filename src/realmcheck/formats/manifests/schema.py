@@ -94,6 +94,13 @@ class Check(Table):
     benchmark: Literal["check", "pool", "explore"] | None = None
 
 
+class Ground(Table):
+    """Bounds for `hunt`: wide ones, made for no flaw in particular."""
+
+    about: str = ""
+    bounds: dict[Identifier, Bound] = {}
+
+
 class Finding(Table):
     """A question about a design. Its verdict is that of its checks."""
 
@@ -135,6 +142,11 @@ class Manifest(Table):
     invariants: Annotated[dict[Identifier, Invariant], Field(min_length=1)]
     safeguards: dict[Name, str] = {}
     checks: Annotated[list[Check], Field(min_length=1)]
+    hunts: list[Ground] = []
+    # The bounds that only limit the length of a behaviour. `hunt` lifts them.
+    limits: list[Identifier] = ["Depth"]
+    # Its modules that bound a search or make the attacker's moves. `mutate` leaves them alone.
+    harness: list[Identifier] = []
     findings: list[Finding] = []
     induction: Induction | None = None
     # The model that stands for this one's proofs under `--engine apalache`.

@@ -1,0 +1,147 @@
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.StringJoiner;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import tla2sany.semantic.ModuleNode;
+import tla2sany.semantic.OpApplNode;
+import tla2sany.semantic.SemanticNode;
+import tlc2.tool.ITool;
+
+/** One seeded search of a model under each of its sets of bounds. The time decides only where it stops. */
+final class Hunt {
+    private static final long REPORT_EVERY = 500;
+    /** How long a failure of the bookkeeping is followed, in the hope of one that somebody can observe. */
+    private static final long CALLS_FOR_A_SUSPECT = 400_000_000;
+    private static final Set<String> COMPARISONS = Set.of("<", ">", "\\leq", "\\geq", "=", "/=");
+
+    private final Brief brief;
+    private final List<Ground> grounds = new ArrayList<>();
+    private final List<Branches> branches = new ArrayList<>();
+    private final Set<String> reached = new HashSet<>();
+    private final SplittableRandom random;
+    private final List<Integer> refused = new ArrayList<>();
+    private Ground current;
+    private boolean isExhausted;
+
+    Hunt(ITool tool, Brief brief) {
+        this.brief = brief;
+        random = new SplittableRandom(brief.seed);
+        ModuleNode root = Dialect.rootModule(tool);
+        Set<Datum> actions = brief.actions.stream().map(Datum.Word::of).collect(Collectors.toSet());
+        for (int index = 0; index < (brief.isCompiled ? brief.grounds.size() : 1); index++) {
+            Selection selection = new Selection(actions, random, reached);
+            CompiledMachine compiled = brief.isCompiled ? new CompiledMachine(root, brief.grounds.get(index), brief, selection) : null;
+            if (compiled != null && !compiled.meets(root)) {
+                refused.add(index);
+                continue;
+            }
+            if (compiled != null) {
+                branches.add(compiled.compiler.branches);
+            }
+            Machine machine = compiled != null ? compiled : new TlcMachine(tool);
+            grounds.add(new Ground(index, machine, selection, random, brief, counters(root, machine.variables())));
+        }
+    }
+
+    /** The variables that are compared with a limit only count steps, and tell no two states apart. */
+    private Set<String> counters(ModuleNode root, List<String> variables) {
+        Set<String> counters = new HashSet<>();
+        for (SemanticNode node : Syntax.expressions(root)) {
+            for (int side = 0; side < 2 && COMPARISONS.contains(Syntax.operator(node)); side++) {
+                SemanticNode[] operands = ((OpApplNode) node).getArgs();
+                if (brief.limits.contains(Syntax.operator(operands[side])) && variables.contains(Syntax.operator(operands[1 - side]))) {
+                    counters.add(Syntax.operator(operands[1 - side]));
+                }
+            }
+        }
+        return counters;
+    }
+
+    /** The members of its report, as JSON. */
+    Map<String, String> run(Consumer<String> progress) {
+        Trail find = null;
+        try {
+            search(progress);
+        } catch (Ground.Found found) {
+            find = found.trail;
+        }
+        Map<String, String> report = extent();
+        if (find == null && (current = grounds.stream().filter(g -> !g.suspects.isEmpty()).findFirst().orElse(null)) != null) {
+            find = current.suspects.stream().min((a, b) -> a.length - b.length).get();
+        }
+        if (find != null) {
+            report.put("broken", Itf.quote(find.broken));
+            progress.accept(Itf.object(report));
+            find = Shrinker.shrunk(current, find);
+        } else if ((current = grounds.stream().filter(g -> g.faulty != null).findFirst().orElse(null)) != null) {
+            find = current.faulty;
+        }
+        if (find != null) {
+            report.put("ground", String.valueOf(current.index));
+            report.put("trail", json(find));
+        }
+        report.put("refused", refused.toString());
+        report.put("exhausted", String.valueOf(isExhausted));
+        report.put("reached", Itf.strings(new TreeSet<>(reached)));
+        report.put("branches", Branches.json(branches));
+        return report;
+    }
+
+    /** Earlier grounds have more of the work, and so has one in which the bookkeeping has failed. */
+    private void search(Consumer<String> progress) {
+        long started = System.currentTimeMillis();
+        List<Tactics> tactics = new ArrayList<>();
+        for (Ground ground : grounds) {
+            (current = ground).prepare();
+            tactics.add(new Tactics(ground));
+        }
+        long[] spent = new long[grounds.size() * Tactics.COUNT];
+        long patience = CALLS_FOR_A_SUSPECT;
+        for (long now = started, told = now; now - started < brief.milliseconds && patience > 0; now = System.currentTimeMillis()) {
+            int turn = -1;
+            for (int i = 0; i < spent.length; i++) {
+                turn = !tactics.get(i / Tactics.COUNT).isExhausted() && (turn < 0 || spent[i] < spent[turn]) ? i : turn;
+            }
+            if (isExhausted = turn < 0) {
+                return;
+            }
+            long before = Operator.calls;
+            current = grounds.get(turn / Tactics.COUNT);
+            tactics.get(turn / Tactics.COUNT).use(turn % Tactics.COUNT);
+            long work = Operator.calls - before + 1;
+            spent[turn] += work * (2 + current.index) * (current.suspects.isEmpty() ? 4 : 1) / Tactics.SHARES[turn % Tactics.COUNT] + 1;
+            patience -= current.suspects.isEmpty() ? 0 : work;
+            if (now - told > REPORT_EVERY) {
+                progress.accept(Itf.object(extent()));
+                told = now;
+            }
+        }
+    }
+
+    private Map<String, String> extent() {
+        Map<String, String> counts = new LinkedHashMap<>();
+        counts.put("states", String.valueOf(grounds.stream().mapToLong(ground -> ground.states).sum()));
+        counts.put("depth", String.valueOf(grounds.stream().mapToInt(ground -> ground.deepest).max().orElse(0)));
+        return counts;
+    }
+
+    private String json(Trail trail) {
+        StringJoiner steps = new StringJoiner(",", "[", "]");
+        for (Machine.Move move : trail.movesSince(null)) {
+            Map<String, String> state = new LinkedHashMap<>();
+            for (int i = 0; i < move.state.length; i++) {
+                state.put(current.machine.variables().get(i), Itf.encode(Data.toTlc(move.state[i])));
+            }
+            String label = move.label.keys.length == 0 ? "{}" : Itf.encode(Data.toTlc(move.label));
+            steps.add("{\"step\":" + label + ",\"state\":" + Itf.object(state) + "}");
+        }
+        return steps.toString();
+    }
+}

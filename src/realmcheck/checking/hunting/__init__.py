@@ -1,0 +1,1 @@
+"""Deep searches for flaws that no check was written for."""
