@@ -54,6 +54,10 @@ public final class Words {
         return parse(mask) == -1 ? word : new StringValue("&" + text(mask) + "=" + hex(parse(word) & parse(mask)));
     }
 
+    public static Value PartOf(Value name, Value n) {
+        return new StringValue(text(name) + "." + n);
+    }
+
     public static Value Recalls(Value word, Value old) {
         if (!isKnown(text(old))) {
             return BoolValue.ValFalse;

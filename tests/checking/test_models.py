@@ -123,9 +123,8 @@ def test_apalache_accepts_the_types(name, reference):
         apalache.launcher()
     except Undecided:
         pytest.skip("Apalache is not installed")
-    is_model = name in MODELS
-    instance = MODELS[name].rows[0].instance() if is_model else real_size_instance(reference.header)
-    apalache.typecheck(instance)
+    judge = real_size_instance(MODELS["rmm"], reference.header)
+    apalache.typecheck(MODELS[name].rows[0].instance() if name in MODELS else judge)
 
 
 @pytest.mark.parametrize("row", [row for row in IN_CI if row.is_attack], ids=lambda row: row.name)

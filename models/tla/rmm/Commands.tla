@@ -37,7 +37,7 @@ BaseOutcome(m, call) ==
       [] name \in {"REALM_READ", "REALM_WRITE"} -> RealmAccess(m, call)
       [] name = "REALM_ABORT" -> Abort(m, call)
       [] name \in {"IRQ", "FIQ", "SERROR"} -> Stopped(m, call, name)
-      [] name = "INSTRUCTION" -> Instruction(m, call)
+      [] name = "INSTRUCTION" -> RealmInstruction(m, call)
       [] name = "IPA_STATE_SET" -> IpaStateSet(m, call)
       [] name = "IPA_STATE_GET" -> IpaStateGet(m, call)
       [] name = "HOST_CALL" -> HostCall(m, call)

@@ -35,7 +35,7 @@ Stopped(m, call, reason) == Exit(m, call, Interrupted(m, call), [NoResults EXCEP
 
 \* A4.3.4. Processor.tla says which instructions reach the Host.
 \* @type: ($machine, $call) => $outcome;
-Instruction(m, call) == IF call.latitude = "exits" THEN Stopped(m, call, "SYNC") ELSE Done(Resumed, m)
+RealmInstruction(m, call) == IF call.latitude = "exits" THEN Stopped(m, call, "SYNC") ELSE Done(Resumed, m)
 
 \* The RMM needs a page of the Realm's that is unassigned RAM or DESTROYED, and asks the Host for it.
 \* A5.2.9

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from realmcheck.formats.manifests.table import Table
 
 # A function identifier is the low half of x0, less the hint that SVE state need not be kept.
-FUNCTION_BITS = 0xFFFE_FFFF
+SVE_HINT = 1 << 16
+FUNCTION_BITS = 0xFFFF_FFFF & ~SVE_HINT
 
 
 class Command(Table):

@@ -90,14 +90,14 @@ ShownInFull(tokens) == {rec \in DOMAIN tokens : tokens[rec].complete /\ ~tokens[
 
 -------------------------------------------------------------------------------
 (* A7.2.3.1. `claims` is the decoded token: for each string of bytes NAME, its      *)
-(* "NAME.size" and its words "NAME.1" and so on. If it has no such form, then       *)
+(* size "NAME.0" and its words "NAME.1" and so on. If it has no such form, then     *)
 (* `claims` has only "malformed".                                                   *)
 
 \* @type: (Str -> Str, Str) => (Int -> Str);
-Claimed(claims, name) == TLCEval([n \in DigestWords |-> Get(claims, name \o "." \o ToString(n), Zero.value)])
+Claimed(claims, name) == TLCEval([n \in DigestWords |-> Get(claims, PartOf(name, n), Zero.value)])
 
 \* @type: (Str -> Str, Int) => (Int -> Str);
-ClaimedExtension(claims, slot) == Claimed(claims, "extensible" \o ToString(slot))
+ClaimedExtension(claims, slot) == Claimed(claims, PartOf("extensible", slot))
 
 \* The digests if the claimed extensible measurements are those of one of these states, and otherwise none.
 \* @type: ($digests, $machine, $token, Str -> Str) => Set($digests);
@@ -118,7 +118,7 @@ ClaimsObjection(digests, m, token, initial, claims) ==
     LET realm == m.realms[token.rd]
         \* @type: (Str, Int -> Str) => Bool;
         Differs(name, words) == \E n \in DOMAIN words : Claimed(claims, name)[n + 1] # words[n]
-        Size(name) == Signed(claims[name \o ".size"])
+        Size(name) == Signed(claims[PartOf(name, 0)])
         \* A short digest may be padded with zeros.
         sizes == IF realm.hash = 0 THEN {32, 48, 64} ELSE {64}
     IN  IF "malformed" \in DOMAIN claims THEN "is malformed"
@@ -131,7 +131,7 @@ ClaimsObjection(digests, m, token, initial, claims) ==
         ELSE IF \/ Size("initial") \notin sizes \/ Differs("initial", initial)
                 \/ ~DigestFits(digests, Claimed(claims, "initial"), HistoryOf(realm.initial), realm.hash)
         THEN "has a wrong initial measurement"
-        ELSE IF \/ \E slot \in 1..LastSlot : Size("extensible" \o ToString(slot)) \notin sizes
+        ELSE IF \/ \E slot \in 1..LastSlot : Size(PartOf("extensible", slot)) \notin sizes
                 \/ WithClaimedExtensions(digests, m, token, claims) = {}
         THEN "has a wrong extensible measurement"
         ELSE ""

@@ -13,6 +13,9 @@ NoWipes == [open |-> Empty, had |-> Empty, objects |-> {}]
 \* @type: Set(<<Int, Int>>) => $wiped;
 Over(spans) == [spans |-> spans, known |-> Empty]
 
+\* @type: (Int, Int) => <<Int, Int>>;
+Between(from, to) == <<from, to>>
+
 \* Of the words that a Realm has overwritten, so many are remembered for each granule.
 MaxOverwritten == 1024
 
@@ -39,8 +42,8 @@ Having(wipes, granule, words) ==
 \* @type: ($wipes, Int, Bool) => $wipes;
 WithRecordWiped(wipes, run, showsWiped) ==
     LET wiped == Get(wipes.open, run, Over({}))
-        entry == {<<0, Platform.exitOffset>> : span \in {each \in wiped.spans : each[1] = 0}}
-        Field(name, words) == When(showsWiped, <<Interface.offsets[name], Interface.offsets[name] + 8 * words>>)
+        entry == {Between(0, Platform.exitOffset) : span \in {each \in wiped.spans : each[1] = 0}}
+        Field(name, words) == When(showsWiped, Between(Interface.offsets[name], Interface.offsets[name] + 8 * words))
         spans == entry \union Field("exit_gprs", 31) \union Field("imm", 1)
         known == DropAll(wiped.known, {at \in DOMAIN wiped.known : at >= Platform.exitOffset})
     IN  [wipes EXCEPT !.open = IF spans = {} THEN Drop(@, run) ELSE Put(@, run, [spans |-> spans, known |-> known])]
@@ -62,7 +65,7 @@ WipesAfter(wipes, m, call, outcome, registers) ==
                               results.exit = "HOST_CALL" /\ reached.granule \in DOMAIN wipes.open)
     ELSE
     CASE call.name \in {"GRANULE_UNDELEGATE", "DATA_CREATE_UNKNOWN"} ->
-            [wipes EXCEPT !.open = Put(@, granule, Over({<<0, PageSize>>}))]
+            [wipes EXCEPT !.open = Put(@, granule, Over({Between(0, PageSize)}))]
       [] call.name = "GRANULE_DELEGATE" ->
             Having([open |-> Drop(wipes.open, granule), had |-> Drop(wipes.had, granule), objects |-> wipes.objects \ {granule}],
                    granule, WordsOf(granule))

@@ -32,6 +32,10 @@ Either(first, second) == OneOf({first, second})
 \* @type: (Str, Str) => Str;
 Masked(word, mask) == CHOOSE result \in STRING : TRUE
 
+\* "NAME.n". Apalache cannot join strings.
+\* @type: (Str, Int) => Str;
+PartOf(name, n) == CHOOSE result \in STRING : TRUE
+
 \* Whether a part of `old` shows in `word`: a half, or every byte of `word` that is not zero.
 \* @type: (Str, Str) => Bool;
 Recalls(word, old) == CHOOSE result \in BOOLEAN : TRUE

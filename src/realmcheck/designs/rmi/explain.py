@@ -5,7 +5,7 @@ from typing import NamedTuple
 from realmcheck.design.dialect import Exchange
 from realmcheck.designs.el3.calls import direction_of
 from realmcheck.designs.rmi import instructions
-from realmcheck.formats.interface import Interface
+from realmcheck.formats.interface import SVE_HINT, Interface
 from realmcheck.formats.log import Event
 from realmcheck.formats.values import Record, members, pairs
 from realmcheck.judging.words import plain_subject, plain_words, report
@@ -142,7 +142,8 @@ def in_words(table: Interface, event: Event) -> str:
     if name is None:
         return plain_words(event)
     arguments = enumerate(table.commands[name].arguments, start=1)
-    return f"{name}({', '.join(f'{a}={event.register(n):#x}' for n, a in arguments)})"
+    hint = " with the SVE hint" if event.x[0] & SVE_HINT else ""
+    return f"{name}({', '.join(f'{a}={event.register(n):#x}' for n, a in arguments)}){hint}"
 
 
 def _answer(table: Interface, name: str, access: str, answer: str, x: dict[int, str]) -> str:

@@ -56,14 +56,14 @@ def _claims(token: bytes) -> dict[str, str]:
     extensible = _entry(given, _EXTENSIBLE, object, "extensible measurements")
     if not isinstance(extensible, Sequence) or [type(e) for e in extensible] != [bytes] * 4:
         raise _Malformed("it does not have four extensible measurements")
-    strings |= {f"extensible{slot}": digest for slot, digest in enumerate(extensible, start=1)}
+    strings |= {f"extensible.{slot}": digest for slot, digest in enumerate(extensible, start=1)}
     claims = {"hash": _entry(given, _HASH, str, "hash algorithm").lower()}
     if isinstance(given, Mapping) and _PROFILE in given:
         claims["profile"] = _entry(given, _PROFILE, str, "profile") or "none"
     for name, string in strings.items():
         words = struct.unpack_from(f"<{_MOST_WORDS}Q", string.ljust(8 * _MOST_WORDS, b"\0"))
         claims |= {f"{name}.{n}": hex(word) for n, word in enumerate(words, start=1)}
-        claims[f"{name}.size"] = hex(len(string))
+        claims[f"{name}.0"] = hex(len(string))
     return claims
 
 

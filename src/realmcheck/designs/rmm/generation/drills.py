@@ -8,6 +8,7 @@ from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmi.platform import list_registers
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm.generation.tours import BLOCK, Realm, Tour
+from realmcheck.formats.interface import SVE_HINT
 from realmcheck.formats.values import Record, members
 from realmcheck.targets.arena import outside_memory
 
@@ -26,7 +27,6 @@ _ERROR_TYPE = 0x1800
 # AR, FnV, EA, CM and S1PTW. The Host may see only two of them.
 _FURTHER_SYNDROME = 0x4780
 
-_SVE_HINT = 1 << 16
 _HOST_CALL_BYTES = 0x100
 _MAX_RECS_TRIED = 7
 _RECS_PER_CLUSTER = 16
@@ -334,7 +334,7 @@ def _hinted_calls(tour: Tour) -> None:
     rec = tour.started(realm)
 
     def hinted(name: str, **fields: int) -> None:
-        tour.add(name, raw={"x": [commands[name].id | _SVE_HINT]}, **fields)
+        tour.add(name, raw={"x": [commands[name].id | SVE_HINT]}, **fields)
 
     hinted("VERSION", number=0x10000)
     hinted("GRANULE_DELEGATE", granule=tour.undelegated)

@@ -10,6 +10,8 @@ from realmcheck.errors import Undecided
 READ_ONLY, READ_WRITE = 0x58, 0xD8
 
 _ENTRIES = 512
+# One table of the last level would cover it, but the architecture has no such width.
+_TOO_NARROW = 15
 _MOST_ROOTS = 16
 _GIGABYTE = entry_size(1)
 
@@ -40,6 +42,8 @@ def _geometries(tour: Tour) -> None:
                 tour.add("RTT_UNMAP_UNPROTECTED", **block)
                 tour.tables(realm, 2 * half - PAGE, level + 1)
                 tour.add("REALM_DESTROY", rd=realm.rd)
+    with tour.temporarily():
+        tour.realm(_TOO_NARROW, 3)
     vmids = [2**n for n in range(tour.header.vmid_bits or 0)]
     with tour.temporarily():
         for vmid in (0, *vmids, 2 * vmids[-1] - 1, *vmids[-1:]):
@@ -127,6 +131,10 @@ def _wide_ranges(tour: Tour) -> None:
     _set_ripas(tour, realm, 0, _GIGABYTE, "RAM", consent=False)
     _set_ripas(tour, realm, PAGE, 3 * _GIGABYTE, "RAM", consent=False)
     _look(tour, realm, 2 * _GIGABYTE)
+    # An empty range is refused even where nothing is left to change.
+    tour.ask(realm.recs[0], 0, PAGE, "RAM", consent=False)
+    tour.add("RTT_SET_RIPAS", rd=realm.rd, rec=realm.recs[0], ipa=0, top=0)
+    tour.enter(realm.recs[0])
     if tour.platform["maxIpaBits"] > tour.bits:
         wide = tour.realm(tour.bits + 2, 0)
         tour.tables(wide, 0, 1)
