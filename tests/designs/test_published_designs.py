@@ -68,7 +68,7 @@ def test_attacks_leave_out_only_repairs_and_what_holds_rests_on_the_text(design)
     for model, finding in design.findings:
         checks = [model.manifest.every_check[name] for name in finding.checks]
         left_out = {safeguard for check in checks for safeguard in check.without}
-        assert bool(left_out) == (finding.source in ("unsafe", "silent")), finding.name
+        assert bool(left_out) == (finding.source in ("unsafe", "silent", "excluded")), finding.name
         # P15b is about the repaired design, and says so.
         assert finding.name == "P15b" or not design.repairs & set(finding.rests_on), finding.name
         blamed |= left_out

@@ -7,6 +7,7 @@ from realmcheck.checking.findings import Answer
 _SOURCES = {
     "unsafe": "The text says something unsafe",
     "silent": "The text does not say",
+    "excluded": "Outside the text's threat model",
     "suffices": "The text suffices",
     None: "",
 }

@@ -20,6 +20,8 @@ def inconsistencies(manifest: Manifest) -> Iterator[tuple[Place, str]]:
         for key, cause in _check_problems(manifest, check, earlier):
             yield (*place, key), f"check {check.name}: {cause}"
         earlier.append(check)
+    for name in (name for name in manifest.staged if name not in manifest.safeguards):
+        yield ("staged",), not_among("safeguard", name, manifest.safeguards)
     for index, ground in enumerate(manifest.hunts):
         for constant, value in ground.bounds.items():
             if problem := bound_problem(manifest, constant, value):

@@ -106,8 +106,9 @@ class Finding(Table):
 
     name: Name
     question: str
-    # What the design's source says: something unsafe, nothing, or enough when read charitably.
-    source: Literal["unsafe", "silent", "suffices"] | None = None
+    # The design's source says something unsafe, leaves a step unsaid, leaves that attacker out,
+    # or says enough when read charitably.
+    source: Literal["unsafe", "silent", "excluded", "suffices"] | None = None
     # With none, the model cannot express the question, and the note says why.
     checks: list[Name] = []
     # For checks that hold: the safeguards that the reading grants.
@@ -141,6 +142,8 @@ class Manifest(Table):
     bounds: dict[Identifier, Bound] = {}
     invariants: Annotated[dict[Identifier, Invariant], Field(min_length=1)]
     safeguards: dict[Name, str] = {}
+    # Safeguards whose attack is put in by hand. They are switches still, but count for nothing.
+    staged: list[Name] = []
     checks: Annotated[list[Check], Field(min_length=1)]
     hunts: list[Ground] = []
     # The bounds that only limit the length of a behaviour. `hunt` lifts them.
