@@ -8,7 +8,7 @@ RefusalChangesNothing == ~refusalChanged
 
 WholePagesOnly == ~tookPartOfPage
 
-RipasAsAsked == "RIPAS" \notin unasked
+RipasAsAsked == "RIPAS" \notin brokenWishes
 
-PowerAsAsked == "power" \notin unasked
+PowerAsAsked == "power" \notin brokenWishes
 =============================================================================

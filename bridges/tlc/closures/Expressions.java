@@ -18,6 +18,8 @@ import tlc2.value.impl.Value;
 
 /** Compiles expressions to closures, which are many times as fast as TLC's evaluator. No verdict rests on them alone. */
 final class Expressions {
+    private static final int REMEMBERED_CHOICES = 1024;
+
     private static final Object AT = new Object();
 
     final Symbols symbols;
@@ -303,7 +305,22 @@ final class Expressions {
             frame[binder.slots[0]] = item;
             return test.holds(frame);
         }, true);
-        return chooses ? frame -> chosen(passing.run(frame).items()) : passing;
+        return chooses ? remembering(passing) : passing;
+    }
+
+    /** TLC's order of values is slow to find. */
+    private static Code remembering(Code candidates) {
+        long[] sets = new long[REMEMBERED_CHOICES];
+        Datum[] choices = new Datum[REMEMBERED_CHOICES];
+        return frame -> {
+            Datum set = candidates.run(frame);
+            int index = (int) set.id & (REMEMBERED_CHOICES - 1);
+            if (choices[index] == null || sets[index] != set.id) {
+                choices[index] = chosen(set.items());
+                sets[index] = set.id;
+            }
+            return choices[index];
+        };
     }
 
     /** The one that TLC would choose. */

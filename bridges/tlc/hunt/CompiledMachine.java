@@ -65,15 +65,12 @@ final class CompiledMachine implements Machine {
         List<Move> moves = new ArrayList<>();
         solve(next, state, after -> {
             selection.hadStep = true;
-            boolean changes = false;
-            for (int i = 0; i < after.length; i++) {
-                changes |= after[i].id != state[i].id;
-            }
+            boolean changes = selection.differ(state, after);
             if (changes || selection.isThorough) {
                 Datum.Mapping label = compiler.announced == null ? UNLABELLED : compiler.announced.value().mapping();
                 Move move = new Move(after.clone(), label, selection.kind);
                 selection.note(label);
-                if (changes && selection.allows(move.kind)) {
+                if (changes && selection.allows(move)) {
                     selection.remember(move);
                     moves.add(move);
                 }

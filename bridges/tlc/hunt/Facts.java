@@ -15,6 +15,7 @@ final class Facts {
     /** Equal for states that differ only in their names, and seldom for others. */
     final long print;
 
+    private final Variety variety;
     private Datum[] objects = new Datum[64];
     private long[] roles = new long[64];
     private int roleCount;
@@ -28,7 +29,22 @@ final class Facts {
     /** Each role as its object has it. */
     private long[] held;
 
-    Facts(Datum[] state, boolean[] ignored) {
+    /** The parts of states that have had more than one value. A fact about any other tells no two states apart. */
+    static final class Variety {
+        private final Prints paths = new Prints(18);
+        private final Prints facts = new Prints(20);
+        private final Prints varied = new Prints(18);
+
+        boolean has(long path, long fact) {
+            if (varied.contains(path)) {
+                return true;
+            }
+            return facts.add(fact) && (paths.add(path) || varied.add(path));
+        }
+    }
+
+    Facts(Datum[] state, boolean[] ignored, Variety variety) {
+        this.variety = variety;
         for (int i = 0; i < state.length; i++) {
             if (!ignored[i]) {
                 walk(state[i], i, i, 0);
@@ -77,7 +93,9 @@ final class Facts {
     private void walk(Datum datum, long path, long plainPath, int depth) {
         if (isScalar(datum)) {
             along[depth] = datum;
-            fact(Datum.mix(path, exact(datum)), Datum.mix(plainPath, family(datum)), isName(datum) ? depth + 1 : depth);
+            if (isName(datum) || variety.has(plainPath, Datum.mix(plainPath, family(datum)))) {
+                fact(Datum.mix(path, exact(datum)), Datum.mix(plainPath, family(datum)), isName(datum) ? depth + 1 : depth);
+            }
         } else if (datum instanceof Datum.Members) {
             Datum[] items = datum.items();
             fact(Datum.mix(path, ~Math.min(items.length, 3)), Datum.mix(plainPath, ~Math.min(items.length, 3)), depth);
@@ -89,7 +107,7 @@ final class Facts {
             }
         } else {
             Datum.Mapping map = datum.mapping();
-            if (map.keys.length == 0 || !isField(map.keys[0])) {
+            if ((map.keys.length == 0 || !isField(map.keys[0])) && variety.has(~plainPath, Datum.mix(plainPath, ~map.keys.length))) {
                 fact(Datum.mix(path, ~map.keys.length), Datum.mix(plainPath, ~Math.min(map.keys.length, 3)), depth);
             }
             for (int i = 0; i < map.keys.length; i++) {
@@ -102,7 +120,7 @@ final class Facts {
         }
     }
 
-    private static boolean isField(Datum key) {
+    static boolean isField(Datum key) {
         return key instanceof Datum.Word && ((Datum.Word) key).isField;
     }
 

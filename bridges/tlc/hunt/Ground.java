@@ -52,6 +52,8 @@ final class Ground {
     final List<List<Machine.Move>> scripts = new ArrayList<>();
     /** Those that have changed a state. */
     final Set<Datum> kinds = new LinkedHashSet<>();
+    /** Those that a CPU has taken from a start, and so begin an operation. */
+    final Set<Datum> openers = new LinkedHashSet<>();
     /** By tier: all that are kept, and those of them whose steps have not been tried. */
     final List<List<Trail>> kept = new ArrayList<>();
     final List<List<Trail>> unexpanded = new ArrayList<>();
@@ -66,6 +68,7 @@ final class Ground {
     private int expansions;
     private final Map<Datum, Integer> offers = new HashMap<>();
     private final Map<Long, Integer> made = new HashMap<>();
+    private final Facts.Variety variety = new Facts.Variety();
     private final Prints seen = new Prints(23);
     private final Map<Long, Trail> shortest = new HashMap<>();
     private final Prints aboutObjects = new Prints(21);
@@ -77,7 +80,7 @@ final class Ground {
         this.selection = selection;
         this.random = random;
         this.brief = brief;
-        this.counters = new boolean[machine.variables().size()];
+        this.counters = selection.counters = new boolean[machine.variables().size()];
         counters.forEach(name -> this.counters[machine.variables().indexOf(name)] = true);
         for (int tier = 0; tier < TIERS; tier++) {
             kept.add(new ArrayList<>());
@@ -136,7 +139,7 @@ final class Ground {
     }
 
     Facts factsOf(Trail trail) {
-        return new Facts(trail.move.state, counters);
+        return new Facts(trail.move.state, counters, variety);
     }
 
     List<Machine.Move> movesFrom(Trail trail, Selection chosen) {
@@ -184,6 +187,9 @@ final class Ground {
         Sighting sighting = sight(trail);
         Operator.calls += sighting.facts.named.length / 4;
         kinds.add(move.kind);
+        if (from.trail.length == 0 && move.actor() != null) {
+            openers.add(move.kind);
+        }
         if (seen.add(sighting.facts.print)) {
             states++;
             deepest = Math.max(deepest, trail.length);

@@ -107,7 +107,7 @@ final class Hunt {
         for (long now = started, told = now; now - started < brief.milliseconds && patience > 0; now = System.currentTimeMillis()) {
             int turn = -1;
             for (int i = 0; i < spent.length; i++) {
-                turn = !tactics.get(i / Tactics.COUNT).isExhausted() && (turn < 0 || spent[i] < spent[turn]) ? i : turn;
+                turn = tactics.get(i / Tactics.COUNT).applies(i % Tactics.COUNT) && (turn < 0 || spent[i] < spent[turn]) ? i : turn;
             }
             if (isExhausted = turn < 0) {
                 return;

@@ -6,6 +6,9 @@ interface Machine {
     final class Move {
         static final Datum ACTION = Datum.Word.of("action");
         private static final Datum ARGS = Datum.Word.of("args");
+        static final Datum FAILED = Datum.Word.of("failed");
+        private static final Datum CPU = Datum.Word.of("cpu");
+        private static final Datum NOBODY = Datum.Word.of("");
         private static final Datum SETUP = Datum.Word.of("setup");
 
         final Datum[] state;
@@ -22,6 +25,17 @@ interface Machine {
 
         Datum action() {
             return label.get(ACTION, Datum.Word.FALSE);
+        }
+
+        /** The CPU that takes it, or null. */
+        Datum actor() {
+            Datum args = label.get(ARGS, null);
+            Datum cpu = label.get(CPU, args instanceof Datum.Mapping ? args.mapping().get(CPU, null) : null);
+            return cpu == NOBODY ? null : cpu;
+        }
+
+        boolean isRefusal() {
+            return label.get(FAILED, Datum.Members.NONE).items().length > 0;
         }
 
         boolean isSetUp() {

@@ -31,6 +31,16 @@ final class Prints {
         return true;
     }
 
+    boolean contains(long print) {
+        for (int i = 0; i < PROBES; i++) {
+            long held = table[((int) (print >>> 20) + i) & (table.length - 1)];
+            if (held == 0 || held == (print | 1)) {
+                return held != 0;
+            }
+        }
+        return false;
+    }
+
     private void grow() {
         long[] old = table;
         table = new long[2 * old.length];

@@ -13,7 +13,6 @@ import java.util.function.Consumer;
  */
 final class Selection {
     private static final Datum NAME = Datum.Word.of("name");
-    private static final Datum FAILED = Datum.Word.of("failed");
     private static final Datum[] NONE = {};
     private static final int MOST_CALLS = 100_000;
 
@@ -22,6 +21,8 @@ final class Selection {
     /** "ACTION" for each that has taken effect, and "ACTION.condition" for each refusal. */
     final Set<String> reached;
 
+    /** The variables whose change alone is no step. */
+    boolean[] counters;
     /** Null for all of them. */
     Set<Datum> kinds;
     /** How many members of one kind a quantifier tries. */
@@ -73,14 +74,32 @@ final class Selection {
         return of(null, Integer.MAX_VALUE);
     }
 
-    boolean allows(Datum wanted) {
-        return kinds == null || kinds.contains(wanted);
+    /** The steps that no quantifier over names begins: in a model with several CPUs, those of the calls under way. */
+    Selection underWay(int breadth) {
+        return of(Set.of(), breadth);
+    }
+
+    private boolean isUnderWay() {
+        return kinds != null && kinds.isEmpty();
+    }
+
+    boolean allows(Machine.Move move) {
+        return kinds == null || isUnderWay() || kinds.contains(move.kind);
+    }
+
+    boolean differ(Datum[] state, Datum[] after) {
+        for (int i = 0; i < after.length; i++) {
+            if (after[i].id != state[i].id && (counters == null || !counters[i])) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void note(Datum.Mapping label) {
         Datum action = label.get(Machine.Move.ACTION, null);
         if (action instanceof Datum.Word) {
-            Datum[] failed = label.get(FAILED, Datum.Members.NONE).items();
+            Datum[] failed = label.get(Machine.Move.FAILED, Datum.Members.NONE).items();
             String name = ((Datum.Word) action).text;
             if (failed.length == 0) {
                 reached.add(name);
@@ -97,14 +116,14 @@ final class Selection {
     }
 
     void each(Datum[] members, Consumer<Datum> trial) {
-        if (kind != null || members.length == 0 || kindOf(members[0]) == null) {
+        if (kind != null || members.length == 0 || kindOf(members[0]) == null || (isUnderWay() && members[0] instanceof Datum.Mapping)) {
             sample(members, trial);
             return;
         }
         Map<Datum, List<Datum>> byKind = new LinkedHashMap<>();
         for (Datum member : members) {
             Datum own = kindOf(member);
-            if (own == null || allows(own)) {
+            if (own == null || kinds == null || kinds.contains(own)) {
                 byKind.computeIfAbsent(own, unseen -> new ArrayList<>()).add(member);
             }
         }

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 /** The ways to search one ground. Each does a little at a time, and all share what is kept. */
 final class Tactics {
     /** Of the work, for each tactic in the order of `use`. */
-    static final int[] SHARES = {6, 1, 20, 2, 1};
+    static final int[] SHARES = {6, 1, 20, 2, 40, 1};
     static final int COUNT = SHARES.length;
     static final int BREADTH = 32;
     private static final int MOST_QUEUED = 20_000;
@@ -25,6 +25,7 @@ final class Tactics {
 
     private final Ground ground;
     private final Splicer splicer;
+    private final Racer racer;
     /** For each kind of step, the kinds that it has made possible, and how often it was chased. */
     private final Map<Datum, Set<Datum>> sequels = new HashMap<>();
     private final Map<Datum, Integer> chases = new HashMap<>();
@@ -38,11 +39,16 @@ final class Tactics {
         this.ground = ground;
         random = ground.random;
         splicer = new Splicer(ground);
+        racer = new Racer(ground);
         shallow.addAll(ground.starts);
     }
 
-    boolean isExhausted() {
+    private boolean isExhausted() {
         return shallow.isEmpty() && isComplete;
+    }
+
+    boolean applies(int tactic) {
+        return !isExhausted() && (tactic != 4 || racer.applies());
     }
 
     void use(int tactic) {
@@ -59,6 +65,9 @@ final class Tactics {
                 break;
             case 3:
                 pursue();
+                break;
+            case 4:
+                racer.race();
                 break;
             default:
                 expandShallowest();

@@ -40,7 +40,7 @@ final class TlcMachine implements Machine {
                 Operator.calls += CALLS_PER_STEP;
                 selection.hadStep = true;
                 selection.note(move.label);
-                if (selection.allows(move.kind) && !Arrays.equals(move.state, state, Datum.BY_ID)) {
+                if (selection.allows(move) && selection.differ(state, move.state)) {
                     moves.add(move);
                 }
             }

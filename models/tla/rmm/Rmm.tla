@@ -13,11 +13,11 @@ VARIABLES
     tookPartOfPage,
     \* and what has ever changed about a Realm without its wish.
     \* @type: Set(Str);
-    unasked
+    brokenWishes
 
-vars == <<machine, script, promises, refusalChanged, tookPartOfPage, unasked>>
+vars == <<machine, script, promises, refusalChanged, tookPartOfPage, brokenWishes>>
 
-Init == StateInit /\ refusalChanged = FALSE /\ tookPartOfPage = FALSE /\ unasked = {}
+Init == StateInit /\ refusalChanged = FALSE /\ tookPartOfPage = FALSE /\ brokenWishes = {}
 
 \* @type: $call => Bool;
 NamesPartOfPage(call) ==
@@ -28,7 +28,7 @@ NamesPartOfPage(call) ==
 Step(call, outcome) ==
     /\ refusalChanged' = (refusalChanged \/ (outcome.failed # {} /\ outcome.next # machine))
     /\ tookPartOfPage' = (tookPartOfPage \/ (outcome.failed = {} /\ NamesPartOfPage(call)))
-    /\ unasked' = unasked \union ChangedUnasked(machine, call, outcome.next, Pages)
+    /\ brokenWishes' = brokenWishes \union ChangedUnasked(machine, call, outcome.next, Pages)
     /\ IF script # <<>> THEN Scripted(call, outcome)
        ELSE UNCHANGED script /\ Apply(call, outcome) /\ Announce(Label(call, outcome))
 

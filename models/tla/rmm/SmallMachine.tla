@@ -173,6 +173,7 @@ Preparation(name) ==
         running == Built \o Started(Victim)
         \* @type: Seq($call);
         twoPages == Built \o <<Delegate(extra), CreateData(VictimRd, extra, Page(1), Buffer)>> \o Started(Victim)
+        \* @type: Seq($call);
         asking == <<AskRipas(VictimRec, Page(0), Page(2), "RAM", 0)>>
     IN
     CASE name = "reset" -> Prepared(<<>>, 2)

@@ -15,6 +15,7 @@ from realmcheck.checking.run import Settings
 from realmcheck.checking.schedule import run_rows
 from realmcheck.design.catalogue import Row
 from realmcheck.engines.search import Progress
+from realmcheck.errors import BadInput
 from realmcheck.formats.manifests.schema import Check
 from realmcheck.formats.results import Result
 
@@ -27,7 +28,14 @@ def measure_recall(
 ) -> tuple[dict[str, float], dict[str, float | None]]:
     """The figures, and the seconds of each find. Only a seeded sample is put to the baselines."""
     models = selection.models_named(names)
-    quarries = [Quarry(model, [name]) for model in models for name in model.manifest.safeguards]
+    quarries = [
+        Quarry(model, [name])
+        for model in models
+        for name in model.manifest.safeguards
+        if name not in model.manifest.staged
+    ]
+    if not quarries:
+        raise BadInput(f"{', '.join(names)} has no safeguards to switch off")
     sample = random.Random(1).sample(quarries, min(compared, len(quarries)))
     finds: dict[str, Result] = {}
     searched = walked = 0
