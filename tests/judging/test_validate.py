@@ -2,7 +2,7 @@ import pytest
 from conftest import lines
 
 from realmcheck.errors import BadFile
-from realmcheck.formats import log
+from realmcheck.formats.captures import MAX_LINE
 
 DELEGATE = {"event": "call", "cpu": 0, "x": ["0xc4000151", "0x80003000"]}
 SUCCESS = {"event": "return", "cpu": 0, "x": [0]}
@@ -58,13 +58,13 @@ def test_a_crash_or_a_hang_diverges(judged, failure):
         ([SUCCESS], ":2: `return` on CPU 0 answers no call"),
         ([DELEGATE, DELEGATE], ":3: CPU 0 has had no answer to line 2"),
         ([{"event": "cal"}], ":2: unknown event 'cal'; did you mean call"),
-        (['{"event":"call","cpu":0,"x":["0xc4'], ":2: the line is cut off"),
+        (['{"event":"call","cpu":0,"x":["0xc4', DELEGATE], ":2: the line is cut off"),
         ([DELEGATE | {"x": ["12"]}], ":2: x.0: a 64-bit value is an integer or a hex string"),
         ([DELEGATE | {"x": [2**64]}], ":2: x.0: a 64-bit value"),
         ([DELEGATE, SUCCESS | {"x": []}], ":3: `return` needs `x`"),
         ([{"event": "irq", "cpu": 0}], ":2: `irq` on CPU 0, where no Realm runs"),
         ([{"event": "read", "pa": 4}], ":2: an access is 8 aligned bytes"),
-        ([DELEGATE | {"note": "x" * log.MAX_LINE}], ":2: the line is longer than"),
+        ([DELEGATE | {"note": "x" * MAX_LINE}], ":2: the line is longer than"),
     ],
 )
 def test_a_broken_log_gets_its_line_and_cause(judged, events, complaint):

@@ -49,7 +49,7 @@ def _scope_of(trace: itf.Trace, model: Model) -> Scope:
 
 def load(session: Session, path: Path, models: Sequence[Model], scope: Scope | None = None) -> str:
     """Opens a trace or a log of one of `models`. Another tool's trace is taken to be of `scope`."""
-    if path.suffix == ".jsonl":
+    if path.suffix in (".jsonl", ".gz"):
         with log.opened(path) as (header, numbered):
             events = list(numbered)
         model = _model_among(models, logs.model_name(models, header, events), path)

@@ -4,10 +4,9 @@ import contextlib
 import itertools
 import json
 import re
-import sys
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import IO, Annotated, Literal, Self, TypeAlias, TypeVar
+from typing import Annotated, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -21,6 +20,7 @@ from pydantic import (
 )
 
 from realmcheck.errors import BadFile, not_among
+from realmcheck.formats import captures
 from realmcheck.formats.files import first_problem
 from realmcheck.formats.keys import slip_among
 from realmcheck.formats.output import Kind
@@ -29,7 +29,6 @@ from realmcheck.formats.values import Record, Value
 FORMAT = "realmcheck/1"
 GRANULE = 4096
 WORD_MASK = 2**64 - 1
-MAX_LINE = 65_536
 REGISTERS = 31
 KIND = Kind("a log", r'\{[^\n]*"log"\s*:\s*"realmcheck/')
 
@@ -236,8 +235,9 @@ def _fields_in(text: str) -> Record:
         fields = _DECODER.decode(text)
     except json.JSONDecodeError as error:
         cause = f"Invalid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-        is_cut = error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated")
-        raise ValueError(f"the line is cut off: {cause}" if is_cut else cause) from error
+        raise ValueError(
+            f"the line is cut off: {cause}" if captures.is_cut(error) else cause
+        ) from error
     except RecursionError as error:
         raise ValueError("the line is nested too deeply") from error
     if not isinstance(fields, dict):
@@ -342,29 +342,17 @@ def _contradiction(event: Event, fields: Record) -> str | None:
     return None
 
 
-def _lines(source: Path | str, stream: IO[str]) -> Iterator[tuple[int, str]]:
-    for number, text in enumerate(iter(lambda: stream.readline(MAX_LINE + 2), ""), start=1):
-        if len(text.rstrip("\n")) > MAX_LINE:
-            raise BadFile(source, number, f"the line is longer than {MAX_LINE} characters")
-        if "\ufffd" in text and "\0" in text:
-            raise BadFile(source, number, "this is not UTF-8 text; save the log as UTF-8")
-        if text.strip():
-            yield number, text.strip()
-
-
 @contextlib.contextmanager
-def opened(path: Path) -> Iterator[tuple[Header, Iterator[Numbered]]]:
+def opened(
+    path: Path, omitted: captures.Omissions | None = None
+) -> Iterator[tuple[Header, Iterator[Numbered]]]:
     """The header, and the events as they are read. `-` is standard input."""
-    piped = str(path) == "-"
     with contextlib.ExitStack() as stack:
         try:
-            file = sys.stdin.fileno() if piped else path
-            stream = stack.enter_context(
-                open(file, encoding="utf-8-sig", errors="replace", closefd=not piped)
-            )
+            stream = stack.enter_context(captures.stream_of(path))
         except OSError as error:
             raise BadFile(path, None, error.strerror or str(error)) from error
-        lines = _lines(path, stream)
+        lines = captures.objects_in(path, stream, omitted or captures.Omissions())
         header = parse_header(path, *next(lines, (1, "")))
         yield header, ((number, parse_event(path, number, text)) for number, text in lines)
 

@@ -97,6 +97,9 @@ class Result(BaseModel):
     allowances_needed: list[str] | None = None
     # The keys of a log that were taken for the user's own.
     ignored_keys: list[str] | None = None
+    # Of a console capture: how many lines have no event, and its last if that ends within one.
+    passed_over: int | None = None
+    cut_line: int | None = None
     conditions_hit: int | None = None
     conditions_total: int | None = None
     orderings_hit: int | None = None

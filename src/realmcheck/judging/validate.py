@@ -10,6 +10,7 @@ from realmcheck.design.catalogue import Model
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, BadInput, RealmcheckError
 from realmcheck.formats import log
+from realmcheck.formats.captures import Omissions
 from realmcheck.formats.results import Result
 from realmcheck.judging.dialects import dialect_for
 from realmcheck.judging.judge import Judge, Tally
@@ -30,8 +31,9 @@ def validate_logs(
             started = time.monotonic()
             result = Result(name=str(path), verdict="undecided")
             own_keys: set[str] = set()
+            omitted = Omissions()
             try:
-                with log.opened(path) as (header, events):
+                with log.opened(path, omitted) as (header, events):
                     own_keys.update(header.own_keys)
                     if judge is None or judge.header != header:
                         running.close()
@@ -44,6 +46,7 @@ def validate_logs(
                 if isinstance(error, BadInput) and len(paths) == 1:
                     raise
                 result.reason, result.bad_input = str(error), isinstance(error, BadInput)
+            result.passed_over, result.cut_line = omitted.messages or None, omitted.cut_line
             result.ignored_keys = sorted(own_keys) or None
             result.seconds = round(time.monotonic() - started, 2)
             results.append(result)

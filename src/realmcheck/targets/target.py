@@ -17,6 +17,7 @@ from realmcheck.design.port import Run
 from realmcheck.engines import processes
 from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.formats import log
+from realmcheck.formats.captures import MAX_LINE
 from realmcheck.formats.log import FAILURES, MONITOR_STEPS, Event, Header
 from realmcheck.judging.dialects import Unmodelled, dialect_for
 from realmcheck.targets.echo import answers, is_call
@@ -66,7 +67,7 @@ class Target:
         except OSError as error:
             raise BadInput(f"cannot run the target {self.name}: {error.strerror}") from error
         with self._watched(pipes[0]):
-            first = pipes[2].readline(log.MAX_LINE)
+            first = pipes[2].readline(MAX_LINE)
         if not first:
             raise BadInput(
                 f"the target {self.name} printed no header. {self._diagnostics()}".strip()
@@ -162,7 +163,7 @@ class Target:
         self, replies: IO[str], run: Run, limit: int, is_enough: Callable[[], bool]
     ) -> Literal["enough", "ended", "broken"]:
         for _ in range(limit):
-            line = replies.readline(log.MAX_LINE)
+            line = replies.readline(MAX_LINE)
             if not line:
                 run.events.append(Event(event="hang" if self._timed_out.is_set() else "crash"))
                 return "broken"

@@ -118,6 +118,10 @@ def notes_of(result: Result, detail: bool) -> list[str]:
     notes += (result.untested or []) if result.divergences else []
     if result.allowances_needed:
         notes.append(f"allowances needed: {', '.join(result.allowances_needed)}")
+    if result.passed_over:
+        notes.append(f"lines passed over, since they have no event: {result.passed_over:,}")
+    if result.cut_line:
+        notes.append(f"the last line, {result.cut_line:,}, is cut short and was not judged")
     if keys := result.ignored_keys:
         listed = textwrap.shorten(", ".join(map(ascii, keys)), 400, placeholder=" ...")
         notes.append(f"keys taken for your own, and ignored: {listed}")
