@@ -114,6 +114,7 @@ struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_
 {
     const struct stage2_registers registers = {.vttbr = vttbr, .vtcr = vtcr};
     locks_require_none("entered a Realm with a lock held");
+    instruction_require_confinement();
     const struct entry_state at = state;
     state.given = false;
     log_running(x, &at);

@@ -247,6 +247,8 @@ DEFECTS = {
         "",
         "MRS ID_AA64PFR0_EL1",
     ),
+    "stage 2 is off": ("waits", "processor.c", "= HCR_VM | ", "= ", "crash"),
+    "a Realm's SMC is not trapped": ("waits", "processor.c", "| HCR_TSC ", "", "crash"),
     "a trap outlasts its entry": (
         "waits",
         "processor.c",
