@@ -79,6 +79,19 @@ def test_a_step_with_no_value_is_undecided_with_tlc_s_words(cli, vault):
     assert run.status == 3 and "has no value" in run.result["reason"]
 
 
+def test_a_depth_that_is_a_size_is_not_lifted(cli, vault):
+    edit(vault / "Vault.tla", "StaysShut == ~open", "StaysShut == ~open /\\ depth \\in 0..3")
+    assert cli("hunt", vault).status == 1
+    edit(vault / "Vault.tla", "depth < Depth", "depth + 1 \\in 1..Depth")
+    run = cli("hunt", vault, "--json")
+    assert run.result["sampled"] and run.result["depth"] <= 3
+
+
+def test_a_race_is_found_among_all_commands(cli):
+    run = cli("hunt", "rmm-locks", "--without", "keep_rd_while_mapping", "--json", "--seconds", 600)
+    assert run.status == 1 and run.result["verdict"] == "violated"
+
+
 def test_what_the_closures_lack_is_run_by_tlc_s_evaluator(cli, flawed):
     edit(flawed / "Vault.tla", "Sequences,", "Sequences, Bags,")
     edit(flawed / "Vault.tla", "0..9", "BagToSet(SetToBag(0..9))")

@@ -81,7 +81,9 @@ final class Ground {
         this.random = random;
         this.brief = brief;
         this.counters = selection.counters = new boolean[machine.variables().size()];
-        counters.forEach(name -> this.counters[machine.variables().indexOf(name)] = true);
+        for (int i = 0; i < this.counters.length; i++) {
+            this.counters[i] = counters.contains(machine.variables().get(i));
+        }
         for (int tier = 0; tier < TIERS; tier++) {
             kept.add(new ArrayList<>());
             unexpanded.add(new ArrayList<>());

@@ -10,8 +10,6 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import tla2sany.semantic.ModuleNode;
-import tla2sany.semantic.OpApplNode;
-import tla2sany.semantic.SemanticNode;
 import tlc2.tool.ITool;
 
 /** One seeded search of a model under each of its sets of bounds. The time decides only where it stops. */
@@ -19,7 +17,6 @@ final class Hunt {
     private static final long REPORT_EVERY = 500;
     /** How long a failure of the bookkeeping is followed, in the hope of one that somebody can observe. */
     private static final long CALLS_FOR_A_SUSPECT = 400_000_000;
-    private static final Set<String> COMPARISONS = Set.of("<", ">", "\\leq", "\\geq", "=", "/=");
 
     private final Brief brief;
     private final List<Ground> grounds = new ArrayList<>();
@@ -30,7 +27,7 @@ final class Hunt {
     private Ground current;
     private boolean isExhausted;
 
-    Hunt(ITool tool, Brief brief) {
+    Hunt(ITool tool, Brief brief, Set<String> counters) {
         this.brief = brief;
         random = new SplittableRandom(brief.seed);
         ModuleNode root = Dialect.rootModule(tool);
@@ -46,22 +43,8 @@ final class Hunt {
                 branches.add(compiled.compiler.branches);
             }
             Machine machine = compiled != null ? compiled : new TlcMachine(tool);
-            grounds.add(new Ground(index, machine, selection, random, brief, counters(root, machine.variables())));
+            grounds.add(new Ground(index, machine, selection, random, brief, counters));
         }
-    }
-
-    /** The variables that are compared with a limit only count steps, and tell no two states apart. */
-    private Set<String> counters(ModuleNode root, List<String> variables) {
-        Set<String> counters = new HashSet<>();
-        for (SemanticNode node : Syntax.expressions(root)) {
-            for (int side = 0; side < 2 && COMPARISONS.contains(Syntax.operator(node)); side++) {
-                SemanticNode[] operands = ((OpApplNode) node).getArgs();
-                if (brief.limits.contains(Syntax.operator(operands[side])) && variables.contains(Syntax.operator(operands[1 - side]))) {
-                    counters.add(Syntax.operator(operands[1 - side]));
-                }
-            }
-        }
-        return counters;
     }
 
     /** The members of its report, as JSON. */

@@ -4,6 +4,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeSet;
 import tlc2.tool.ITool;
 import tlc2.tool.impl.FastTool;
 import tlc2.util.FP64;
@@ -21,8 +22,11 @@ public final class Hunter {
         ITool tool = new FastTool(arguments[0], arguments[0], new util.SimpleFilenameToStream());
         Symmetry.loaded = () -> tool;
         Map<String, String> report = new HashMap<>();
+        Brief brief = new Brief(Files.readString(Path.of(arguments[1])));
+        Limits limits = new Limits(Dialect.rootModule(tool), brief);
         try {
-            report.putAll(new Hunt(tool, new Brief(Files.readString(Path.of(arguments[1])))).run(replies::println));
+            report.putAll(limits.sizes.isEmpty() ? new Hunt(tool, brief, limits.counters).run(replies::println)
+                    : Map.of("sizes", Itf.strings(new TreeSet<>(limits.sizes))));
         } catch (Datum.Unsupported | StackOverflowError beyond) {
             report.put("unsupported", Itf.quote(beyond instanceof StackOverflowError ? "a deep recursion" : beyond.getMessage()));
         }

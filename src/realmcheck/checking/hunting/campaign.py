@@ -12,6 +12,7 @@ from realmcheck.checking.hunting import confirmation
 from realmcheck.checking.hunting.grounds import Quarry
 from realmcheck.checking.run import note_violation, undecided_result
 from realmcheck.checking.schedule import Job, Watcher, own_files, run_jobs, unwatched
+from realmcheck.engines.processes import time_limit
 from realmcheck.engines.search import Progress
 from realmcheck.engines.tla import hunter
 from realmcheck.engines.tla.modules import is_shipped
@@ -22,6 +23,8 @@ from realmcheck.formats.results import Result
 
 # What `verify` gives each model.
 SECONDS: dict[Tier, float] = {"ci": 5, "deep": 300}
+# For starting, for shortening a trace, and for a step that is under way when the time is up.
+_SECONDS_OF_GRACE = 300
 
 
 @dataclass(frozen=True)
@@ -117,7 +120,10 @@ def _result(quarry: Quarry, plan: Plan, progress: Progress, *, compiled: bool) -
         milliseconds=round(1000 * plan.seconds),
         compiled=compiled,
     )
-    report = hunter.hunt([row.instance() for row in grounds], brief, progress)
+    with time_limit(plan.seconds + _SECONDS_OF_GRACE):
+        report = hunter.hunt([row.instance() for row in grounds], brief, progress)
+    if report.sizes:
+        return _result(replace(quarry, sizes=report.sizes), plan, progress, compiled=compiled)
     if refused := [index for index in report.refused if index < len(quarry.own_grounds)]:
         bounds = grounds[refused[0]].check.bounds
         raise BadFile(
@@ -134,9 +140,13 @@ def _result(quarry: Quarry, plan: Plan, progress: Progress, *, compiled: bool) -
         )
     elif report.trail and (error := confirmation.error_after(row, report.trail)):
         steps = ", ".join(str(step.label.get("action", "a step")) for step in report.trail[1:])
-        result.reason = (
-            f"no violation, but the model has no value after {steps or 'no step'}: {error}"
-        )
+        lack = f"the model has no value after {steps or 'no step'}: {error}"
+        if report.ground < len(quarry.own_grounds):
+            result.reason = f"no violation, but {lack}"
+        else:
+            # It never claimed to fit the bounds of its base.
+            _note_sample(result, quarry, report)
+            result.reason = f"{result.reason}\nunder some bounds of its base, {lack}"
     elif report.trail:
         raise confirmation.Unconfirmed("TLC's evaluator has a value where the closures have none")
     elif not report.states:
@@ -151,7 +161,7 @@ def _note_sample(result: Result, quarry: Quarry, report: hunter.Report) -> None:
     result.sampled, result.bounds = True, None
     result.expected = None if quarry.without and not quarry.spares_known else "holds"
     end = (
-        "it found no more to try"
+        "it found no more to try, so widen its [[hunts]] or name a bound on depth in `limits`"
         if report.exhausted
         else "that is a sample, and not every behaviour"
     )

@@ -19,6 +19,8 @@ class Quarry:
     settings: Mapping[str, str] = field(default_factory=dict)
     # Whether it goes with the checks, and so leaves out what they expect to fail with nothing off.
     spares_known: bool = False
+    # Limits that have turned out to be sizes, and so are not lifted.
+    sizes: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -27,7 +29,8 @@ class Quarry:
     @property
     def limits(self) -> list[str]:
         manifest = self.model.manifest
-        return [name for name in manifest.limits if type(manifest.bounds.get(name)) is int]
+        counts = (name for name in manifest.limits if type(manifest.bounds.get(name)) is int)
+        return [name for name in counts if name not in self.sizes]
 
     @property
     def invariants(self) -> list[str]:

@@ -46,6 +46,8 @@ class Report:
     trail: list[Step] = field(default_factory=list)
     # The grounds that were left out, since an ASSUME is false there.
     refused: list[int] = field(default_factory=list)
+    # The limits that the model uses as sizes. With any, there was no search.
+    sizes: list[str] = field(default_factory=list)
     reached: list[str] = field(default_factory=list)
     # By MODULE:LINE:COLUMN, whether it was taken.
     branches: dict[str, bool] = field(default_factory=dict)
