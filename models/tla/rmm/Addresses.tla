@@ -13,7 +13,7 @@ EXTENDS Integers, Sequences
      vmidCount: Int, maxRecs: Int, minIpaBits: Int, maxIpaBits: Int, lpa2: Bool, sve: Bool,
      sveLength: Int, pmu: Bool, counters: Int, breakpoints: Int, watchpoints: Int,
      hashes: Set(Int), features: Str, exitOffset: Int, numbered: Bool, measuring: Bool,
-     hostCallWords: Set(Int), departures: Set(Str) };
+     hostCallWords: Set(Int) };
 *)
 AddressTypes == TRUE
 

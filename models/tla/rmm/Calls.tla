@@ -86,7 +86,7 @@ Named(name) == [NoCall EXCEPT !.name = name]
 
 \* From the specification; see Allowances.tla.
 \* @type: ($call, Str) => Bool;
-Departs(call, allowance) == call.latitude = allowance \/ allowance \in Platform.departures
+Departs(call, allowance) == call.latitude = allowance
 
 \* @type: (Bool, Str, Str, Int) => Set($failure);
 Fails(holds, name, status, index) ==

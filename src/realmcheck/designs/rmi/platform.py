@@ -58,7 +58,6 @@ def platform_of(header: Header) -> Record:
         "features": hex(header.features or 0),
         "numbered": True,
         "measuring": True,
-        "departures": set_of([]),
         "hostCallWords": range(1, 32),
         "exitOffset": interface().offsets["exit_reason"],
     }
