@@ -10,5 +10,7 @@ WholePagesOnly == ~tookPartOfPage
 
 RipasAsAsked == "RIPAS" \notin brokenWishes
 
+AllIsMeasured == "measurement" \notin brokenWishes
+
 PowerAsAsked == "power" \notin brokenWishes
 =============================================================================

@@ -1,6 +1,6 @@
 -------------------------------- MODULE Wishes --------------------------------
-(* What an active Realm can find out about itself, beside its data: its RIPAS *)
-(* and its power state. A step may change either only as the Realm has asked. *)
+(* What a Realm can find out about itself, beside its data: its RIPAS, its power *)
+(* state and its measurement. No step may change them against its wishes.        *)
 EXTENDS Calls
 
 \* @type: ($machine, Int, $ipa) => Str;
@@ -41,8 +41,20 @@ ChangesPowerUnasked(m, call, next) ==
             \/ /\ next.realms[rd].state # m.realms[rd].state
                /\ ~(call.name \in {"SYSTEM_OFF", "SYSTEM_RESET"} /\ call.rec.granule \in own)
 
+\* Its owner can tell from its measurement what a new Realm was given: RAM, contents, and RECs that can run (A7.1.1).
+\* @type: ($machine, $call, $machine, Set($ipa)) => Bool;
+GivesUnmeasured(m, call, next, ipas) ==
+    \E rd \in (DOMAIN m.realms \intersect DOMAIN next.realms) \ ActiveThroughout(m, next) :
+        /\ Platform.measuring /\ next.realms[rd].initial = m.realms[rd].initial
+        /\ \/ call.name = "DATA_CREATE" /\ call.rd.granule = rd
+           \/ \E g \in DOMAIN next.recs \ DOMAIN m.recs : next.recs[g].rd = rd /\ next.recs[g].runnable
+           \/ /\ next.tables # m.tables
+              /\ \E ipa \in {a \in ipas : IsProtected(m.realms[rd].stage2, a)} :
+                    RipasAt(next, rd, ipa) = "RAM" /\ RipasAt(m, rd, ipa) # "RAM"
+
 \* @type: ($machine, $call, $machine, Set($ipa)) => Set(Str);
 ChangedUnasked(m, call, next, ipas) ==
     IF next = m THEN {}
     ELSE When(ChangesRipasUnasked(m, next, ipas), "RIPAS") \union When(ChangesPowerUnasked(m, call, next), "power")
+         \union When(GivesUnmeasured(m, call, next, ipas), "measurement")
 =============================================================================

@@ -135,6 +135,12 @@ def test_mutate_tells_which_faults_the_checks_catch_and_which_the_hunt(cli, vaul
     assert fates["Backdoor -> FALSE"]["fate"] == "survived" and run.status == 1
 
 
+def test_a_mutant_whose_step_has_no_value_is_stopped(cli, vault):
+    edit(vault / "manifest.toml", "Depth = 3", "Depth = 14")
+    run = cli("mutate", vault, "matched < Len(Combination) ->", "Backdoor -> ", "--json")
+    assert [mutant["fate"] for mutant in run.json["mutants"]] == ["stopped", "stopped", "survived"]
+
+
 def test_mutate_refuses_a_model_that_fails_as_it_is(cli, flawed):
     run = cli("mutate", flawed, "--sample", 1)
     assert run.status == 3 and "no fault seeded" in run.stderr

@@ -22,7 +22,7 @@ DataCreate(m, call) ==
         failed == BufferFailures(m, call) \union Input(call.flags \notin {0, 1}, "flags")
                   \union DataCreationFailures(m, call, walk, active)
         contents == IF call.fetched THEN call.words ELSE Contents(m, call.buffer.granule)
-        realm == [RealmOf(m, call) EXCEPT !.initial = WithPage(@, call.ipa, call.flags, contents)]
+        realm == [RealmOf(m, call) EXCEPT !.initial = IF On("measure_loaded_data") THEN WithPage(@, call.ipa, call.flags, contents) ELSE @]
         copied == WithRealm(WithContents(m, call.granule.granule, contents), call.rd.granule, realm)
     IN  Unless(m, failed, NoResults, Mapped(copied, call, walk, "RAM"))
 

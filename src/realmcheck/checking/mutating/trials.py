@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from realmcheck.checking.hunting import campaign
 from realmcheck.checking.hunting.grounds import Quarry
 from realmcheck.checking.mutating.faults import Fault, faults_of
-from realmcheck.checking.run import Settings, run_row
+from realmcheck.checking.run import Settings, run_row, undecided_result
 from realmcheck.checking.schedule import Watcher, run_jobs
 from realmcheck.design.catalogue import Model
 from realmcheck.engines.search import Progress
@@ -106,7 +106,11 @@ def _first_failure(model: Model, tier: Tier, out: Path, progress: Progress) -> R
     holding = [row for row in model.rows if row.check.expected == "holds" and not row.check.without]
     undecided = None
     for row in [row for row in holding if row.in_tier(tier)] or holding[:1]:
-        result = run_row(row, Settings(out), progress)
+        try:
+            result = run_row(row, Settings(out), progress)
+        except BadFile as error:
+            # The hunt has parsed it, so this is a step with no value.
+            result = undecided_result(row, str(error))
         if result.verdict == "violated":
             return result
         if result.verdict == "undecided" and not result.sampled:
