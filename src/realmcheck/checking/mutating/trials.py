@@ -79,7 +79,8 @@ def fates(
             try:
                 _tried(replace(model, overlay=Path(folder)), fate, effort, progress)
             except BadFile as error:
-                fate.fate, fate.reason = "does not parse", str(error).replace(f"{folder}/", "")
+                fate.fate, fate.reason = "does not parse", str(error)
+        fate.reason = fate.reason.replace(f"{folder}/", "")
         told(fate)
         return fate
 
