@@ -87,6 +87,12 @@ def test_a_depth_that_is_a_size_is_not_lifted(cli, vault):
     assert run.result["sampled"] and run.result["depth"] <= 3
 
 
+def test_a_depth_that_is_assumed_to_be_small_is_not_lifted(cli, vault):
+    edit(vault / "Vault.tla", "Init ==", "ASSUME Depth < 9\n\nInit ==")
+    run = cli("check", vault, "--hunt", 5)
+    assert run.status == 0 and "not lifted" in run.stdout
+
+
 def test_a_race_is_found_among_all_commands(cli):
     run = cli("hunt", "rmm-locks", "--without", "keep_rd_while_mapping", "--json", "--seconds", 600)
     assert run.status == 1 and run.result["verdict"] == "violated"

@@ -122,9 +122,11 @@ def _result(quarry: Quarry, plan: Plan, progress: Progress, *, compiled: bool) -
     )
     with time_limit(plan.seconds + _SECONDS_OF_GRACE):
         report = hunter.hunt([row.instance() for row in grounds], brief, progress)
-    if report.sizes:
-        return _result(replace(quarry, sizes=report.sizes), plan, progress, compiled=compiled)
-    if refused := [index for index in report.refused if index < len(quarry.own_grounds)]:
+    refused = [index for index in report.refused if index < len(quarry.own_grounds)]
+    if sizes := report.sizes or (quarry.limits if refused else []):
+        unlifted = replace(quarry, sizes=[*quarry.sizes, *sizes])
+        return _result(unlifted, plan, progress, compiled=compiled)
+    if refused:
         bounds = grounds[refused[0]].check.bounds
         raise BadFile(
             quarry.model.file, None, f"an ASSUME is false under the hunt's bounds {bounds}"
@@ -166,6 +168,8 @@ def _note_sample(result: Result, quarry: Quarry, report: hunter.Report) -> None:
         else "that is a sample, and not every behaviour"
     )
     result.reason = f"no violation; {end}"
+    if quarry.sizes:
+        result.reason += f"\nnot lifted, since the model depends on it: {', '.join(quarry.sizes)}"
     actions = manifest.actions_under(manifest.bounds)
     result.unreached_actions = [name for name in actions if name not in report.reached]
     places = (place.split(":") for place, taken in report.branches.items() if not taken)
