@@ -70,6 +70,8 @@ def verify(
         rows = [*selection.rows_to_check([], tier, [], []), *symbolic]
         targets = [t for t in every_target().values() if t.tier in TIERS[: TIERS.index(tier) + 1]]
         unfetched = [r for t in targets if tier == "quick" and t.is_optional() for r in _lack(t)]
+        # A sanitized build answers as the plain one, whose verdicts are then in the cache.
+        targets.sort(key=lambda target: target.name.endswith("-sanitized"))
         replays = [
             (t.name, campaign.replay_job(t.name, out, tier if t.races else "quick"))
             for t in targets
