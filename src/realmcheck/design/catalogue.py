@@ -39,6 +39,11 @@ class Model:
         return [Row(self, check) for check in self.manifest.every_check.values()]
 
     @property
+    def holding(self) -> list["Row"]:
+        """The rows that are expected to hold with every safeguard on."""
+        return [row for row in self.rows if row.check.expected == "holds" and not row.check.without]
+
+    @property
     def lineage(self) -> list["Model"]:
         """Itself, and then each model that it extends."""
         return [self, *(self.base.lineage if self.base else [])]

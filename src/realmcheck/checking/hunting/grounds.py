@@ -36,9 +36,9 @@ class Quarry:
     def invariants(self) -> list[str]:
         """One that only checks which expect a violation have is a witness, and no promise."""
         declared = self.model.manifest.invariants
-        holding = {name for row in self._holding for name in row.invariants}
+        holding = {name for row in self.model.holding for name in row.invariants}
         failing = {name for row in self.model.rows for name in row.invariants} - holding
-        spared = failing if self._holding else set()
+        spared = failing if self.model.holding else set()
         for row in self.model.rows if self.spares_known and not self.model.manifest.hunts else ():
             if row.check.expected == "violated" and not row.check.without:
                 spared |= {row.check.violates} if row.check.violates else {*row.invariants}
@@ -49,15 +49,10 @@ class Quarry:
         return bool(self.invariants) or self.model.manifest.deadlock
 
     @property
-    def _holding(self) -> list[Row]:
-        rows = self.model.rows
-        return [row for row in rows if row.check.expected == "holds" and not row.check.without]
-
-    @property
     def own_grounds(self) -> list[Row]:
         """Those that its manifest lists, or else the bounds of its checks."""
         listed = [ground.bounds for ground in self.model.manifest.hunts]
-        return self._rows(listed or [row.bounds for row in self._holding or self.model.rows])
+        return self._rows(listed or [row.bounds for row in self.model.holding or self.model.rows])
 
     @property
     def grounds(self) -> list[Row]:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from realmcheck.design.catalogue import Model
 from realmcheck.engines.tla import stepper
+from realmcheck.engines.tla.modules import DEFINITION
 from realmcheck.formats.files import read_text
 from realmcheck.formats.values import Record
 
 _LONGEST_QUOTE = 70
-_DEFINITION = re.compile(r"(?m)^(?:LOCAL +)?(\w+)(?:\([^=]*?\))?\s*==")
 _COMPARISON = re.compile(r"<=|=<|>=|/=|\\leq|\\geq|[<>=#]")
 _CHANGED = {"<": "<=", ">": ">=", "=": "#", "#": "=", "/=": "="}
 _CHANGED |= dict.fromkeys(["<=", "=<", "\\leq"], "<") | dict.fromkeys([">=", "\\geq"], ">")
@@ -67,13 +67,13 @@ def faults_of(model: Model) -> list[Fault]:
 
 def _text_of(file: Path) -> str:
     """With the columns that the parser counts."""
-    return read_text(file).replace("\r\n", "\n").expandtabs()
+    return read_text(file).expandtabs()
 
 
 def _faults_in(file: Path, sites: list[Record]) -> list[Fault]:
     text = _text_of(file)
     lines = [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
-    definitions = list(_DEFINITION.finditer(text))
+    definitions = list(DEFINITION.finditer(text))
     faults = {}
     for site in sites:
         spans = [(lines[a - 1] + b - 1, lines[c - 1] + d) for a, b, c, d in site["spans"]]

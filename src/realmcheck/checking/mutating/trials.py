@@ -104,9 +104,8 @@ def _tried(model: Model, fate: Fate, effort: Effort, progress: Progress) -> Fate
 
 def _first_failure(model: Model, tier: Tier, out: Path, progress: Progress) -> Result | None:
     """A violation, or else a check that is undecided. A changed count of states is neither."""
-    holding = [row for row in model.rows if row.check.expected == "holds" and not row.check.without]
     undecided = None
-    for row in [row for row in holding if row.in_tier(tier)] or holding[:1]:
+    for row in [row for row in model.holding if row.in_tier(tier)] or model.holding[:1]:
         try:
             result = run_row(row, Settings(out), progress)
         except BadFile as error:

@@ -13,7 +13,7 @@ from realmcheck.formats.files import read_text
 # Every model may use these.
 _COMMON = [*(paths.MODELS / name for name in ("support", "hardware", "judge")), paths.INVARIANTS]
 _COMMENT = re.compile(r"\(\*.*?\*\)|\\\*[^\n]*", re.S)
-_DEFINITION = re.compile(r"(?m)^(?:LOCAL +)?(\w+)(?:\([^=]*?\))?\s*==")
+DEFINITION = re.compile(r"(?m)^(?:LOCAL +)?(\w+)(?:\([^=]*?\))?\s*==")
 
 
 def is_shipped(path: Path) -> bool:
@@ -90,7 +90,7 @@ def variables_in(modules: Iterable[Path]) -> list[str]:
 
 
 def operators_in(modules: Iterable[Path]) -> set[str]:
-    return {name for module in modules for name in _DEFINITION.findall(_code_of(module))}
+    return {name for module in modules for name in DEFINITION.findall(_code_of(module))}
 
 
 def fields_in(modules: Iterable[Path]) -> set[str]:
