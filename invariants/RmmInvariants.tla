@@ -54,6 +54,9 @@ Remeasured ==
         rd \in {r \in DOMAIN promises : promises[r].initial # machine.realms[r].initial}}
 MeasurementFixed == Remeasured = {}
 
+\* @type: $entry => Set(Int);
+GranulesMappedBy(entry) == {Following(entry.granule, n) : n \in 0..(entry.pages - 1)}
+
 \* Every way in which a granule is in use: as what, by which object, and where in it.
 Uses ==
     LET Use(granule, state, by, index) == [granule |-> granule, state |-> state, by |-> by, index |-> index]
@@ -66,7 +69,7 @@ Uses ==
             LET table == machine.tables[rtt] IN
             UNION {LET entry == EntryOf(table, i) IN
                    IF entry.hipas = "TABLE" THEN {Use(entry.granule, "RTT", rtt, i)}
-                   ELSE {Use(Following(entry.granule, n), "DATA", rtt, i) : n \in 0..(entry.pages - 1)} :
+                   ELSE {Use(page, "DATA", rtt, i) : page \in GranulesMappedBy(entry)} :
                    i \in {j \in 0..(Fanout - 1) : IsLive(EntryOf(table, j))}}
     IN  UNION ({OfRealm(rd) : rd \in DOMAIN machine.realms}
                \union {OfRec(rec) : rec \in DOMAIN machine.recs}
@@ -79,7 +82,7 @@ OneOwnerApartFrom(inTransit) ==
     LET uses == Uses
         inUse == {g \in DOMAIN machine.states : machine.states[g] # "DELEGATED"} \ inTransit
     IN  /\ {use.granule : use \in uses} = inUse
-        /\ Cardinality(uses) = Cardinality(inUse)
+        /\ \A one, other \in uses : one.granule = other.granule => one = other
         /\ \A use \in uses : use.state = machine.states[use.granule]
 
 \* The RMM has exactly the granules of the Realm address space.

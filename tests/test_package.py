@@ -91,7 +91,7 @@ def test_the_walk_through_does_what_its_page_says(installed, tmp_path):
             run = run_installed(installed, tmp_path, *shlex.split(command), typed=typed)
             assert [line for line in lines if line not in run.stdout] == [], run.stdout + run.stderr
             statuses.append(run.returncode)
-    assert statuses == [0, 1, 0, 0, 1, 0, 0]
+    assert statuses == [0, 1, 0, 1, 0, 1, 0, 0]
     firmware = re.findall(blocks, page.partition("### On to firmware")[2])
     assert sum(block.count("\n") for kind, _, block in firmware if kind != "console") < 100
 

@@ -34,6 +34,7 @@ import tlc2.value.impl.Value;
  * ["lint"]                        the constructs that are unsound on some TLC
  * ["safeguards"]                  the names that the model gives to On
  * ["sites", operator...]          where a fault can be seeded in them
+ * ["tree"]                        the model as it was parsed
  * </pre>
  *
  * These are for exploring, and number their states apart from those above:
@@ -119,6 +120,8 @@ public final class Stepper {
                 return Safeguards.findings(Dialect.rootModule(tool));
             case "sites":
                 return Sites.json(Dialect.rootModule(tool), Arrays.stream(request).skip(1).map(Stepper::text).collect(Collectors.toList()));
+            case "tree":
+                return Tree.json(Dialect.rootModule(tool));
             case "starts":
                 return explorer.starts();
             case "adopt":

@@ -53,7 +53,7 @@ final class Syntax {
         }
     }
 
-    private static boolean isStandard(SemanticNode node) {
+    static boolean isStandard(SemanticNode node) {
         return STANDARD.contains(node.getLocation().source());
     }
 

@@ -204,7 +204,7 @@ def test_ci_checks_each_proof_and_refinement_and_a_twin_that_fails(model):
     rows = [row for row in selection.rows_to_check([], "ci", [], []) if row.model == model]
     assert {row.check.expected for row in rows} == {"holds", "violated"}
     for row in model.rows:
-        assert row.check.engine == "apalache" or row.check.distinct_states or row.check.steps
+        assert row.check.engine != "tlc" or row.check.distinct_states or row.check.steps
         assert not row.is_attack
 
 

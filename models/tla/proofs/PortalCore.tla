@@ -23,6 +23,8 @@ Idle == -3
 Smmu == "smmu"
 Places == Pages \union Devices \union {Smmu}
 
+ASSUME Realms \intersect {Nobody, Idle} = {} /\ Pages \intersect Devices = {} /\ Smmu \notin Pages \union Devices
+
 VARIABLES
     \* The N-GPT and the P-GPT.
     \* @type: Str -> Str;

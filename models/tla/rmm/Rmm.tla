@@ -24,11 +24,16 @@ NamesPartOfPage(call) ==
     {call.rd.offset, call.rec.offset, call.target.offset, call.granule.offset, call.buffer.offset,
      call.ipa.offset, call.top.offset} # {0}
 
+\* RmmProof.tla keeps its history here. This says nothing, but is an action, as its replacement is.
+\* @type: ($call, $outcome) => Bool;
+NotedForProof(call, outcome) == FALSE => UNCHANGED refusalChanged
+
 \* @type: ($call, $outcome) => Bool;
 Step(call, outcome) ==
     /\ refusalChanged' = (refusalChanged \/ (outcome.failed # {} /\ outcome.next # machine))
     /\ tookPartOfPage' = (tookPartOfPage \/ (outcome.failed = {} /\ NamesPartOfPage(call)))
     /\ brokenWishes' = brokenWishes \union ChangedUnasked(machine, call, outcome.next, Pages)
+    /\ NotedForProof(call, outcome)
     /\ IF script # <<>> THEN Scripted(call, outcome)
        ELSE UNCHANGED script /\ Apply(call, outcome) /\ Announce(Label(call, outcome))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from realmcheck import paths
 from realmcheck.arch import tools
 from realmcheck.arch.source import Fields, Source
-from realmcheck.engines import c
+from realmcheck.engines import c, programs
 from realmcheck.engines.processes import run_or_fail
 from realmcheck.errors import BadInput, Undecided, not_among
 from realmcheck.formats.vectors import Flat, Scalar
@@ -94,7 +94,7 @@ def c_build(source: Source | None = None) -> CBuild:
             run_or_fail([*cc, *step], "build the Sail model", folder=folder)
 
     sources = [*model.files, *headers, Path(__file__), Path(__file__).with_name("source.py")]
-    key = paths.digest(sources, compiler, tools.version_of(*sail))
+    key = paths.digest(sources, compiler, programs.version_of(*sail))
     folder = paths.cached(f"sail/c-{key}", build)
     return CBuild(folder, folder / f"{_NAME}.o", folder / f"{_NAME}.so")
 

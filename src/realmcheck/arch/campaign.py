@@ -12,6 +12,7 @@ from realmcheck.arch.source import Source
 from realmcheck.arch.stored import current_vectors
 from realmcheck.checking.schedule import Job
 from realmcheck.design.plugin import shipped_designs
+from realmcheck.engines import programs
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided, not_among
 from realmcheck.formats.results import Result
@@ -57,7 +58,7 @@ def comparisons(names: Sequence[str], tables: Path | None) -> list[tuple[str, Jo
     def with_version(name: str, progress: Progress) -> Iterator[Result]:
         for result in compare(name, progress):
             assert isinstance(result, ArchResult)
-            result.tools = {"sail": tools.version_of(*tools.sail()), **(result.tools or {})}
+            result.tools = {"sail": programs.version_of(*tools.sail()), **(result.tools or {})}
             yield result
 
     return [guarded(n, functools.partial(with_version, n)) for n in dict.fromkeys(names or ORACLES)]

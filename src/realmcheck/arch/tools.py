@@ -1,43 +1,19 @@
-"""Sail, Z3, Rust, QEMU and the cross compiler: the user's own, or else fetched on first use."""
+"""Sail, Rust, QEMU and the cross compiler: the user's own, or else fetched on first use."""
 
 import functools
 import os
-import re
 import shlex
-import shutil
-import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from realmcheck import paths
 from realmcheck.engines import debian
 from realmcheck.engines.debian import Unpacked
-from realmcheck.engines.processes import run, run_or_fail
+from realmcheck.engines.processes import run_or_fail
+from realmcheck.engines.programs import Z3, Tool, fetched, users_own, version_of, z3, z3_package
 from realmcheck.errors import Undecided
 
-Z3_VERSION = "4.15.4.0"
 CROSS = "aarch64-linux-gnu-"
-
-
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    program: str
-    variable: str
-    oldest: tuple[int, ...]
-    # Debian's; none for what comes from PyPI.
-    packages: tuple[str, ...] = ()
-    dependencies: bool = True
-
-    @property
-    def folder(self) -> str:
-        return f"tools/{self.program}" + ("" if self.packages else f"-{Z3_VERSION}")
-
-    @property
-    def cure(self) -> str:
-        oldest = ".".join(map(str, self.oldest))
-        return f"set {self.variable} to your own {self.program}, {oldest} or later"
 
 
 # Sail's packages depend on a whole C toolchain, so those that it really needs are named. The
@@ -47,7 +23,6 @@ _SAIL_PACKAGES = (
     *("libstdlib-ocaml", "libstdlib-ocaml-dev", "libzarith-ocaml-dev", "liblem-ocaml-dev"),
 )
 SAIL = Tool("Sail", "sail", "REALMCHECK_SAIL", (0, 20), _SAIL_PACKAGES, dependencies=False)
-Z3 = Tool("Z3", "z3", "REALMCHECK_Z3", (4, 12))
 CARGO = Tool("Cargo", "cargo", "REALMCHECK_CARGO", (1, 85), ("cargo", "rust-clippy", "rustfmt"))
 QEMU = Tool("QEMU", "qemu-system-aarch64", "REALMCHECK_QEMU", (11, 1), ("qemu-system-arm",))
 CROSS_GCC = Tool(
@@ -55,60 +30,11 @@ CROSS_GCC = Tool(
 )
 
 
-@functools.cache
-def version_of(*command: str) -> str:
-    """Empty for a program that does not run."""
-    try:
-        status, output = run([*command, "--version"])
-    except OSError:
-        return ""
-    found = re.search(r"(?<![\w.-])\d+(\.\d+)+", output)
-    return found[0] if status == 0 and found else ""
-
-
-def _is_recent(tool: Tool, *command: str) -> bool:
-    version = version_of(*command)
-    return bool(version) and tuple(map(int, version.split("."))) >= tool.oldest
-
-
-def users_own(tool: Tool) -> str | None:
-    """One that a variable names must do. One on PATH is passed over if it is too old."""
-    if chosen := os.environ.get(tool.variable):
-        found = shutil.which(chosen)
-        if not found or not _is_recent(tool, found):
-            problem = "is too old or does not run" if found else "is not a program"
-            raise Undecided(
-                f"{tool.variable} is {chosen}, which {problem}; unset it, or {tool.cure}"
-            )
-        return str(Path(found).absolute())
-    found = shutil.which(tool.program)
-    return found if found and _is_recent(tool, found) else None
-
-
-def _fetched(tool: Tool, source: str, fetch: Callable[[Path, str], object]) -> Path:
-    def announced(folder: Path) -> None:
-        print(f"realmcheck: fetching {tool.name} from {source}", file=sys.stderr)
-        fetch(folder, f"fetch {tool.name} from {source} (or {tool.cure})")
-
-    return paths.cached(tool.folder, announced)
-
-
 def unpacked(tool: Tool) -> Unpacked:
     def fetch(folder: Path, purpose: str) -> None:
         debian.unpack_unstable(folder, tool.packages, purpose, dependencies=tool.dependencies)
 
-    return Unpacked(_fetched(tool, "Debian unstable", fetch))
-
-
-def z3_package() -> Path:
-    """PyPI's Z3, which has the library that isla links as well as the program."""
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile"]
-    pip += ["--only-binary", ":all:", f"z3-solver=={Z3_VERSION}", "--target"]
-    return _fetched(Z3, "PyPI", lambda folder, purpose: run_or_fail([*pip, folder], purpose))
-
-
-def z3() -> str:
-    return users_own(Z3) or str(z3_package() / "bin" / "z3")
+    return Unpacked(fetched(tool, "Debian unstable", fetch))
 
 
 def _with_z3(*settings: str) -> list[str]:
@@ -164,7 +90,7 @@ def _whereabouts(tool: Tool) -> str:
         return str(folder)
     if tool.packages and not debian.is_available():
         raise Undecided(f"only `arch` needs it; {tool.cure}")
-    return f"{'apt-get' if tool.packages else 'pip'} will fetch it when `arch` first needs it"
+    return f"{'apt-get' if tool.packages else 'pip'} will fetch it when it is first needed"
 
 
 def _isla() -> str:

@@ -1,22 +1,21 @@
 """Runs one row of a manifest, and holds what the engine found against it."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
 
 from realmcheck.checking import simulation
 from realmcheck.design.catalogue import Row
 from realmcheck.engines.processes import time_limit
 from realmcheck.engines.search import CutShort, Progress, Search
+from realmcheck.engines.smt.proof import by_z3
 from realmcheck.engines.tla import apalache, induction, stepper, tlc
 from realmcheck.engines.tla.diagnosis import require_known_safeguards
 from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step, Trace, write_trace
+from realmcheck.formats.manifests.schema import Engine
 from realmcheck.formats.results import Result
 from realmcheck.formats.values import Record, compact
-
-Engine: TypeAlias = Literal["tlc", "apalache"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ def is_brief(row: Row) -> bool:
 
 def undecided_result(row: Row, reason: str | None = None) -> Result:
     manifest = row.model.manifest
+    own = manifest.induction.assumptions if manifest.induction else None
     return Result(
         name=row.name,
         verdict="undecided",
@@ -46,7 +46,7 @@ def undecided_result(row: Row, reason: str | None = None) -> Result:
         model=manifest.name,
         manifest=row.model.file,
         bounds=row.bounds,
-        assumptions=manifest.assumptions,
+        assumptions=(row.check.engine == "z3" and own) or manifest.assumptions,
         expected=None if row.altered else row.check.expected,
         safeguard=",".join(row.check.without) or None,
     )
@@ -70,11 +70,13 @@ def run_row(row: Row, settings: Settings, progress: Progress) -> Result:
 
 
 def _search(row: Row, settings: Settings, progress: Progress) -> Search:
-    declared = row.model.manifest.invariants
+    declared = row.model.manifest.every_invariant
     evidence = [operator for name in row.invariants if (operator := declared[name].evidence)]
     symbolic = "apalache" in (settings.engine, row.check.engine)
     if not (row.invariants or row.model.manifest.deadlock):
         raise Undecided("the check names no property, so it cannot fail; give it `invariants`")
+    if row.check.engine == "z3":
+        return by_z3(_proof_of(row, evidence), progress)
     if symbolic:
         apalache.launcher()
         with stepper.started(instance := row.instance()) as model:
@@ -114,8 +116,20 @@ def _proof_of(row: Row, evidence: list[str]) -> induction.Proof:
     assert manifest.induction
     goals = [name for name in row.invariants if name != row.inductive_invariant]
     instance = row.instance(symmetric=False)
+    [init] = instance.named("INIT")
+    actions = [name for name in manifest.actions_under(row.bounds) if name not in row.idle]
+    wider = ({"bounds": ground.bounds, "base": None} for ground in manifest.hunts)
+    grounds = [replace(row, check=row.check.model_copy(update=changes)) for changes in wider]
     return induction.Proof(
-        instance, manifest.init, manifest.next, manifest.induction, goals, evidence
+        instance,
+        init,
+        manifest.next,
+        manifest.induction,
+        goals,
+        evidence,
+        row.check.without,
+        actions,
+        [(each.bounds, each.instance(symmetric=False)) for each in grounds],
     )
 
 
@@ -132,6 +146,9 @@ def _record(result: Result, row: Row, search: Search, out: Path) -> None:
     else:
         result.verdict = "holds"
         result.obligations = list(search.obligations) or None
+        if proof := search.proof:
+            result.proof = proof
+            result.bounds = {name: row.bounds[name] for name in proof.fixed if name in row.bounds}
     if result.verdict == result.expected:
         _compare_with_pins(result, row)
 
@@ -140,6 +157,11 @@ def note_violation(result: Result, row: Row, search: Search, out: Path) -> None:
     result.verdict = "violated"
     result.invariant = search.violated
     result.unmet = search.unmet
+    if search.conjunct not in (None, search.violated):
+        action = search.counterexample[-1].label.get("action")
+        result.reason = (
+            f"{action} breaks {search.conjunct}" if action else f"{search.conjunct} is false"
+        )
     result.steps = len(search.counterexample) - 1
     result.counterexample = _counterexample(row, search)
     folder = out / ("attacks" if row.is_attack and not row.altered else "counterexamples")
@@ -150,7 +172,7 @@ def _vacuity(row: Row, search: Search) -> str | None:
     """Why a search that found nothing is no pass, if it is none."""
     actions = row.model.manifest.actions_under(row.bounds)
     if search.obligations and search.distinct_states is None:
-        return None  # Apalache counts nothing, and has found the proof's witness instead.
+        return None  # A solver counts nothing, and has found witnesses instead.
     if not search.distinct_states:
         return "the model has no initial state"
     if search.distinct_states <= search.initial_states and not search.obligations:
@@ -183,14 +205,16 @@ def _counterexample(row: Row, search: Search) -> Trace:
     about: Record = {
         "invariant": search.violated,
         "without": row.check.without,
-        "bounds": row.bounds,
+        "bounds": search.bounds or row.bounds,
     }
     if search.unmet:
         about["unmet"] = search.unmet
+    if search.conjunct:
+        about["conjunct"] = search.conjunct
     if search.loop is not None:
         about["loop"] = search.loop
     about["left_out"] = [manifest.safeguards[name] for name in row.check.without]
-    if invariant := manifest.invariants.get(search.violated or ""):
+    if invariant := manifest.every_invariant.get(search.violated or ""):
         about["statement"] = invariant.statement
         about["evidence"] = sorted(search.evidence.get(invariant.evidence or "", []), key=compact)
     # No script leads to where a counterexample to induction starts, so all of that state is needed.

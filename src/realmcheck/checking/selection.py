@@ -48,6 +48,14 @@ def rows_to_check(
     return rows
 
 
+def changed(rows: Sequence[Row], settings: Sequence[str], without: Sequence[str]) -> list[Row]:
+    bounds = dict(map(_setting, settings))
+    manifests = [row.model.manifest for row in rows]
+    _require_known("bound", bounds, (name for each in manifests for name in each.bounds))
+    _require_known("safeguard", without, (name for each in manifests for name in each.safeguards))
+    return [row.with_changes(bounds, without) for row in rows]
+
+
 def unchecked_in(names: Sequence[str]) -> list[Result]:
     """A model does not pass as a whole while it has a property that nothing checks."""
     return [

@@ -9,7 +9,7 @@ import typer
 from realmcheck.arch import campaign as arch_campaign
 from realmcheck.checking import proofs, selection
 from realmcheck.checking.hunting import campaign as hunting
-from realmcheck.checking.run import Engine, Settings
+from realmcheck.checking.run import Settings
 from realmcheck.checking.schedule import run_rows
 from realmcheck.cli import arch
 from realmcheck.cli.bench.command import bench
@@ -37,6 +37,7 @@ from realmcheck.cli.repin import repin
 from realmcheck.design.catalogue import shipped_models, shipped_proofs
 from realmcheck.design.port import Buildable
 from realmcheck.errors import BadInput, Undecided
+from realmcheck.formats.manifests.schema import Engine
 from realmcheck.formats.manifests.table import TIERS
 from realmcheck.formats.results import Result
 from realmcheck.paths import DEFAULT_OUT
@@ -133,7 +134,7 @@ def check(
     names: Checks = None,
     settings: Changes = None,
     without: Without = None,
-    engine: Annotated[Engine, typer.Option(help="The model checker.")] = "tlc",
+    engine: Annotated[Engine, typer.Option(help="The model checker, or the prover.")] = "tlc",
     length: Annotated[
         int | None, typer.Option(min=1, help="How many steps Apalache searches.", show_default="10")
     ] = None,
@@ -164,6 +165,10 @@ def check(
         asked = names or [], tier, settings or [], without or []
         if engine == "apalache":
             rows = proofs.rows_for_apalache(*asked, bounded=length is not None)
+        elif engine == "z3":
+            if length is not None:
+                raise BadInput("--length is for Apalache; Z3 proves for runs of any length")
+            rows = proofs.rows_for_z3(names or [], settings or [], without or [])
         else:
             rows = selection.rows_to_check(*asked)
         require_writable(out)

@@ -11,7 +11,7 @@ from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.modules import Library, is_shipped
 from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.manifests.reading import FILE_NAME, folder_named, read_manifest
-from realmcheck.formats.manifests.schema import Check, Manifest, bound_problem
+from realmcheck.formats.manifests.schema import Check, Induction, Manifest, bound_problem
 from realmcheck.formats.manifests.table import TIERS, Bound, Tier
 from realmcheck.formats.values import as_tla, set_of
 
@@ -40,8 +40,9 @@ class Model:
 
     @property
     def holding(self) -> list["Row"]:
-        """The rows that are expected to hold with every safeguard on."""
-        return [row for row in self.rows if row.check.expected == "holds" and not row.check.without]
+        """The searches of the model itself that are expected to hold with every safeguard on."""
+        rows = (row for row in self.rows if not row.is_for_z3)
+        return [row for row in rows if row.check.expected == "holds" and not row.check.without]
 
     @property
     def lineage(self) -> list["Model"]:
@@ -68,7 +69,7 @@ class Model:
         return replace(
             instance,
             beside=(contract.module,),
-            replaced={name: operator for name, operator in own.items() if operator},
+            replaced=instance.replaced | {name: by for name, by in own.items() if by},
             definitions={_BOOT: f"AsRecord({contract.boot})"} if contract.boot else {},
         )
 
@@ -117,6 +118,8 @@ class Row:
         declared = self.model.manifest.invariants
         if self.check.invariants:
             return self.check.invariants
+        if self.check.inductive and self.induction and self.induction.implies is not None:
+            return self.induction.implies
         return [
             name
             for name, invariant in declared.items()
@@ -125,12 +128,12 @@ class Row:
 
     @property
     def temporal(self) -> str | None:
-        declared = self.model.manifest.invariants
+        declared = self.model.manifest.every_invariant
         return next((name for name in self.invariants if declared[name].temporal), None)
 
     @property
     def is_attack(self) -> bool:
-        declared = self.model.manifest.invariants
+        declared = self.model.manifest.every_invariant
         observable = not any(declared[name].bookkeeping for name in self.invariants)
         refuted = self.check.expected == "violated" and bool(self.check.without)
         return refuted and observable and not self.check.inductive
@@ -140,8 +143,20 @@ class Row:
         induction = self.model.manifest.induction
         return induction.invariant if induction else None
 
+    @property
+    def induction(self) -> Induction | None:
+        """The manifest's table, if this row is about its invariant."""
+        named = self.check.invariants or ()
+        is_about = self.check.inductive or self.inductive_invariant in named
+        return self.model.manifest.induction if is_about else None
+
+    @property
+    def is_for_z3(self) -> bool:
+        """Whether it is such a proof, or a search of the module that one adds."""
+        return self.check.engine == "z3" or bool(self.induction and self.induction.module)
+
     def in_tier(self, tier: Tier) -> bool:
-        return self.check.engine == "tlc" and TIERS.index(self.check.tier) <= TIERS.index(tier)
+        return self.check.engine != "apalache" and TIERS.index(self.check.tier) <= TIERS.index(tier)
 
     def with_changes(self, settings: dict[str, str], without: Sequence[str]) -> "Row":
         """Settings and safeguards that belong to another model are left out."""
@@ -174,14 +189,16 @@ class Row:
             if value == []:
                 types[constant] = "Set(Str)"
         walks = self.check.simulate
-        module = (walks and walks.module) or manifest.module
-        directives = [f"INIT {manifest.init}", f"NEXT {(walks and walks.next) or manifest.next}"]
+        proof = self.induction or Induction(invariant="none")
+        module = (walks and walks.module) or proof.module or manifest.module
+        init, view = proof.init or manifest.init, proof.view or manifest.view
+        directives = [f"INIT {init}", f"NEXT {(walks and walks.next) or manifest.next}"]
         directives += [f"INVARIANT {name}" for name in self.invariants if name != self.temporal]
         if self.temporal:
             # Merging states is unsound for it.
             directives += [f"PROPERTY {self.temporal}"]
-        elif manifest.view and symmetric:
-            directives += [f"VIEW {manifest.view}"]
+        elif view and symmetric:
+            directives += [f"VIEW {view}"]
         directives += [f"CHECK_DEADLOCK {as_tla(manifest.deadlock)}"]
         instance = Instance(
             module,
@@ -192,6 +209,7 @@ class Row:
             directives,
             types,
             frozenset(manifest.actions_under(manifest.bounds)),
+            replaced=proof.bind,
             # It may use any of our modules.
             safeguards=frozenset(
                 name

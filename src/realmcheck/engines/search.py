@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from realmcheck.errors import Undecided
 from realmcheck.formats.itf import Step
+from realmcheck.formats.results import ProofFigures
 from realmcheck.formats.values import Record
 
 Progress: TypeAlias = Callable[[str], None]
@@ -69,3 +70,8 @@ class Search:
     # Of a proof by induction: its obligations if all are met, or else one that is not.
     obligations: tuple[str, ...] = field(default=(), kw_only=True)
     unmet: str | None = field(default=None, kw_only=True)
+    # The part of the inductive invariant that a counterexample breaks, if the engine tells.
+    conjunct: str | None = field(default=None, kw_only=True)
+    # Those of the counterexample, if they are not the check's.
+    bounds: Record | None = field(default=None, kw_only=True)
+    proof: ProofFigures | None = field(default=None, kw_only=True)

@@ -140,8 +140,15 @@ class InductionScope(Scope):
             raise BadInput("the counterexample's first state fixes the bounds")
         return self
 
+    @property
+    def invariants(self) -> dict[str, Invariant]:
+        declared = self.model.manifest.every_invariant
+        return {name: each for name, each in declared.items() if not each.temporal}
+
     def _whole_instance(self) -> Instance:
-        return self._row().instance(symmetric=False)
+        row = self._row()
+        check = row.check.model_copy(update={"inductive": True})
+        return replace(row, check=check).instance(symmetric=False)
 
 
 def scope_named(name: str, settings: Sequence[str] = (), without: Sequence[str] = ()) -> Scope:

@@ -49,6 +49,20 @@ class Consequence(BaseModel):
     trace: Path
 
 
+class ProofFigures(BaseModel):
+    """What a proof by Z3 covers, and what it rests on."""
+
+    implies: list[str]
+    # The constants that may have any value, and the bounds that it keeps.
+    any: list[str]
+    fixed: list[str]
+    # Each definition that stands for another, by the other's name.
+    replaced: dict[str, str]
+    queries: int
+    # The actions for which TLC has confirmed a step that changes the state.
+    witnesses: list[str]
+
+
 class Result(BaseModel):
     name: str
     verdict: Verdict
@@ -80,6 +94,7 @@ class Result(BaseModel):
     # Of a proof by induction: its obligations if all are met, or else one that is not.
     obligations: list[str] | None = None
     unmet: str | None = None
+    proof: ProofFigures | None = None
 
     line: int | None = None
     traces: int | None = None

@@ -70,7 +70,9 @@ def verdict_of(result: Result) -> str:
 
 def figures_of(result: Result) -> str:
     parts = arch_figures.figures(result) if isinstance(result, ArchResult) else []
-    if result.obligations:
+    if result.proof and result.proof.any:
+        parts.append(f"for runs of any length, and any {', '.join(result.proof.any)}")
+    elif result.obligations:
         parts.append("for runs of any length, at these sizes")
         parts += [f"{result.distinct_states:,} states"] if result.distinct_states else []
     elif result.verdict == "holds" and result.distinct_states:
@@ -116,6 +118,9 @@ def notes_of(result: Result, detail: bool) -> list[str]:
     if more := len((result.undecided or [])[1:]):
         notes.append(f"undecided: {more} more")
     notes += (result.untested or []) if result.divergences else []
+    if proof := result.proof:
+        notes.append(f"it implies {', '.join(proof.implies)}")
+        notes += [f"it replaces {', '.join(proof.replaced)}"] if proof.replaced else []
     if result.allowances_needed:
         notes.append(f"allowances needed: {', '.join(result.allowances_needed)}")
     if result.passed_over:

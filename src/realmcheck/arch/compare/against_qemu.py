@@ -14,6 +14,7 @@ from realmcheck.arch.model import GpcQuery, Hardware, Model, Stage1Query, fields
 from realmcheck.arch.page_tables import issuing
 from realmcheck.arch.results import ArchResult
 from realmcheck.arch.stored import current_vectors
+from realmcheck.engines import programs
 from realmcheck.errors import Undecided
 from realmcheck.formats.vectors import GPIS, Flat, Vector
 
@@ -153,4 +154,4 @@ def compare(model: Model, listed: list[Difference] | None = None) -> ArchResult:
             observed = ", ".join(unwritten) or observation(syndrome)
             predict = functools.partial(_prediction, model, case)
             comparison.record(case.name, predict({}), observed, facts, predict)
-    return comparison.result(qemu=tools.version_of(*tools.qemu()))
+    return comparison.result(qemu=programs.version_of(*tools.qemu()))

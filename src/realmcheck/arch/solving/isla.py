@@ -12,6 +12,7 @@ from realmcheck import paths
 from realmcheck.arch import tools
 from realmcheck.arch.c_build import BRIDGE, run_sail
 from realmcheck.arch.source import Source
+from realmcheck.engines import programs
 from realmcheck.engines.processes import child, last_lines, require, run_or_fail
 from realmcheck.errors import Undecided
 from realmcheck.formats.vectors import Flat
@@ -35,7 +36,7 @@ def _plugin() -> Path:
         purpose = "build Sail's plugin for isla"
         run_or_fail([*compiler, *options, shutil.copy(source, folder)], purpose, folder=folder)
 
-    key = paths.digest([source], tools.version_of(*tools.debian_sail()))
+    key = paths.digest([source], programs.version_of(*tools.debian_sail()))
     return paths.cached(f"sail/plugin-{key}", build) / "isla_ir.cmxs"
 
 
@@ -52,7 +53,7 @@ def _intermediate_form(source: Source) -> Path:
 
 
 def _library() -> Path:
-    return tools.z3_package() / "z3" / "lib"
+    return programs.z3_package() / "z3" / "lib"
 
 
 def _build(*, linted: bool = False) -> Path:
@@ -80,7 +81,7 @@ def _driver() -> list[str | Path]:
         print("realmcheck: building isla, which takes about a minute", file=sys.stderr)
         shutil.copy(_build(), folder)
 
-    key = paths.digest([DRIVER / "Cargo.toml", *DRIVER.glob("src/*.rs")], tools.Z3_VERSION)
+    key = paths.digest([DRIVER / "Cargo.toml", *DRIVER.glob("src/*.rs")], programs.Z3_VERSION)
     folder = paths.cached(f"tools/isla-{key}", build)
     return ["env", f"LD_LIBRARY_PATH={_library()}", folder / _PROGRAM]
 

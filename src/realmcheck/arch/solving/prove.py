@@ -13,7 +13,7 @@ from realmcheck.arch.c_build import CFunction, Compiled, run_sail
 from realmcheck.arch.results import ArchResult
 from realmcheck.arch.solving import sampling
 from realmcheck.arch.source import CLAIMS, MODEL, Fields, Function, Leaf, Source
-from realmcheck.engines import processes
+from realmcheck.engines import processes, programs
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided, not_among
 from realmcheck.formats.results import Result
@@ -70,7 +70,7 @@ def _translated(source: Source, names: Sequence[str]) -> Path:
         options: list[str | Path] = ["--smt", "-o", "q", *source.roots, "questions.sail"]
         run_sail(sail, options, "translate the properties for Z3", folder)
 
-    key = paths.digest(source.files, text, tools.version_of(*sail))
+    key = paths.digest(source.files, text, programs.version_of(*sail))
     return paths.cached(f"sail/smt-{key}", build)
 
 
@@ -89,7 +89,7 @@ def _refutation(file: Path, question: str, leaves: list[Leaf]) -> Flat | None:
         raise Undecided(f"{file} does not declare exactly the property's arguments")
     for constant, value in zip(constants, _QUESTIONS[question], strict=False):
         problem += f"(assert (= {constant} {value}))\n"
-    with processes.child([tools.z3(), f"-T:{TIMEOUT_SECONDS}", "-in"]) as (_, requests, replies):
+    with processes.child([programs.z3(), f"-T:{TIMEOUT_SECONDS}", "-in"]) as (_, requests, replies):
         with contextlib.suppress(BrokenPipeError):
             requests.write(f"{problem}(check-sat)\n")
             requests.flush()
@@ -152,7 +152,10 @@ def prove(
     chosen = list(dict.fromkeys(names or known))
     progress("compiling")
     compiled, folder = Compiled(claims), _translated(claims, chosen)
-    versions = {"sail": tools.version_of(*tools.sail()), "z3": tools.version_of(tools.z3())}
+    versions = {
+        "sail": programs.version_of(*tools.sail()),
+        "z3": programs.version_of(programs.z3()),
+    }
 
     def solve(name: str) -> tuple[dict[str, Flat | None] | Undecided, float]:
         started, leaves = time.monotonic(), _free_inputs(claims, name)

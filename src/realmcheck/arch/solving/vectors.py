@@ -12,6 +12,7 @@ from realmcheck.arch.model import GpcQuery, Hardware, Stage1Query, flattened
 from realmcheck.arch.page_tables import decide_cases, stage1_cases
 from realmcheck.arch.results import ArchResult
 from realmcheck.arch.solving import isla
+from realmcheck.engines import programs
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput
 from realmcheck.formats import vectors
@@ -102,9 +103,9 @@ def make(function: str, folder: Path, progress: Progress, *, check: bool) -> lis
             result.verdict = "diverges"
             result.reason = f"{file} is out of date; `realmcheck arch vectors --update` renews it"
     result.tools = {
-        "sail": tools.version_of(*tools.debian_sail()),
+        "sail": programs.version_of(*tools.debian_sail()),
         "isla": isla.VERSION,
-        "z3": tools.Z3_VERSION,
+        "z3": programs.Z3_VERSION,
     }
     result.seconds = round(time.monotonic() - started, 2)
     return [result]

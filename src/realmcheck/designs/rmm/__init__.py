@@ -48,7 +48,7 @@ DESIGN = Design(
             f"{DEFAULT_TARGET}-contrary",
             "The same, with other choices where the specification leaves them",
             _contrary,
-            tier="ci",
+            tier="deep",
         )
     ],
     hooks=HOOKS,

@@ -31,6 +31,11 @@ class Proof:
     induction: Induction
     goals: Sequence[str]
     evidence: Sequence[str] = ()
+    # The safeguards that are off, and the actions that must be possible.
+    without: Sequence[str] = ()
+    actions: Sequence[str] = ()
+    # The model under wider bounds, with those bounds, for a counterexample that a solver misses.
+    grounds: Sequence[tuple[Record, Instance]] = ()
 
     def posed(self, start: str, invariants: Sequence[str], **definitions: str) -> Instance:
         directives = [f"INIT {_START}", f"NEXT {self.next}", "CHECK_DEADLOCK FALSE"]
@@ -55,7 +60,9 @@ def starting_in(instance: Instance, state: Record) -> Instance:
 
 def by_apalache(proof: Proof, progress: Progress) -> Search:
     """One run for each obligation, and one to show that they are not met for want of steps."""
-    inductive = [proof.induction.invariant]
+    inductive, witness = [proof.induction.invariant], proof.induction.witness
+    if not witness:
+        raise Undecided("Apalache needs a `witness` in the manifest's [induction] table")
     for obligation, start, invariants, length in (
         (INITIATION, proof.init, inductive, 0),
         (CONSECUTION, proof.induction.invariant, inductive, 1),
@@ -74,7 +81,6 @@ def by_apalache(proof: Proof, progress: Progress) -> Search:
             lacking = "step leaves a state that" if length else "state"
             raise Undecided(f"{obligation} is vacuous: no {lacking} satisfies {start}")
     progress("witness")
-    witness = proof.induction.witness
     instance = proof.posed(proof.induction.invariant, [_NO_WITNESS], **{_NO_WITNESS: f"~{witness}"})
     if not apalache.check(instance, 1, _SECOND_STATE).counterexample:
         raise Undecided(f"the proof may be vacuous: within these bounds, no step is a {witness}")

@@ -71,6 +71,9 @@ class Stepper:
         """Where a fault can be seeded in these operators, and in all that they use."""
         return list(self._ask("sites", *operators))
 
+    def tree(self) -> Value:
+        return self._ask("tree")
+
     def starts(self) -> list[tuple[int, Step]]:
         """The initial states, numbered for `moves` and the methods that follow it."""
         return _numbered(self._ask("starts"))

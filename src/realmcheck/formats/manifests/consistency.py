@@ -13,8 +13,12 @@ def inconsistencies(manifest: Manifest) -> Iterator[tuple[Place, str]]:
     for constant in manifest.names:
         if problem := bound_problem(manifest, constant, manifest.bounds.get(constant, 0)):
             yield ("names", constant), problem
-    if manifest.induction and (name := manifest.induction.invariant) not in manifest.invariants:
-        yield ("induction", "invariant"), not_among("invariant", name, manifest.invariants)
+    if induction := manifest.induction:
+        if not induction.module and induction.invariant not in manifest.invariants:
+            cause = not_among("invariant", induction.invariant, manifest.invariants)
+            yield ("induction", "invariant"), cause
+        for name in (name for name in induction.implies or () if name not in manifest.invariants):
+            yield ("induction", "implies"), not_among("invariant", name, manifest.invariants)
     earlier: list[Check] = []
     for place, check in manifest.placed_checks():
         for key, cause in _check_problems(manifest, check, earlier):
@@ -59,8 +63,8 @@ def _check_problems(
     references: list[tuple[str, str, Iterable[str | None], Iterable[str]]] = [
         ("base", "earlier holding check", [check.base], bases),
         ("without", "safeguard", check.without, manifest.safeguards),
-        ("invariants", "invariant", check.invariants or [], manifest.invariants),
-        ("violates", "invariant", [check.violates], manifest.invariants),
+        ("invariants", "invariant", check.invariants or [], manifest.every_invariant),
+        ("violates", "invariant", [check.violates], manifest.every_invariant),
         ("idle", "action", check.idle, manifest.actions_under(manifest.bounds)),
     ]
     for key, kind, used, known in references:
@@ -86,6 +90,8 @@ def _check_problems(
         yield "simulate", "random walks prove nothing by induction"
     if check.inductive and not manifest.induction:
         yield "inductive", "the manifest needs an [induction] table that names the invariant"
+    if check.engine == "z3" and not check.inductive:
+        yield "engine", "Z3 only proves by induction; add `inductive = true`"
     if check.inductive and (manifest.deadlock or any(i.temporal for i in named if i)):
         yield "inductive", "induction proves invariants, not a temporal property or no deadlock"
     if check.base and check.bounds:

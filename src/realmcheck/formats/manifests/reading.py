@@ -74,7 +74,21 @@ def _with_inherited(path: Path, heirs: tuple[Path, ...]) -> Record:
     keys = (*_INHERITED, *_MERGED, *(_INHERITED_BY_CONTRACT if "contract" in own else ()))
     for key in base.keys() & keys:
         own[key] = _joined(base[key], own.get(key, base[key]), throughout=key in _MERGED)
+    if isinstance(table := own.get("induction"), dict) and "module" in base.get("induction", ()):
+        own["induction"] = _on_top_of(base, table, own["invariants"])
     return own
+
+
+def _on_top_of(base: Record, table: Record, invariants: Value) -> Record:
+    """A proof goes on from the base's, and implies what that does and all that the model adds."""
+    inherited = dict(base["induction"])
+    if "implies" in inherited and isinstance(invariants, dict):
+        known = {*base["invariants"], table.get("invariant")}
+        inherited["implies"] = [*inherited["implies"], *(n for n in invariants if n not in known)]
+    joined = (key for key in table.keys() & inherited.keys() if key != "implies")
+    return (
+        inherited | table | {k: _joined(inherited[k], table[k], throughout=False) for k in joined}
+    )
 
 
 def _joined(inherited: Value, added: Value, *, throughout: bool) -> Value:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
@@ -19,6 +19,8 @@ from realmcheck.formats.manifests.parts import (
 )
 from realmcheck.formats.manifests.table import Bound, Identifier, Name, Place, Table, Tier
 from realmcheck.formats.values import Record
+
+Engine: TypeAlias = Literal["tlc", "apalache", "z3"]
 
 
 class Invariant(Table):
@@ -50,12 +52,37 @@ class Simulation(Table):
     next: Identifier | None = None
 
 
+class Replacement(Table):
+    by: Identifier
+    # A formula that ties the two together. TLC evaluates it before each proof.
+    tested_by: Identifier
+
+
 class Induction(Table):
     """How the checks that are `inductive` prove the other invariants. See docs/proofs.md."""
 
     invariant: Identifier
-    # An action that some step from a state of the invariant must satisfy.
-    witness: Identifier
+    # By default, all of the others.
+    implies: list[Identifier] | None = None
+    # For Apalache: an action that some step from a state of the invariant must satisfy.
+    witness: Identifier | None = None
+    # In place of the manifest's, for an invariant that has variables of its own.
+    module: Identifier | None = None
+    init: Identifier | None = None
+    view: Identifier | None = None
+    # That module's constants and hooks, each with its operator.
+    bind: dict[Identifier, Identifier] = {}
+    # The rest is for Z3. These constants have any value that the ASSUMEs and `assuming` allow.
+    any: list[Identifier] = []
+    assuming: Identifier | None = None
+    # Operators of which only the conjuncts of `lemmas` are known, once those are proved.
+    hidden: list[Identifier] = []
+    lemmas: Identifier | None = None
+    replaced: dict[Identifier, Replacement] = {}
+    # Constants that are bound otherwise for those tests which read no variable.
+    test_bind: dict[Identifier, Identifier] = {}
+    # In place of the manifest's.
+    assumptions: list[str] | None = None
 
 
 class Attack(Table):
@@ -83,7 +110,7 @@ class Check(Table):
     idle: list[str] = []
     inductive: bool = False
     # A check for Apalache is in no tier: it runs by name, or under `--engine apalache`.
-    engine: Literal["tlc", "apalache"] = "tlc"
+    engine: Engine = "tlc"
     expected: Literal["holds", "violated"] = "holds"
     distinct_states: int | None = None
     violates: str | None = None
@@ -172,6 +199,7 @@ class Manifest(Table):
             yield ("checks", index), check
             for name, attack in check.attacks.items():
                 implied: Record = {"name": name, "base": check.name, "without": [name]}
+                implied |= {"inductive": True, "engine": "z3"} if check.engine == "z3" else {}
                 if attack.invariants and not attack.invariants[1:]:
                     implied["violates"] = attack.invariants[0]
                 given = attack.model_dump(exclude_none=True) | {"expected": "violated"}
@@ -180,6 +208,14 @@ class Manifest(Table):
     @functools.cached_property
     def every_check(self) -> dict[str, Check]:
         return {check.name: check for _, check in self.placed_checks()}
+
+    @property
+    def every_invariant(self) -> dict[str, Invariant]:
+        """With an inductive one that only the proof's own module has."""
+        if not self.induction:
+            return self.invariants
+        own = Invariant(statement="the inductive invariant holds", bookkeeping=True)
+        return self.invariants | {self.induction.invariant: own} | self.invariants
 
     def actions_under(self, bounds: dict[str, Bound]) -> list[str]:
         issued = bounds.get(self.issued or "")
