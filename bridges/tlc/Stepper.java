@@ -44,6 +44,7 @@ import tlc2.value.impl.Value;
  * ["adopt", variables]                     the same, for the state with these values
  * ["moves", state]                         the labels of the steps that `take` counts
  * ["at", state, operator]                  the value of an operator in a state
+ * ["state", state]                         its variables
  * ["guards", state, next, action]          what keeps an action from being enabled
  * ["seek", state, operator, steps, states] starts a search, which each ["advance"] takes further
  * </pre>
@@ -132,6 +133,8 @@ public final class Stepper {
                 return explorer.take(number(request[1]), number(request[2]));
             case "at":
                 return Itf.encode(model.apply(text(request[2]), new Value[0], visited(request)));
+            case "state":
+                return Itf.encode(visited(request));
             case "guards":
                 return Guards.falseOnes(tool, visited(request), text(request[2]), text(request[3]));
             case "seek":

@@ -117,6 +117,24 @@ def test_a_replacement_counts_only_if_its_test_passes(gate):
     assert result.exit_status == 3 and "Agree is false" in result.reason
 
 
+def test_a_replacement_whose_test_is_too_weak_is_caught_by_tlc_s_own_steps(gate):
+    operators = "One == 2\nSame == 1\nAgree == One > 0\nInit =="
+    edits = (
+        ("Init ==", operators),
+        ("passed + 1", "passed + One"),
+        ("Pay \\/ Pass", "Pay \\/ Pass \\/ Rest"),
+    )
+    rest = "Rest == paid' = 0 /\\ passed' = 0 /\\ Announce([action |-> \"REST\"])\nNext =="
+    edit(gate / "manifest.toml", '"PASS"]', '"PASS", "REST"]')
+    table = 'replaced.One = { by = "Same", tested_by = "Agree" }'
+    assert (
+        attempt(
+            gate, *edits, ("Next ==", rest.replace("== ", "== passed > 0 /\\ ", 1)), table=table
+        ).unmet
+        == "consecution"
+    )
+
+
 def test_a_hidden_operator_is_known_only_by_its_lemmas(gate):
     lemma = "Next1(n) == n + 1\nCounts == \\A n \\in Int : Next1(n) = n + 1\nInit =="
     edits = ("Init ==", lemma), ("passed + 1", "Next1(passed)")

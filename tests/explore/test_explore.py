@@ -143,7 +143,6 @@ def test_bad_input_names_its_cause_and_moves_nothing(gate, session, tmp_path):
         "set Coins=many": "Coins",
         "search --steps 0": "from 1",
         "load nowhere.itf.json": "nowhere.itf.json",
-        f"load {stored('gpt_lock')}": "a trace of delegation, not of turnstile; open it with",
         f"load {tmp_path}/file": "only for `realmcheck replay`",
         f"save {tmp_path}/file/x.svg": "cannot save",
         "replay": "take a step first",

@@ -101,7 +101,7 @@ def test_text_from_a_file_cannot_steer_the_terminal(cli, turnstile, tmp_path):
     other = {"#meta": {"model": "\x1b[2J"}, "states": [{}]}
     (tmp_path / "other.json").write_text(json.dumps(other))
     run = cli("explore", turnstile, stdin="invariants\nload other.json\n")
-    assert "?]0;title?" in run.stdout and "a trace of ?[2J, not of turnstile" in run.stderr
+    assert "?]0;title?" in run.stdout and "a trace of ?[2J; open it with" in run.stderr
     opening = cli("explore", turnstile, "--load", "other.json")
-    assert opening.status == 2 and "not of turnstile" in opening.stderr
+    assert opening.status == 2 and "ITS_FOLDER" in opening.stderr
     assert "\x1b" not in run.stdout + run.stderr + opening.stderr

@@ -111,7 +111,9 @@ def test_a_newcomer_watches_the_reassignment_race_in_two_clicks(tab):
 
         tab.click("#tool-replay summary")
         click(tab, "#replay")
-        expect(tab.locator("#verdict")).to_be_in_viewport()
+        expect(tab.locator("#outcome")).to_be_in_viewport()
+        expect(tab.locator("#outcome")).to_contain_text("the attack succeeded")
+        expect(tab.locator("tr.decides")).to_contain_text("sees the secret")
         expect(tab.locator("tr.diverges")).to_contain_text("DIVERGES")
 
         tab.click("#tool-safeguards summary")
@@ -128,6 +130,22 @@ def test_a_newcomer_watches_the_reassignment_race_in_two_clicks(tab):
             tile = tab.locator(".tile", has_text=cpu)
             expect(tile).to_contain_text(re.compile(r"holds: g\d+.*waits for: g\d+", re.S))
         assert tab.locator("#lanes .holds").count() and tab.locator("#lanes .waits").count()
+
+
+def test_on_a_phone_the_lanes_are_legible_and_no_key_is_lost(tab):
+    tab.set_viewport_size({"width": 390, "height": 844})
+    with served("--load", STORED_ATTACKS / "gpt_lock.itf.json") as (url, _):
+        tab.goto(url)
+        assert tab.locator("#lanes .step text").first.bounding_box()["height"] >= 11
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 390
+        last = int(tab.locator("#position").get_attribute("data-step"))
+        for _ in range(5):
+            tab.keyboard.press("ArrowLeft")
+        expect(tab.locator("#position")).to_have_attribute("data-step", str(last - 5))
+        settled(tab)
+        tab.go_back()
+        expect(tab.locator("#position")).to_have_attribute("data-step", str(last - 4))
+        settled(tab)
 
 
 def test_the_keyboard_alone_reaches_a_violation_of_a_user_s_model(tab, turnstile):
@@ -169,7 +187,10 @@ def test_work_outlives_a_cancelled_search_a_wrong_trace_and_a_dead_stepper(tab, 
         expect(tab.locator("#notice")).to_contain_text("Cancelled, so this is undecided")
 
         tab.set_input_files("#load", STORED_ATTACKS / "gpt_lock.itf.json")
-        expect(tab.get_by_role("alert")).to_contain_text("a trace of delegation, not of turnstile")
+        expect(tab.locator("h1")).to_contain_text("delegation")
+        settled(tab)
+        tab.go_back()
+        expect(tab.locator("h1")).to_contain_text("turnstile")
         settled(tab)
 
         os.kill(stepper_of(pid), signal.SIGKILL)

@@ -15,7 +15,7 @@ import typer
 
 from realmcheck.cli.options import Without
 from realmcheck.cli.output import INTERRUPTED, errors_reported
-from realmcheck.design.catalogue import every_shipped, shipped_models
+from realmcheck.design.catalogue import shipped_models
 from realmcheck.errors import BadInput
 from realmcheck.paths import DEFAULT_OUT
 
@@ -52,7 +52,7 @@ def explore(
     with errors_reported(False), Session() as session:
         scope = scope_named(model, settings or [], without or []) if model else None
         if load:
-            files.load(session, load, [scope.model] if scope else every_shipped(), scope)
+            files.load(session, load, [scope.model] if scope else [], scope)
             changed = session.here.scope.switched(without or [], on=False).with_settings(
                 settings or []
             )

@@ -48,6 +48,10 @@ class Narrator:
         failed = failed_conditions(label)
         return f": refused ({', '.join(failed)})" if failed else ""
 
+    def refusals(self, label: Record, before: Record) -> list[str]:
+        """For each failure condition of a step, what was wrong."""
+        return []
+
     def setting(self, state: Record) -> list[str]:
         """The prepared state that an attack starts from."""
         return [f"{name} = {plain(value)}" for name, value in state.items()]

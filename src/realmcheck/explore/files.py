@@ -28,12 +28,10 @@ _DIAGRAM = Kind("a diagram", r'<svg[^>]* aria-label="The steps of ')
 def _model_among(models: Sequence[Model], name: str, path: Path) -> Model:
     if found := next((model for model in models if model.name == name), None):
         return found
-    mismatch = f", not of {models[0].name}" if len(models) == 1 else ""
-    is_shipped = any(model.name == name for model in every_shipped())
-    if name in shipped_suites() and not is_shipped:
+    if name in shipped_suites():
         raise BadFile(path, None, f"a trace of {name} is only for `realmcheck replay`")
-    command = f"realmcheck explore {name if is_shipped else 'ITS_FOLDER'} --load FILE"
-    raise BadFile(path, None, f"this is a trace of {name}{mismatch}; open it with: {command}")
+    command = "realmcheck explore ITS_FOLDER --load FILE"
+    raise BadFile(path, None, f"this is a trace of {name}; open it with: {command}")
 
 
 def _scope_of(trace: itf.Trace, model: Model) -> Scope:
@@ -48,7 +46,8 @@ def _scope_of(trace: itf.Trace, model: Model) -> Scope:
 
 
 def load(session: Session, path: Path, models: Sequence[Model], scope: Scope | None = None) -> str:
-    """Opens a trace or a log of one of `models`. Another tool's trace is taken to be of `scope`."""
+    """Opens a trace or a log of one of `models`, or of ours. Another tool's is one of `scope`."""
+    models = [*models, *every_shipped()]
     if path.suffix in (".jsonl", ".gz"):
         with log.opened(path) as (header, numbered):
             events = list(numbered)
@@ -65,9 +64,8 @@ def load(session: Session, path: Path, models: Sequence[Model], scope: Scope | N
             _load_foreign(session, path, trace, scope)
         elif stored.KEY in trace.about:
             _model_among(models, trace.model, path)
-            known = [*models, *every_shipped()]
             stored.restore(
-                session, trace, lambda t: _scope_of(t, _model_among(known, t.model, path))
+                session, trace, lambda t: _scope_of(t, _model_among(models, t.model, path))
             )
         else:
             _load_behaviour(session, path, trace, _model_among(models, trace.model, path))

@@ -45,6 +45,10 @@ class Node:
         return self._scene
 
     @property
+    def refusals(self) -> list[str]:
+        return self.stage.refusals(self.step.label, self.parent.step.state) if self.parent else []
+
+    @property
     def path(self) -> list["Node"]:
         """From the initial state to this one."""
         nodes = [self]
@@ -97,7 +101,7 @@ class Node:
 
     @property
     def verdict(self) -> str:
-        name, declared = self.violation, self.scope.model.manifest.invariants
+        name, declared = self.violation, self.scope.model.manifest.every_invariant
         if name not in declared:
             return ""
         lead = "This" if self.loop is None else "The behaviour can go on like this for ever, which"
@@ -128,7 +132,7 @@ class Node:
         manifest, about = self.scope.model.manifest, self.scope.about
         if name_broken := self.violation:
             about["invariant"] = name_broken
-            about["statement"] = manifest.invariants[name_broken].statement
+            about["statement"] = manifest.every_invariant[name_broken].statement
             about["evidence"] = (self.broken or {}).get(name_broken, [])
         if self.loop is not None:
             about["loop"] = self.loop

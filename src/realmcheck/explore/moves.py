@@ -1,6 +1,7 @@
 """The steps that are enabled in a state: by actor, in words, and by what a user types."""
 
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -87,6 +88,15 @@ def _leaves(name: str, value: Value) -> Iterator[tuple[str, str]]:
             yield from _leaves(f"{name}.{plain(key)}".lstrip("."), part)
     else:
         yield name, plain(value)
+
+
+def words_of(text: str) -> list[str]:
+    """A command and its arguments, as they are typed or as a step is printed."""
+    if printed := re.search(r"(\w+)\((\w+=[^()]*)?\)", text):
+        text = f"{printed[1]} {printed[2] or ''}"
+    command, *rest = text.split(maxsplit=1) or [""]
+    arguments = re.split(r"[\s,]+(?=[\w.]+=)", rest[0].strip()) if rest else []
+    return [command, *arguments] if command else []
 
 
 def _as_typed(value: str) -> str:

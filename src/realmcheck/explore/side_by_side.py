@@ -4,53 +4,65 @@ import itertools
 import re
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from realmcheck.design.catalogue import shipped_models
-from realmcheck.design.dialect import Dialect
+from realmcheck.design.dialect import Dialect, Divergence
+from realmcheck.design.plugin import design_of
 from realmcheck.design.port import Run
 from realmcheck.design.suite import Suite
 from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.explore.history import Node
+from realmcheck.explore.outcome import Outcome, Row, outcome_of, without_an_end, works
 from realmcheck.explore.scope import Scope
 from realmcheck.formats.itf import Trace, write_trace
 from realmcheck.formats.log import REQUIRED, SCHEDULING, STIMULI, Event
 from realmcheck.judging.judge import Judge, Tally
-from realmcheck.targets.builds import command_of, every_target, firmware_of, targets_of
+from realmcheck.targets.builds import (
+    command_of,
+    default_firmware,
+    every_target,
+    firmware_of,
+    targets_of,
+)
 from realmcheck.targets.target import Target
 from realmcheck.testing import schedules
 from realmcheck.testing.scripts import Script
-from realmcheck.testing.suites import Suites
-from realmcheck.testing.trials import FIRST_EVENT_LINE, judged
-
-_KEYS_TOLD_OTHERWISE = {"event", "cpu", "x", "waits", "pc", "el1"}
-
-
-@dataclass
-class Pair:
-    title: str
-    model: str
-    is_set_up: bool = False
-    firmware: list[str] = field(default_factory=list)
-    diverges: bool = False
+from realmcheck.testing.suites import Suites, shipped_suites
+from realmcheck.testing.trials import FIRST_EVENT_LINE, Trial, trials_in
 
 
 @dataclass(frozen=True)
 class Comparison:
     target: str
-    pairs: list[Pair]
+    rows: list[Row]
+    outcome: Outcome
+    # Whether the firmware conforms.
     verdict: str
     diverges: bool
 
     @property
-    def shown(self) -> list[Pair]:
-        """Set-up is one row, but for its steps at which the firmware diverges."""
-        hidden = [pair for pair in self.pairs if pair.is_set_up and not pair.diverges]
-        lines = sum(len(pair.firmware) for pair in hidden)
-        set_up = [Pair("0", f"{len(hidden)} steps of honest set-up", True, [f"({lines} lines)"])]
-        rest = [pair for pair in self.pairs if not pair.is_set_up or pair.diverges]
-        return (set_up if hidden else []) + rest
+    def headline(self) -> str:
+        return f"On {self.target}, {self.outcome.words}."
+
+    @property
+    def shown(self) -> list[Row]:
+        """Set-up is one row, but for its steps at which something happens."""
+        marked = [row for row in self.rows if row.diverges or row.decides or not row.is_set_up]
+        hidden = [row for row in self.rows if not any(row is each for each in marked)]
+        lines = f"({sum(len(row.firmware) for row in hidden)} lines)"
+        set_up = Row("0", f"{len(hidden)} steps of honest set-up", True, firmware=[lines])
+        return [set_up, *marked] if hidden else marked
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """One run of the steps: a race has one for each outcome."""
+
+    rows: list[Row]
+    outcome: Outcome
+    divergence: Divergence | None
+    run: Run
 
 
 def targets_for(scope: Scope) -> list[str]:
@@ -58,8 +70,11 @@ def targets_for(scope: Scope) -> list[str]:
     firmware = next(filter(None, map(firmware_of, scope.model.lineage)), None)
     off = [name for name in scope.without if firmware and name in firmware.safeguards]
     alike = [firmware.without(off)] if firmware and off else []
-    plain = [m for m in shipped_models().values() if not m.manifest.judge]
-    models = [*scope.model.lineage, *([] if scope.model.manifest.judge else plain)]
+    # A model's traces replay with its own suite, or with that of the model which it names.
+    lineage = scope.model.lineage
+    names = {name for each in lineage for name in (each.name, design_of(each).replays_as)}
+    is_plain = names & shipped_suites().keys() and not scope.model.manifest.judge
+    models = [*lineage, *([default_firmware().model] if is_plain else [])]
     own = {target.name for model in models for target in targets_of(model)}
     return [*(t.name for t in alike), *(name for name in every_target(scope.model) if name in own)]
 
@@ -68,7 +83,7 @@ def compare(node: Node, name: str) -> Comparison:
     trace = node.trace("explored")
     if not trace.labels:
         raise BadInput("there is nothing to replay yet; take a step first")
-    model = node.scope.model
+    model, tally = node.scope.model, Tally()
     with Target(name, command_of(name, model)) as target:
         is_judge = model.manifest.judge or (model.own_folders and model.manifest.contract)
         header, dialect = target.header, target.dialect(model if is_judge else None)
@@ -77,34 +92,32 @@ def compare(node: Node, name: str) -> Comparison:
         if unknown := {stimulus.event for stimulus in stimuli} - header.recorded:
             raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
         script = Script(trace.name, [stimulus.json_line() for stimulus in stimuli], suite)
-        whole, tally = target.run(stimuli), Tally()
+        owners = suite.owners(trace, stimuli) if suite.owners else _owners(trace, suites, stimuli)
+        whole, attempts = target.run(stimuli), []
         with Judge(dialect.lenient()) as judge:
-            # A race has several outcomes. The one shown is the first that diverges, or the last.
             for outcome, run in schedules.outcomes(script, whole):
-                if divergence := judged(target, judge, outcome.stimuli, run, tally).divergence:
+                trials = list(trials_in(target, judge, outcome.stimuli, run, tally))
+                raced = None
+                if whole.schedules:
+                    plain = (schedules.plainest(target, judge, outcome.stimuli, t) for t in trials)
+                    raced = any(t.divergence and _is_raced(t) for t in plain)
+                divergence = trials[0].divergence
+                rows = _rows(node, owners, _told(dialect, stimuli, run), run, divergence)
+                found = without_an_end(node) or outcome_of(node, rows, needs_race=raced)
+                attempts.append(_Attempt(rows, found, divergence, run))
+                if found.kind == "succeeded":
                     break
 
-    pairs = [Pair(str(n.place), n.scene.text, n.is_set_up) for n in node.path[1:]]
-    ending = [scene.text for scene in node.observations]
-    if whole.schedules:
-        ending.append(f"(The firmware has steps of its own: 1 of {whole.schedules:,} schedules)")
-    pairs.append(Pair("then", ". ".join(ending)))
-    owners = suite.owners(trace, stimuli) if suite.owners else _owners(trace, suites, stimuli)
-    answered = 0
-    for index, sent, words in _told(dialect, stimuli, run):
-        pair = pairs[owners[min(sent, len(owners) - 1)]]
-        if divergence and index == divergence.line - FIRST_EVENT_LINE:
-            pair.diverges, words = True, f"{words}   <- DIVERGES"
-        if words.startswith("→") and pair.firmware and answered == sent:
-            pair.firmware[-1] += f" {words}"
-        else:
-            pair.firmware.append(words)
-        answered = sent
-    for pair in pairs:
-        pair.firmware = _condensed(pair.firmware)
-
-    if divergence:
-        numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
+    # The schedule to show is one in which the attack works, or else one that diverges.
+    shown = min(attempts, key=lambda a: (a.outcome.kind != "succeeded", not a.divergence))
+    found = shown.outcome
+    if found.row:
+        found.row.decides = True
+    if whole.schedules and found.kind in ("succeeded", "stopped"):
+        share = "one" if found.kind == "succeeded" else "any"
+        found = replace(found, words=f"{found.words} in {share} of {whole.schedules:,} schedules")
+    if divergence := shown.divergence or next(filter(None, (a.divergence for a in attempts)), None):
+        numbered = list(enumerate(shown.run.events, start=FIRST_EVENT_LINE))
         lines = ["The firmware diverges from the model with every safeguard on."]
         lines += filter(None, [divergence.explanation, suite.consequence(numbered, header)])
     elif not tally.calls:
@@ -112,8 +125,50 @@ def compare(node: Node, name: str) -> Comparison:
     else:
         calls = f"{tally.calls} call{'s' * (tally.calls != 1)}"
         lines = [f"The firmware conforms to the model with every safeguard on ({calls})."]
-    shown = [pair for pair in pairs if pair.model or pair.firmware]
-    return Comparison(name, shown, "\n".join(lines), divergence is not None)
+    rows = [row for row in shown.rows if row.model or row.firmware]
+    return Comparison(name, rows, found, "\n".join(lines), divergence is not None)
+
+
+def _is_raced(trial: Trial) -> bool:
+    return any(event.event == "race" for event in trial.events)
+
+
+def _rows(
+    node: Node,
+    owners: Sequence[int],
+    told: Sequence[tuple[int, int, str]],
+    run: Run,
+    divergence: Divergence | None,
+) -> list[Row]:
+    rows = [
+        Row(str(n.place), n.scene.text, n.is_set_up, works(n.step.label)) for n in node.path[1:]
+    ]
+    ending = Row("then", ". ".join(scene.text for scene in node.observations))
+    of_step = [*rows, ending]
+    joined = next(
+        (n for n, event in enumerate(run.events) if event.event == "join"), len(run.events)
+    )
+    if is_race := any(event.event == "race" for event in run.events):
+        # The firmware has steps of its own, so the model's are one row.
+        racing = [row for row in rows if not row.is_set_up]
+        race = Row(f"1-{len(racing)}", "\n".join(f"{row.title}. {row.model}" for row in racing))
+        rows = [*(row for row in rows if row.is_set_up), race]
+    answered = 0
+    for index, sent, words in told:
+        row = of_step[owners[min(sent, len(owners) - 1)]]
+        if is_race and not row.is_set_up:
+            row = rows[-1] if 0 <= index < joined else ending
+        if divergence and index == divergence.line - FIRST_EVENT_LINE:
+            row.diverges, words = True, f"{words}   <- DIVERGES"
+        if words.startswith("→") and row.firmware and answered == sent:
+            row.firmware[-1] += f" {words}"
+        else:
+            row.firmware.append(words)
+        row.events.append(run.events[index] if index >= 0 else None)
+        answered = sent
+    for row in (*rows, ending):
+        row.firmware = _condensed(row.firmware)
+    return [*rows, ending]
 
 
 def _lowered(trace: Trace, suites: Suites) -> tuple[Suite, list[Event]]:

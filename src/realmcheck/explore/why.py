@@ -55,6 +55,9 @@ def _outcomes(moves: list[Move]) -> list[str]:
         first, *others = by_conditions[failed]
         verdict = f"Refused by {', '.join(failed)}" if failed else "No failure condition holds"
         lines.append(f"{verdict}. {first.text}" + (f", and {len(others)} more." if others else "."))
+        lines[-1] += "".join(
+            f" {r}." for r in first.origin.stage.refusals(first.label, first.origin.step.state)
+        )
     return _cut(lines, "other sets of conditions; give more arguments")
 
 

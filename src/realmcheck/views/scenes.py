@@ -80,6 +80,9 @@ class Stage:
     def text(self, label: Record, before: Record) -> str:
         return self._teller.step(label, before)
 
+    def refusals(self, label: Record, before: Record) -> list[str]:
+        return self._teller.refusals(label, before)
+
     def waits(self, state: Record, evaluate: Evaluate) -> Waits:
         return self._by(lambda painter: painter.waits(state, evaluate))
 

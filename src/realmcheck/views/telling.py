@@ -50,6 +50,9 @@ class Teller(Narrator):
 
         return self._told(told)
 
+    def refusals(self, label: Record, before: Record) -> list[str]:
+        return self._told(lambda narrator: narrator.refusals(label, before))
+
     def changes(self, before: Record, after: Record) -> list[str]:
         changed = (f for f in self._facts if fact_in(f, before) != fact_in(f, after))
         facts = [f"{fact.part} {fact.fact} {fact_in(fact, after)}" for fact in changed]

@@ -11,6 +11,7 @@ from realmcheck.design.narration import (
     plain,
 )
 from realmcheck.designs.rmi import instructions
+from realmcheck.designs.rmi.refusals import refusals
 from realmcheck.designs.rmi.table import interface
 from realmcheck.formats.values import Record, Value, members, pairs
 
@@ -103,6 +104,9 @@ class RmmNarrator(Narrator):
 
     def ending(self, label: Record) -> str:
         return _outcome(label) if failed_conditions(label) else ""
+
+    def refusals(self, label: Record, before: Record) -> list[str]:
+        return refusals(label, self.words(label, before), before["machine"])
 
     def setting(self, state: Record) -> list[str]:
         machine = state["machine"]

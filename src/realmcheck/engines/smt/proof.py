@@ -17,7 +17,7 @@ from realmcheck.engines.smt.solver import Solver
 from realmcheck.engines.smt.terms import Untranslatable, eq
 from realmcheck.engines.smt.theory import Source
 from realmcheck.engines.smt.tree import Tree
-from realmcheck.engines.smt.witnesses import Witnesses
+from realmcheck.engines.smt.witnesses import LeftInvariant, Witnesses
 from realmcheck.engines.tla import stepper
 from realmcheck.engines.tla.diagnosis import require_known_safeguards
 from realmcheck.engines.tla.induction import CONSECUTION, IMPLICATION, OBLIGATIONS, Proof
@@ -81,7 +81,13 @@ class _Attempt:
                 at = f", at {place.replace(':', '.tla:')}" if place else ""
                 doubt = f"Z3 could not decide whether {obligation}{at}"
                 return self._refuted_or(doubt, obligation.case.actions if obligation.case else ())
-        if doubts := list(self._grounds_for_doubt()):
+        try:
+            doubts = list(self._grounds_for_doubt())
+        except LeftInvariant as step:
+            if found := self._confirmer.bad_step_from(step.state, [step.action]):
+                return found
+            doubts = [f"TLC finds that {step.action} breaks the invariant, against Z3"]
+        if doubts:
             raise Undecided("\n".join(doubts))
         return Search(solver.name(), obligations=OBLIGATIONS, proof=self._figures())
 

@@ -5,11 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from realmcheck.engines.tla.stepper import Stepper
-from realmcheck.errors import Undecided
-from realmcheck.formats.values import members, set_of
+from realmcheck.formats.values import Record, members, set_of
 
 # A walk ends after so many steps that show nothing new.
 _PATIENCE = 25
+
+
+class LeftInvariant(Exception):
+    """TLC has taken a step out of it, so the proof was not about the text that TLC runs."""
+
+    def __init__(self, state: Record, action: str) -> None:
+        self.state, self.action = state, action
 
 
 class Witnesses:
@@ -36,8 +42,6 @@ class Witnesses:
     def _walk_from(self, state: int, wanted: Sequence[str]) -> None:
         idle = 0
         while idle < _PATIENCE and not self.actions >= {*wanted}:
-            if not self._tlc.value_at(state, self._invariant):
-                raise Undecided(f"TLC reaches a state that breaks {self._invariant}, against Z3")
             moves: dict[str, list[int]] = {}
             for index, (changes, label) in enumerate(self._tlc.moves(state)):
                 action, is_refused = (
@@ -53,4 +57,6 @@ class Witnesses:
             self.actions |= moves.keys()
             action = min(sorted(moves), key=lambda name: (self._taken[name], self._dice.random()))
             self._taken[action] += 1
-            state, _ = self._tlc.take(state, self._dice.choice(moves[action]))
+            before, (state, _) = state, self._tlc.take(state, self._dice.choice(moves[action]))
+            if not self._tlc.value_at(state, self._invariant):
+                raise LeftInvariant(self._tlc.state_at(before), action)

@@ -89,6 +89,9 @@ class Stepper:
     def take(self, state: int, index: int) -> tuple[int, Step]:
         return _numbered([self._ask("take", state, index)])[0]
 
+    def state_at(self, state: int) -> Record:
+        return dict(self._ask("state", state))
+
     def value_at(self, state: int, operator: str) -> Value:
         return self._ask("at", state, operator)
 

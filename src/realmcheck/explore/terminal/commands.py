@@ -11,8 +11,8 @@ from typing import TypeAlias
 from realmcheck.design.catalogue import Model
 from realmcheck.design.picture import variables
 from realmcheck.errors import BadInput, not_among
-from realmcheck.explore import files
-from realmcheck.explore.moves import matching
+from realmcheck.explore import files, hunting
+from realmcheck.explore.moves import matching, words_of
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session, number_in
 from realmcheck.explore.side_by_side import compare, targets_for
@@ -60,7 +60,9 @@ class Commands:
             return iter(())
         if name in self.table:
             return self.table[name](rest.strip())
-        if name.isdecimal() or name.upper() in map(str.upper, commands_of(self._session)):
+        if name.isdecimal() or words_of(line)[0].upper() in map(
+            str.upper, commands_of(self._session)
+        ):
             return self.do_step(line)
         raise BadInput(not_among("command", name, self.table))
 
@@ -152,10 +154,10 @@ class Commands:
         moves = self._session.moves()
         if not words:
             yield from text.overview(moves)
-        elif found := matching(moves, words.split()):
+        elif found := matching(moves, words_of(words)):
             yield from text.listing(found)
         else:
-            yield from why(self._session, words.split())
+            yield from why(self._session, words_of(words))
 
     def do_step(self, words: str) -> Lines:
         """step NUMBER|COMMAND [NAME=VALUE]...
@@ -166,11 +168,11 @@ class Commands:
         if words.strip().isdecimal():
             self._session.take(number_in(words, "a step"))
         else:
-            found = matching(self._session.moves(), words.split())
+            found = matching(self._session.moves(), words_of(words))
             found = [move for move in found if move.changes_state and not move.failed] or found
             if not found:
                 raise BadInput(
-                    "\n".join(["there is no such step here.", *why(self._session, words.split())])
+                    "\n".join(["there is no such step here.", *why(self._session, words_of(words))])
                 )
             if len(found) > 1:
                 listed = itertools.islice(text.listing(found), _MOST_LISTED)
@@ -182,7 +184,7 @@ class Commands:
     def do_why(self, words: str) -> Lines:
         """why COMMAND [NAME=VALUE]...
         Says which failure conditions would refuse it, or why it is not enabled."""
-        yield from (text.wrapped("", line) for line in why(self._session, words.split()))
+        yield from (text.wrapped("", line) for line in why(self._session, words_of(words)))
 
     def do_undo(self, count: str) -> Lines:
         """undo [COUNT]
@@ -247,6 +249,17 @@ class Commands:
         if way := self._session.here.path[len(origin.path) :]:
             yield from (line for node in way[:-1] for line in text.event(node, in_passing=True))
             yield from self.arrival()
+
+    def do_hunt(self, seconds: str) -> Lines:
+        """hunt [SECONDS]
+        Searches the model deep, with these safeguards off, and goes to any flaw that it finds.
+        It starts from the model's own wide bounds, not from here. Ctrl-C cancels it."""
+        limit = number_in(seconds, "a time") if seconds else hunting.SECONDS
+        origin = self._session.here
+        with Activity() as activity, activity.watch("hunt") as progress:
+            outcome = hunting.hunt(self._session, limit, progress, threading.Event())
+        yield text.wrapped("", outcome)
+        yield from () if self._session.here is origin else self.do_trace("")
 
     def do_safeguards(self, _: str) -> Lines:
         """safeguards
@@ -326,7 +339,9 @@ class Commands:
         """replay [TARGET]
         Runs the steps up to here on a firmware, and shows both side by side."""
         node = self._session.here
-        name = target or self._target or targets_for(node.scope)[0]
+        name = target or self._target or next(iter(targets_for(node.scope)), None)
+        if not name:
+            raise BadInput(f"no firmware of ours takes {self._model.name}; name one: replay TARGET")
         yield from text.side_by_side(compare(node, name))
 
     def do_quit(self, _: str) -> Lines:

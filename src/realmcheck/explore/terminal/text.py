@@ -29,6 +29,7 @@ def event(node: Node, lead: str = "", *, in_passing: bool = False) -> Iterator[s
         changes = f" So {'; '.join(scene.changes)}." if scene.changes else ""
         yield wrapped(f"{lead}{node.place:4}. ", f"{scene.text}.{changes}")
     indent = " " * (len(lead) + 6)
+    yield from (wrapped(indent, f"{reason}.") for reason in node.refusals)
     if node.verdict and not (
         in_passing and node.parent and node.parent.violation == node.violation
     ):
@@ -84,14 +85,18 @@ def overview(moves: Sequence[Move]) -> Iterator[str]:
 
 
 def side_by_side(comparison: Comparison) -> Iterator[str]:
+    yield wrapped("", comparison.headline)
     yield f"{'':6}{'Model':{_MODEL_COLUMN}} | Firmware: {comparison.target}"
     for pair in comparison.shown:
-        left = textwrap.wrap(pair.model, _MODEL_COLUMN)
+        left = [s for line in pair.model.splitlines() for s in textwrap.wrap(line, _MODEL_COLUMN)]
         room = WIDTH - _MODEL_COLUMN - 9
         # The arrow stays with its word.
-        lines = (line.replace("<- ", "<-\N{NO-BREAK SPACE}") for line in pair.firmware)
-        wrapped = (s for line in lines for s in textwrap.wrap(line, room, subsequent_indent="  "))
-        right = [line.replace("\N{NO-BREAK SPACE}", " ") for line in wrapped]
+        lines: Iterator[str] = (
+            line.replace("<- ", "<-\N{NO-BREAK SPACE}") for line in pair.firmware
+        )
+        lines = itertools.chain(lines, ["^ DECIDED HERE"] * pair.decides)
+        parts = (s for line in lines for s in textwrap.wrap(line, room, subsequent_indent="  "))
+        right = [line.replace("\N{NO-BREAK SPACE}", " ") for line in parts]
         for title, model, firmware in itertools.zip_longest(
             [pair.title], left, right, fillvalue=""
         ):

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from realmcheck.design.catalogue import Model, shipped_models, shipped_proofs
+from realmcheck.design.catalogue import Model, shipped_models
 from realmcheck.design.picture import variables
 from realmcheck.errors import BadInput, RealmcheckError, not_among
-from realmcheck.explore import files, stored
+from realmcheck.explore import files, hunting, stored
 from realmcheck.explore.history import Node
-from realmcheck.explore.moves import Group, Move, by_actor, matching, told_apart
+from realmcheck.explore.moves import Group, Move, by_actor, matching, told_apart, words_of
 from realmcheck.explore.scope import Scope
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session, number_in
@@ -26,7 +26,7 @@ from realmcheck.views.templating import render
 _MOST_LISTED = 200
 _MOST_OFFERED = 6
 # These mean something only in the state that the page showed.
-_POSITIONAL = ("step", "jump", "search", "why", "switch", "set", "start", "replay")
+_POSITIONAL = ("step", "jump", "search", "hunt", "why", "switch", "set", "start", "replay")
 
 
 class Shown(BaseModel):
@@ -85,6 +85,7 @@ class Page:
             "switch": self._switch,
             "set": lambda r: session.rescope(session.here.scope.with_settings(r.argument.split())),
             "search": self._search,
+            "hunt": lambda r: hunting.hunt(session, r.seconds, self._report, self._cancelled),
             "why": self._why,
             "replay": self._replay,
         }
@@ -94,7 +95,7 @@ class Page:
         self._cancelled.clear()
         self._progress = {"text": "Asking the model …", "cancellable": False}
         self._comparison, self._asked = None, []
-        beside = request.verb if request.verb in ("search", "why") else ""
+        beside = request.verb if request.verb in ("search", "hunt", "why") else ""
         try:
             if request.verb not in self._verbs:
                 raise BadInput(not_among("request", request.verb, self._verbs))
@@ -144,7 +145,7 @@ class Page:
     def _load(self, request: Request) -> str:
         """The page sends the file itself, so that it cannot name one of this machine's."""
         scope = None if request.at is None else self._session.node(request.at).scope
-        models = [scope.model] if scope else [*self._models.values(), *shipped_proofs().values()]
+        models = [*([scope.model] if scope else []), *self._models.values()]
         with tempfile.TemporaryDirectory(prefix="realmcheck-") as folder:
             path = Path(folder) / (
                 "log.jsonl" if request.argument.endswith(".jsonl") else "trace.json"
@@ -168,8 +169,8 @@ class Page:
         return search(self._session, request.argument, limits, self._report, self._cancelled)
 
     def _why(self, request: Request) -> str:
-        lines = why(self._session, request.argument.split())
-        self._asked = matching(self._session.moves(), request.argument.split())
+        lines = why(self._session, words_of(request.argument))
+        self._asked = matching(self._session.moves(), words_of(request.argument))
         return "\n".join(lines)
 
     def _targets(self) -> list[str]:

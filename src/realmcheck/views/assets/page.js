@@ -8,6 +8,8 @@ const $ = (id) => document.getElementById(id);
 let working = false;
 let playing = null;
 let ticket = "";
+// What keys and Back have asked for while a step was under way.
+const queued = [];
 
 // Every request says what this page shows, since another tab may have moved the session on.
 function shown() {
@@ -22,7 +24,14 @@ function address(path, fields = shown()) {
   return url;
 }
 
-async function send(verb, fields = {}) {
+// Back and Forward go through the places that the page has shown.
+function remember(verb) {
+  const place = { node: shown().at ?? null };
+  if (!verb) history.replaceState(place, "");
+  else if (place.node !== history.state?.node) history.pushState(place, "");
+}
+
+async function send(verb, fields = {}, { isReturn = false } = {}) {
   if (working) return;
   working = true;
   ticket = crypto.randomUUID();
@@ -36,7 +45,9 @@ async function send(verb, fields = {}) {
     });
     if (!response.ok) throw new Error(await response.text());
     show(await response.text());
+    remember(isReturn ? null : verb);
   } catch (error) {
+    queued.length = 0;
     complain(`realmcheck did not take that: ${error.message}. Is it still running in its terminal?`);
   } finally {
     clearInterval(watch);
@@ -44,6 +55,7 @@ async function send(verb, fields = {}) {
     $("busy").hidden = true;
     document.body.removeAttribute("aria-busy");
   }
+  while (queued.length && !working) queued.shift()();
 }
 
 async function showProgress() {
@@ -75,10 +87,13 @@ function show(html) {
   const typed = [...view.querySelectorAll("form input, form select")].map((input) => [input.id, input.value]);
   view.innerHTML = html;
   for (const id of opened) $(id)?.setAttribute("open", "");
-  for (const [id, value] of typed) if ($(id)) $(id).value = value;
+  for (const [id, value] of typed) {
+    const field = $(id);
+    if (field && (!field.options || [...field.options].some((option) => option.value === value))) field.value = value;
+  }
   for (const [id, top] of scrolled) if ($(id)) $(id).scrollTop = top;
   if (wasExploring !== Boolean($("position"))) scrollTo(0, 0);
-  ($("notice") ?? $("verdict"))?.scrollIntoView({ block: "nearest" });
+  ($("notice") ?? $("outcome"))?.scrollIntoView({ block: "nearest" });
   markStep();
   const same = focused?.startsWith("move-") ? null : $(focused);
   const fallback = !wasExploring && $("play")?.disabled === false ? $("play") : $("now") ?? $("filter");
@@ -152,7 +167,15 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") $("cancel").click();
   if (isTyping || event.altKey || event.ctrlKey || event.metaKey || !$(KEYS[event.key])) return;
   event.preventDefault();
-  $(KEYS[event.key]).click();
+  const press = () => $(KEYS[event.key])?.click();
+  working ? queued.push(press) : press();
+});
+
+addEventListener("popstate", ({ state }) => {
+  pause();
+  const go = () => send(state?.node ? "branch" : "catalogue", { argument: state?.node ?? "" }, { isReturn: true });
+  working ? queued.push(go) : go();
 });
 
 markStep();
+remember(null);

@@ -1,0 +1,52 @@
+site_name: realmcheck
+site_dir: realmcheck-out/manual
+use_directory_urls: false
+# No page loads anything from elsewhere.
+theme:
+  name: mkdocs
+  highlightjs: false
+hooks:
+  - scripts/manual.py
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+nav:
+  - Start: index.md
+  - Test my firmware:
+      - "Tutorial: catch a defect": tutorial-firmware.md
+      - Conformance: conformance.md
+      - What the judge requires: specification.md
+      - Targets: targets.md
+      - Porting: porting.md
+      - Races: races.md
+      - Fuzzing: fuzzing.md
+      - In CI: ci.md
+  - Check my design:
+      - "Tutorial: find and fix a leak": tutorial-design.md
+      - From attack to proof to firmware: extending.md
+      - Hunting: hunt.md
+      - Proofs: proofs.md
+      - What a design can give: designs.md
+  - Learn why CCA is safe:
+      - "Tutorial: steal a secret": tutorial-attack.md
+      - The models: models.md
+      - Exploring: explore.md
+      - The hardware's rules: arch.md
+  - Findings:
+      - TF-RMM: tf-rmm.md
+      - PORTAL: portal.md
+      - PORTAL's firmware: portal-firmware.md
+      - NanoZone: nanozone.md
+      - NanoZone's firmware: nanozone-firmware.md
+      - OpenCCA: opencca.md
+  - Reference:
+      - Installing: install.md
+      - Commands: commands.md
+      - Every option: options.md
+      - Logs and traces: logs.md
+      - Glossary: glossary.md
+  - Contributing:
+      - Architecture: architecture.md
+      - How good the suite is: mutation.md
+      - Performance: performance.md
