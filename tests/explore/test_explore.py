@@ -222,7 +222,10 @@ def test_a_user_s_extension_is_explored_by_a_script(cli):
 
 def test_a_divergence_is_explored_on_from_and_replayed(session, do, tmp_path):
     files.load(session, REGRESSIONS / "rel0-unaligned-root-tables.jsonl", every_shipped())
-    assert "root=0x8000d000): ERROR_INPUT (rtt_align). The firmware diverges here" in do("trace")
+    told = "root=0x8000d000): ERROR_INPUT (rtt_align). rtt_align: the root tables at 0x8000d000 "
+    assert f"{told}are not aligned to their size (B4.3.9). The firmware diverges here" in do(
+        "trace"
+    )
     assert "The firmware conforms" in do("replay")
     assert "0x8000d000 becomes UNDELEGATED" in do("undo", "GRANULE_UNDELEGATE pa=0x8000d000")
     state = session.here.step.state

@@ -146,6 +146,9 @@ def test_on_a_phone_the_lanes_are_legible_and_no_key_is_lost(tab):
         tab.go_back()
         expect(tab.locator("#position")).to_have_attribute("data-step", str(last - 4))
         settled(tab)
+        tab.set_input_files("#load", STORED_ATTACKS / "unique_vmid.itf.json")
+        expect(tab.locator("h1")).to_contain_text("rmm")
+        settled(tab)
 
 
 def test_the_keyboard_alone_reaches_a_violation_of_a_user_s_model(tab, turnstile):
@@ -186,11 +189,8 @@ def test_work_outlives_a_cancelled_search_a_wrong_trace_and_a_dead_stepper(tab, 
         click(tab, "#cancel")
         expect(tab.locator("#notice")).to_contain_text("Cancelled, so this is undecided")
 
-        tab.set_input_files("#load", STORED_ATTACKS / "gpt_lock.itf.json")
-        expect(tab.locator("h1")).to_contain_text("delegation")
-        settled(tab)
-        tab.go_back()
-        expect(tab.locator("h1")).to_contain_text("turnstile")
+        tab.set_input_files("#load", {"name": "x.json", "mimeType": "", "buffer": b"{}"})
+        expect(tab.get_by_role("alert")).to_contain_text("x.json")
         settled(tab)
 
         os.kill(stepper_of(pid), signal.SIGKILL)
@@ -286,7 +286,7 @@ def test_only_the_page_itself_is_served(tab, turnstile):
         expect(tab.locator("#now")).to_contain_text("The start")
         tab.evaluate("send('replay', { argument: './firmware' })")
         expect(tab.get_by_role("alert")).to_contain_text("./firmware")
-        expect(tab.get_by_role("alert")).to_contain_text("reference")
+        expect(tab.get_by_role("alert")).to_contain_text("Unknown target")
         assert status("/do", step) == 200
         click(tab, "#move-1")
         expect(tab.get_by_role("alert")).to_contain_text("Another page has moved this session on")

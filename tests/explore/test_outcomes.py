@@ -14,6 +14,7 @@ from realmcheck.explore.scope import Scope
 from realmcheck.explore.session import Session
 from realmcheck.explore.side_by_side import compare, targets_for
 from realmcheck.explore.terminal.commands import Commands
+from realmcheck.explore.web.page import Page
 
 NO_SCRUB = "rmm/granule.c", "memset(granule_contents(granule), 0, GRANULE_SIZE);", "(void)granule;"
 UNORDERED = "rmm/granule.c", "(!lowest || claims[i].pa < lowest->pa)", "!lowest"
@@ -99,3 +100,12 @@ def test_every_condition_has_words_that_name_only_its_command_s_arguments():
 def test_a_hunt_opens_what_it_finds(session, do):
     session.open(Scope.of(shipped_models()["delegation"], {}, ["invalidate_devices"]))
     assert do("hunt 60").startswith("The hunt breaks") and session.here.broken
+
+
+def test_a_race_s_reproducer_is_shown_as_it_overlapped(session, do, cli, faulty, tmp_path):
+    attack = paths.STORED_ATTACKS / "lock_in_address_order.itf.json"
+    result = cli("replay", attack, "--target", faulty(UNORDERED), "--json").result
+    told = do(f"load {tmp_path / result['trace']}").partition("As they overlapped:")[2]
+    assert {scene.actor for scene in session.here.overlap} >= {"CPU 1", "CPU 2"}
+    assert re.search(r"a hang; CPU \d holds 0x\w+; waits for 0x\w+; CPU \d holds", told)
+    assert 'id="overlap"' in Page(session, None, shows_catalogue=False).view()

@@ -113,6 +113,7 @@ RealmCalls(name, rec) ==
             {[call EXCEPT !.ipa = range.base, !.top = range.top, !.ripas = ripas, !.flags = flags] :
                 range \in ranges, ripas \in {"EMPTY", "RAM"}, flags \in {0, 1}}
       [] name = "IPA_STATE_GET" -> {[call EXCEPT !.ipa = range.base, !.top = range.top] : range \in ranges}
+      [] name = "INSTRUCTION" -> {[call EXCEPT !.latitude = "exits"]}
       [] name = "RSI_VERSION" -> {[call EXCEPT !.number = Rmi10]}
       [] name = "MEASUREMENT_READ" -> {[call EXCEPT !.number = slot] : slot \in {0, 1}}
       [] name = "MEASUREMENT_EXTEND" ->
@@ -124,7 +125,7 @@ RealmCalls(name, rec) ==
 \* Each is completed by WithAddresses; one set of them all would take TLC quadratic time.
 \* @type: ($machine, Str) => Set($call);
 Moves(m, name) ==
-    IF name \in RealmNames THEN UNION {RealmCalls(name, rec) : rec \in RunningRecs(m)}
+    IF name \in RealmNames \union ProcessorNames THEN UNION {RealmCalls(name, rec) : rec \in RunningRecs(m)}
     ELSE IF name \in OutsideNames THEN OutsideCalls(name)
     ELSE RmiCalls(m, name)
 =============================================================================

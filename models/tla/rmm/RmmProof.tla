@@ -85,6 +85,10 @@ IsCall(call) ==
     /\ IF call.name \in RealmNames \union ProcessorNames THEN call.rec.granule \in RunningRecs(machine)
        ELSE ArePublic({call.word} \union Values(call.words))
 
+\* No other search makes the processor's calls, and they need witnesses too.
+WithProcessor ==
+    IF script # <<>> THEN {Head(script).name} ELSE Issued \union IF "IRQ" \in Issued THEN ProcessorNames ELSE {}
+
 EveryAction == Issued \union RealmNames \union ProcessorNames \union OutsideNames \union {"UNKNOWN_CALL"}
 
 \* @type: Str => Set($call);

@@ -130,6 +130,7 @@ def _proof_of(row: Row, evidence: list[str]) -> induction.Proof:
         row.check.without,
         actions,
         [(each.bounds, each.instance(symmetric=False)) for each in grounds],
+        idle=row.idle,
     )
 
 

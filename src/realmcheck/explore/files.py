@@ -52,11 +52,11 @@ def load(session: Session, path: Path, models: Sequence[Model], scope: Scope | N
         with log.opened(path) as (header, numbered):
             events = list(numbered)
         model = _model_among(models, logs.model_name(models, header, events), path)
-        trace, note = logs.trace_of(model, path, header, events)
+        trace, note, overlap = logs.trace_of(model, path, header, events)
         left_out = len(trace.labels) - session.retrace(_scope_of(trace, model), trace.steps)
         if left_out := left_out + trace.about.get("omitted", 0):
             note = f"The model has no step for {left_out} of the log's calls.\n{note}"
-        session.here.note = note.strip()
+        session.here.note, session.here.overlap = note.strip(), overlap
         return f"Loaded {path.name}."
     trace = itf.read_trace(path)
     try:

@@ -26,6 +26,8 @@ class Node:
     # What a loaded file says of this state.
     note: str = ""
     violates: str = ""
+    # The events of a log that led here, if its calls overlapped.
+    overlap: list[Scene] = field(default_factory=list)
     # The behaviour breaks a temporal property by going back to this state of the path, for ever.
     loop: int | None = None
     _scene: Scene | None = None

@@ -9,6 +9,7 @@ from realmcheck.engines.tla import stepper
 from realmcheck.engines.tla.modules import operators_in
 from realmcheck.engines.tla.stepper import held
 from realmcheck.explore.onward import is_step
+from realmcheck.explore.overlap import overlapping
 from realmcheck.formats.itf import Step, Trace
 from realmcheck.formats.log import Header, Numbered
 from realmcheck.formats.values import members
@@ -16,6 +17,7 @@ from realmcheck.judging.dialects import dialect_for
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.judging.pairing import Pairing
 from realmcheck.testing.walks import tabled_dialect
+from realmcheck.views.scenes import Scene
 
 
 def model_name(models: Sequence[Model], header: Header, events: Sequence[Numbered]) -> str:
@@ -27,11 +29,12 @@ def model_name(models: Sequence[Model], header: Header, events: Sequence[Numbere
 
 def trace_of(
     model: Model, path: Path, header: Header, events: Sequence[Numbered]
-) -> tuple[Trace, str]:
-    """As far as the first divergence, with a note on that."""
+) -> tuple[Trace, str, list[Scene]]:
+    """As far as the first divergence, with a note on that, and with any calls that overlap."""
     own = model if model.manifest.judge or design_of(model).dialect else None
     with Judge(dialect_for(header, own, path).lenient()) as judge:
         divergence = judge.first_divergence(path, events, Tally(), complete=False)
+        dialect = judge.dialect
     notes = []
     if any(each.phase == "begin" for each in Pairing(path, header).exchanges(events)):
         notes.append("Calls that overlap in the log are taken in the order in which they end.")
@@ -39,7 +42,8 @@ def trace_of(
         events = [(line, event) for line, event in events if line <= divergence.line]
         notes.append(f"The firmware diverges here, at line {divergence.line} of its log:")
         notes.append(divergence.explanation)
-    return (design_of(model).retrace or _retrace)(model, path, header, events), "\n".join(notes)
+    trace = (design_of(model).retrace or _retrace)(model, path, header, events)
+    return trace, "\n".join(notes), overlapping(dialect, events)
 
 
 def _retrace(model: Model, path: Path, header: Header, events: Sequence[Numbered]) -> Trace:

@@ -13,7 +13,7 @@ from realmcheck.design.port import Run
 from realmcheck.design.suite import Suite
 from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.explore.history import Node
-from realmcheck.explore.outcome import Outcome, Row, outcome_of, without_an_end, works
+from realmcheck.explore.outcome import Outcome, Row, barred_step, outcome_of, without_an_end
 from realmcheck.explore.scope import Scope
 from realmcheck.formats.itf import Trace, write_trace
 from realmcheck.formats.log import REQUIRED, SCHEDULING, STIMULI, Event
@@ -49,7 +49,7 @@ class Comparison:
     def shown(self) -> list[Row]:
         """Set-up is one row, but for its steps at which something happens."""
         marked = [row for row in self.rows if row.diverges or row.decides or not row.is_set_up]
-        hidden = [row for row in self.rows if not any(row is each for each in marked)]
+        hidden = [row for row in self.rows if row not in marked]
         lines = f"({sum(len(row.firmware) for row in hidden)} lines)"
         set_up = Row("0", f"{len(hidden)} steps of honest set-up", True, firmware=[lines])
         return [set_up, *marked] if hidden else marked
@@ -94,6 +94,8 @@ def compare(node: Node, name: str) -> Comparison:
         script = Script(trace.name, [stimulus.json_line() for stimulus in stimuli], suite)
         owners = suite.owners(trace, stimuli) if suite.owners else _owners(trace, suites, stimuli)
         whole, attempts = target.run(stimuli), []
+        unfinished = without_an_end(node)
+        barred = None if unfinished or whole.schedules else barred_step(node)
         with Judge(dialect.lenient()) as judge:
             for outcome, run in schedules.outcomes(script, whole):
                 trials = list(trials_in(target, judge, outcome.stimuli, run, tally))
@@ -103,7 +105,12 @@ def compare(node: Node, name: str) -> Comparison:
                     raced = any(t.divergence and _is_raced(t) for t in plain)
                 divergence = trials[0].divergence
                 rows = _rows(node, owners, _told(dialect, stimuli, run), run, divergence)
-                found = without_an_end(node) or outcome_of(node, rows, needs_race=raced)
+                if barred is not None:
+                    rows[barred].is_barred = True
+                leak = suite.consequence(list(enumerate(run.events, FIRST_EVENT_LINE)), header)
+                found = unfinished or outcome_of(
+                    node, rows, has_leaked=bool(leak), needs_race=raced
+                )
                 attempts.append(_Attempt(rows, found, divergence, run))
                 if found.kind == "succeeded":
                     break
@@ -140,9 +147,7 @@ def _rows(
     run: Run,
     divergence: Divergence | None,
 ) -> list[Row]:
-    rows = [
-        Row(str(n.place), n.scene.text, n.is_set_up, works(n.step.label)) for n in node.path[1:]
-    ]
+    rows = [Row(str(n.place), n.scene.text, n.is_set_up) for n in node.path[1:]]
     ending = Row("then", ". ".join(scene.text for scene in node.observations))
     of_step = [*rows, ending]
     joined = next(
@@ -164,7 +169,7 @@ def _rows(
             row.firmware[-1] += f" {words}"
         else:
             row.firmware.append(words)
-        row.events.append(run.events[index] if index >= 0 else None)
+        row.events += [run.events[index]] if index >= 0 else []
         answered = sent
     for row in (*rows, ending):
         row.firmware = _condensed(row.firmware)

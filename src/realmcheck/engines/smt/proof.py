@@ -114,7 +114,9 @@ class _Attempt:
         if self._prover.is_absurd(self._obligations.of_a_start()):
             yield "initiation is vacuous: the assumptions leave no initial state"
         wanted = []
-        for action in (name for name in self._proof.actions if "." not in name):
+        named = (name for case in filter(theory.changes, cases) for name in case.actions if name)
+        every = dict.fromkeys([*self._proof.actions, *named])
+        for action in (name for name in every if "." not in name and name not in self._proof.idle):
             steps = [case for case in cases if action in case.actions and case.state is not None]
             changing = list(filter(theory.changes, steps))
             if all(

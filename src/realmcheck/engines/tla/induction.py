@@ -1,7 +1,7 @@
 """Proves invariants for runs of any length, from an inductive one. See docs/proofs.md."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from realmcheck.engines.search import Progress, Search
 from realmcheck.engines.tla import apalache, tlc
@@ -34,6 +34,7 @@ class Proof:
     # The safeguards that are off, and the actions that must be possible.
     without: Sequence[str] = ()
     actions: Sequence[str] = ()
+    idle: Sequence[str] = field(default=(), kw_only=True)
     # The model under wider bounds, with those bounds, for a counterexample that a solver misses.
     grounds: Sequence[tuple[Record, Instance]] = ()
 

@@ -19,6 +19,7 @@ from realmcheck.explore.side_by_side import compare, targets_for
 from realmcheck.explore.terminal import text
 from realmcheck.explore.why import commands_of, why
 from realmcheck.formats import itf
+from realmcheck.targets.builds import DEFAULT_TARGET
 from realmcheck.views.progress import Activity
 from realmcheck.views.summary import bound_text
 
@@ -339,9 +340,7 @@ class Commands:
         """replay [TARGET]
         Runs the steps up to here on a firmware, and shows both side by side."""
         node = self._session.here
-        name = target or self._target or next(iter(targets_for(node.scope)), None)
-        if not name:
-            raise BadInput(f"no firmware of ours takes {self._model.name}; name one: replay TARGET")
+        name = target or self._target or next(iter(targets_for(node.scope)), DEFAULT_TARGET)
         yield from text.side_by_side(compare(node, name))
 
     def do_quit(self, _: str) -> Lines:

@@ -37,6 +37,11 @@ def event(node: Node, lead: str = "", *, in_passing: bool = False) -> Iterator[s
         yield wrapped(indent, node.verdict)
     if node.note:
         yield textwrap.indent(node.note, indent)
+    if node.overlap:
+        yield f"{indent}As they overlapped:"
+        for each in node.overlap:
+            locks = "".join(f"; {lane.actor} {lane.locks}" for lane in each.lanes if lane.locks)
+            yield wrapped(f"{indent}  {each.actor}  ", each.text + locks)
 
 
 def status(node: Node) -> str:

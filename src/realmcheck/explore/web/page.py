@@ -21,6 +21,7 @@ from realmcheck.explore.side_by_side import Comparison, compare, targets_for
 from realmcheck.explore.why import commands_of, why
 from realmcheck.formats import itf
 from realmcheck.formats.values import Record
+from realmcheck.views.diagram import Diagram
 from realmcheck.views.templating import render
 
 _MOST_LISTED = 200
@@ -205,6 +206,7 @@ class Page:
             last=line[-1].place,
             line_end=line[-1],
             diagram=files.diagram_of(line).svg(embedded=True),
+            overlap=node.overlap and Diagram("the log", [], 0, node.overlap).svg(embedded=True),
             picture=node.picture,
             comparison=self._comparison,
             limits=vars(Limits()),
