@@ -13,4 +13,8 @@ RipasAsAsked == "RIPAS" \notin brokenWishes
 AllIsMeasured == "measurement" \notin brokenWishes
 
 PowerAsAsked == "power" \notin brokenWishes
+
+RegistersAsAsked == "registers" \notin brokenWishes
+
+RequestsAreRecorded == "records" \notin brokenWishes
 =============================================================================

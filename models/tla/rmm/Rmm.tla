@@ -11,7 +11,7 @@ VARIABLES
     \* whether a command has ever succeeded on part of a page,
     \* @type: Bool;
     tookPartOfPage,
-    \* and what has ever changed about a Realm without its wish.
+    \* and which of a Realm's wishes a step has ever broken.
     \* @type: Set(Str);
     brokenWishes
 
@@ -21,8 +21,12 @@ Init == StateInit /\ refusalChanged = FALSE /\ tookPartOfPage = FALSE /\ brokenW
 
 \* @type: $call => Bool;
 NamesPartOfPage(call) ==
-    {call.rd.offset, call.rec.offset, call.target.offset, call.granule.offset, call.buffer.offset,
-     call.ipa.offset, call.top.offset} # {0}
+    LET p == call.realmParams IN
+    \/ {call.rd.offset, call.rec.offset, call.target.offset, call.granule.offset, call.buffer.offset,
+        call.ipa.offset, call.top.offset, p.root.offset} \union {pa.offset : pa \in Items(call.recParams.aux)} # {0}
+    \* Hardware takes a Realm's roots for one aligned table that covers all its addresses.
+    \/ /\ call.name = "REALM_CREATE"
+       /\ ~StartsBlock(p.root.granule, p.roots) \/ Before(EntryStart(Page(0), p.level - 1, p.roots), PowerOfTwo(p.ipaBits))
 
 \* RmmProof.tla keeps its history here. This says nothing, but is an action, as its replacement is.
 \* @type: ($call, $outcome) => Bool;
@@ -32,7 +36,7 @@ NotedForProof(call, outcome) == FALSE => UNCHANGED refusalChanged
 Step(call, outcome) ==
     /\ refusalChanged' = (refusalChanged \/ (outcome.failed # {} /\ outcome.next # machine))
     /\ tookPartOfPage' = (tookPartOfPage \/ (outcome.failed = {} /\ NamesPartOfPage(call)))
-    /\ brokenWishes' = brokenWishes \union ChangedUnasked(machine, call, outcome.next, Pages)
+    /\ brokenWishes' = brokenWishes \union BrokenBy(machine, call, outcome, Pages)
     /\ NotedForProof(call, outcome)
     /\ IF script # <<>> THEN Scripted(call, outcome)
        ELSE UNCHANGED script /\ Apply(call, outcome) /\ Announce(Label(call, outcome))

@@ -80,7 +80,8 @@ Concatenated(vmid) == [Params(vmid) EXCEPT !.level = PageLevel, !.roots = PageCo
 SmallRealmParams ==
     {Params(vmid) : vmid \in 0..(Vmids - 1)} \union When("concatenated" \in From, Concatenated(0))
     \union IfMalformed({Params(Vmids), [Params(0) EXCEPT !.hash = 2],
-                        [Params(0) EXCEPT !.sve = TRUE], [Params(0) EXCEPT !.roots = 2]})
+                        [Params(0) EXCEPT !.sve = TRUE], [Params(0) EXCEPT !.roots = 2],
+                        [Params(0) EXCEPT !.level = @ + 1]})
 
 SmallRecParams ==
     LET plain == [NoCall.recParams EXCEPT !.index = 0, !.auxCount = AuxCount] IN
@@ -139,9 +140,9 @@ Started(realm) ==
     IN  <<OnRd("REALM_ACTIVATE", G(realm)), Enter(rec, Buffer), WriteSecret(rec, Page(0))>>
 
 \* One that is not runnable. This needs AuxCount = 0 and MaxRecs > 1.
-\* @type: Int => Seq($call);
-SecondRec(rec) ==
-    <<Delegate(rec), [CreateRec(VictimRd, rec, rec, 1, Buffer) EXCEPT !.recParams = [@ EXCEPT !.runnable = FALSE]]>>
+\* @type: (Int, Int) => Seq($call);
+SecondRec(rd, rec) ==
+    <<Delegate(rec), [CreateRec(rd, rec, rec, 1, Buffer) EXCEPT !.recParams = [@ EXCEPT !.runnable = FALSE]]>>
 
 \* The Host's buffer is mapped at the first unprotected page. This needs RootLevel = 2.
 \* @type: Int => Seq($call);
@@ -174,8 +175,12 @@ Preparation(name) ==
         twoPages == Built \o <<Delegate(extra), CreateData(VictimRd, extra, Page(1), Buffer)>> \o Started(Victim)
         \* @type: Seq($call);
         asking == <<AskRipas(VictimRec, Page(0), Page(2), "RAM", 0)>>
+        \* @type: Seq($call);
+        waking == Built \o SecondRec(VictimRd, extra) \o Started(Victim)
+                  \o <<[ByRealm("CPU_ON", VictimRec) EXCEPT !.number = 1, !.ipa = Page(0)]>>
     IN
     CASE name = "reset" -> Prepared(<<>>, 2)
+      [] name = "delegated" -> Prepared(Sequence(8, LAMBDA n : Delegate(G(n + 1))), 10)
       [] name = "bare" -> Prepared(Bare(Victim, 0), Victim + 2)
       [] name = "one-table" -> Prepared(Bare(Victim, 0) \o Table(Victim, 1), Victim + 3)
       [] name = "built" -> Prepared(Built, Neighbour)
@@ -197,10 +202,12 @@ Preparation(name) ==
       [] name = "two-pages" -> Prepared(twoPages, Neighbour + 1)
       [] name = "two-secrets" -> Prepared(Append(twoPages, WriteOtherSecret(VictimRec, Page(1))), Neighbour + 1)
       [] name = "concatenated" -> Prepared(UnderTwoRoots, 10)
-      [] name = "two-recs" -> Prepared(Built \o SecondRec(extra) \o Started(Victim), Neighbour + 1)
-      [] name = "waking" ->
-            Prepared(Built \o SecondRec(extra) \o Started(Victim)
-                     \o <<[ByRealm("CPU_ON", VictimRec) EXCEPT !.number = 1, !.ipa = Page(0)]>>, Neighbour + 1)
+      [] name = "two-recs" -> Prepared(Built \o SecondRec(VictimRd, extra) \o Started(Victim), Neighbour + 1)
+      [] name = "waking" -> Prepared(waking, Neighbour + 1)
+      [] name = "waking-rivals" ->
+            LET rival == Neighbour + 1 IN
+            Prepared(waking \o WithoutData(rival, 1) \o SecondRec(G(rival), G(DataPlace(rival)))
+                     \o <<OnRd("REALM_ACTIVATE", G(rival))>>, DataPlace(rival) + 1)
       [] OTHER -> Prepared(<<>>, 0)
 
 ASSUME \A name \in From :
