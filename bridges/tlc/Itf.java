@@ -76,8 +76,11 @@ final class Itf {
     static String quote(String text) {
         StringBuilder json = new StringBuilder("\"");
         for (char c : text.toCharArray()) {
-            boolean plain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
-            json.append(plain ? String.valueOf(c) : String.format("\\u%04x", (int) c));
+            if (c >= ' ' && c <= '~' && c != '"' && c != '\\') {
+                json.append(c);
+            } else {
+                json.append(String.format("\\u%04x", (int) c));
+            }
         }
         return json.append('"').toString();
     }

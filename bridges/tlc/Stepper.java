@@ -3,21 +3,16 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import tlc2.tool.ITool;
 import tlc2.tool.TLCState;
 import tlc2.tool.impl.FastTool;
 import tlc2.util.FP64;
-import tlc2.value.impl.IntValue;
 import tlc2.value.impl.RecordValue;
-import tlc2.value.impl.StringValue;
-import tlc2.value.impl.TupleValue;
 import tlc2.value.impl.Value;
 
 /**
@@ -29,6 +24,7 @@ import tlc2.value.impl.Value;
  * ["apply", operator, arguments]  a record, with a handle in place of its field `next`, or an
  *                                 array of handles if that field is a set
  * ["keep", handles]               forgets every other value
+ * ["compile", replacements]       from now on, closures answer those four
  * ["initial"], ["steps", state]   labelled steps, each with the number of the state that it reaches
  * ["in", state, operator]         the value of an operator in a state
  * ["lint"]                        the constructs that are unsound on some TLC
@@ -54,13 +50,12 @@ import tlc2.value.impl.Value;
 public final class Stepper {
     private final ITool tool;
     private final Model model;
-    private final Map<Integer, Value> values = new HashMap<>();
-    private final Map<Long, Integer> handles = new HashMap<>();
     private final Map<Integer, TLCState> states = new HashMap<>();
     private final Map<Long, Integer> stateNumbers = new HashMap<>();
     private final Explorer explorer;
     private Seeker seeker;
-    private int nextHandle;
+    private final TlcEvaluator plain;
+    private Evaluator<?> evaluator;
 
     private Stepper(String module) {
         FP64.Init();
@@ -68,6 +63,7 @@ public final class Stepper {
         Symmetry.loaded = () -> tool;
         model = new Model(tool);
         explorer = new Explorer(model);
+        evaluator = plain = new TlcEvaluator(model);
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -79,8 +75,7 @@ public final class Stepper {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = requests.readLine(); line != null; line = requests.readLine()) {
             try {
-                Value request = new ItfReader(line, stepper.values::get).read();
-                replies.println("{\"value\":" + stepper.answer(((TupleValue) request).elems) + "}");
+                replies.println("{\"value\":" + stepper.answer(((List<?>) Json.read(line)).toArray()) + "}");
             } catch (RuntimeException error) {
                 replies.println("{\"error\":" + Itf.quote(String.valueOf(error.getMessage())) + "}");
             }
@@ -88,45 +83,39 @@ public final class Stepper {
         System.exit(0);
     }
 
-    private String answer(Value[] request) {
+    private String answer(Object[] request) {
         switch (text(request[0])) {
             case "eval":
-                return Itf.encode(evaluate(request));
             case "hold":
-                return String.valueOf(hold(evaluate(request)));
             case "apply":
-                RecordValue record = (RecordValue) evaluate(request).toRcd();
-                Map<String, String> fields = new TreeMap<>();
-                for (int i = 0; i < record.names.length; i++) {
-                    String name = record.names[i].toString();
-                    Value value = record.values[i];
-                    fields.put(name, name.equals("next") ? holdAll(value) : Itf.encode(value));
-                }
-                return Itf.object(fields);
+                return evaluator.answer(text(request[0]), text(request[1]), (List<?>) request[2]);
             case "keep":
-                List<Value> kept = List.of(((TupleValue) request[1]).elems);
-                values.keySet().removeIf(handle -> !kept.contains(IntValue.gen(handle)));
-                handles.values().retainAll(values.keySet());
+                evaluator.keepOnly((List<?>) request[1]);
+                return "true";
+            case "compile":
+                Map<String, String> replacements = new HashMap<>();
+                ((Map<?, ?>) request[1]).forEach((name, by) -> replacements.put(text(name), text(by)));
+                evaluator = new CompiledEvaluator(model, Dialect.rootModule(tool), replacements);
                 return "true";
             case "initial":
                 return numbered(model.initialSteps());
             case "steps":
-                return numbered(model.stepsFrom(states.get(((IntValue) request[1]).val)));
+                return numbered(model.stepsFrom(states.get(number(request[1]))));
             case "in":
-                TLCState state = states.get(((IntValue) request[1]).val);
+                TLCState state = states.get(number(request[1]));
                 return Itf.encode(model.apply(text(request[2]), new Value[0], state));
             case "lint":
                 return Lint.findings(Dialect.rootModule(tool));
             case "safeguards":
                 return Safeguards.findings(Dialect.rootModule(tool));
             case "sites":
-                return Sites.json(Dialect.rootModule(tool), Arrays.stream(request).skip(1).map(Stepper::text).collect(Collectors.toList()));
+                return Sites.json(Dialect.rootModule(tool), List.of(request).stream().skip(1).map(Stepper::text).collect(Collectors.toList()));
             case "tree":
                 return Tree.json(Dialect.rootModule(tool));
             case "starts":
                 return explorer.starts();
             case "adopt":
-                return explorer.adopt((RecordValue) request[1]);
+                return explorer.adopt((RecordValue) plain.read(request[1]));
             case "moves":
                 return explorer.moves(number(request[1]));
             case "take":
@@ -147,27 +136,6 @@ public final class Stepper {
         }
     }
 
-    private Value evaluate(Value[] request) {
-        return model.apply(text(request[1]), ((TupleValue) request[2]).elems, TLCState.Empty);
-    }
-
-    private String holdAll(Value value) {
-        return Itf.isSet(value)
-                ? Itf.elements(value).stream().map(this::hold).collect(Collectors.toList()).toString()
-                : String.valueOf(hold(value));
-    }
-
-    private int hold(Value value) {
-        long fingerprint = value.fingerPrint(FP64.New());
-        Integer known = handles.get(fingerprint);
-        if (known != null && values.get(known).equals(value)) {
-            return known;
-        }
-        handles.put(fingerprint, nextHandle);
-        values.put(nextHandle, value);
-        return nextHandle++;
-    }
-
     private String numbered(List<Model.Step> steps) {
         StringJoiner json = new StringJoiner(",", "[", "]");
         for (Model.Step step : steps) {
@@ -178,15 +146,15 @@ public final class Stepper {
         return json.toString();
     }
 
-    private TLCState visited(Value[] request) {
+    private TLCState visited(Object[] request) {
         return explorer.state(number(request[1]));
     }
 
-    private static int number(Value integer) {
-        return ((IntValue) integer).val;
+    private static int number(Object integer) {
+        return (Integer) integer;
     }
 
-    private static String text(Value string) {
-        return ((StringValue) string).val.toString();
+    private static String text(Object string) {
+        return (String) string;
     }
 }

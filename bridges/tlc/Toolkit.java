@@ -3,6 +3,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
 import tlc2.TLCGlobals;
 import tlc2.util.FP64;
 import tlc2.value.impl.BoolValue;
@@ -19,6 +20,8 @@ public final class Toolkit {
     /** "ACTION" for each action that took effect, and "ACTION.condition" for each refusal. */
     private static final Set<String> reached = ConcurrentHashMap.newKeySet();
     private static final Set<String> scripted = ConcurrentHashMap.newKeySet();
+    /** Where TLC stands in for closures, its digests must be theirs. */
+    static ToLongFunction<Value> fingerprint = value -> value.fingerPrint(FP64.New());
 
     private Toolkit() {}
 
@@ -76,7 +79,7 @@ public final class Toolkit {
     }
 
     public static Value Digest(Value value) {
-        return new StringValue(Long.toHexString(value.fingerPrint(FP64.New())));
+        return new StringValue(Long.toHexString(fingerprint.applyAsLong(value)));
     }
 
     public static Value Least(Value numbers) {

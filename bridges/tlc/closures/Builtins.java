@@ -5,6 +5,7 @@ import java.util.function.UnaryOperator;
 /** The operators of TLA+, of its standard modules and of Toolkit.tla that evaluate all of their arguments. */
 final class Builtins {
     private static final int LARGEST_SET = 1_000_000;
+    private static final int FEW = 4;
 
     private Builtins() {}
 
@@ -38,7 +39,7 @@ final class Builtins {
             case "ToString":
                 return value -> new Datum.Word(Data.toTlc(value).toString(), Datum.Word.Kind.STRING);
             case "Digest":
-                return value -> new Datum.Word(Long.toHexString(Datum.mix(value.id, 0)), Datum.Word.Kind.DIGEST);
+                return value -> new Datum.Word(Long.toHexString(digest(value)), Datum.Word.Kind.DIGEST);
             case "Least":
                 return set -> end(set.items(), 0);
             case "Greatest":
@@ -75,18 +76,22 @@ final class Builtins {
             case ":>":
                 return (key, value) -> new Datum.Mapping(new Datum[] {key}, new Datum[] {value});
             case "@@":
-                return (a, b) -> merged(a.mapping(), b.mapping());
+                return (a, b) -> merged(a.mapping(), b);
             case "Print":
                 return (said, value) -> value;
             case "Given":
                 return (record, blank) -> given(record.mapping(), blank.mapping());
             case "$FcnApply":
-                return (f, key) -> f.mapping().at(key);
+                return (f, key) -> f.at(key);
             case "$SetOfFcns":
                 return (from, to) -> functions(from.items(), repeated(to, from.items().length));
             default:
                 return null;
         }
+    }
+
+    static long digest(Datum value) {
+        return Datum.mix(value.id, 0);
     }
 
     static Datum[] elements(Datum sequence) {
@@ -151,7 +156,10 @@ final class Builtins {
         return Datum.Num.of(base == 2 && exponent < 32 ? 1L << exponent : (long) Math.pow(base, exponent));
     }
 
-    private static Datum interval(int low, int high) {
+    static Datum interval(int low, int high) {
+        if ((long) high - low >= LARGEST_SET) {
+            return new Datum.Span(low, high);
+        }
         Datum[] numbers = new Datum[sized((long) high - low + 1)];
         for (int i = 0; i < numbers.length; i++) {
             numbers[i] = Datum.Num.of(low + i);
@@ -189,11 +197,32 @@ final class Builtins {
         return Datum.Mapping.sequence(both);
     }
 
-    private static Datum merged(Datum.Mapping first, Datum.Mapping second) {
-        int place = first.keys.length == 1 ? Datum.search(second.keys, first.keys[0].id) : -1;
-        if (place >= 0) {
-            return second.with(place, first.values[0]);
+    /** The function on its domain less these keys. */
+    static Datum without(Datum function, Datum[] keys) {
+        if (function instanceof LargeMapping || keys.length <= FEW) {
+            Datum rest = function;
+            for (Datum key : keys) {
+                rest = LargeMapping.drop(rest, key);
+            }
+            return rest;
         }
+        Datum.Mapping map = function.mapping();
+        Datum[] kept = Arrays.stream(map.keys).filter(key -> Datum.search(keys, key.id) < 0).toArray(Datum[]::new);
+        return new Datum.Mapping(kept, Arrays.stream(kept).map(map::at).toArray(Datum[]::new));
+    }
+
+    private static Datum merged(Datum.Mapping first, Datum second) {
+        if (!(second instanceof LargeMapping) && first.keys.length != 1) {
+            return zipped(first, second.mapping());
+        }
+        Datum both = second;
+        for (int i = 0; i < first.keys.length; i++) {
+            both = LargeMapping.put(both, first.keys[i], first.values[i]);
+        }
+        return both;
+    }
+
+    private static Datum zipped(Datum.Mapping first, Datum.Mapping second) {
         Datum[] keys = new Datum[first.keys.length + second.keys.length];
         Datum[] values = new Datum[keys.length];
         int count = 0;

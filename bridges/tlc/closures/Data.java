@@ -1,9 +1,11 @@
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import tlc2.value.impl.BoolValue;
 import tlc2.value.impl.FcnRcdValue;
 import tlc2.value.impl.IntValue;
+import tlc2.value.impl.IntervalValue;
 import tlc2.value.impl.ModelValue;
 import tlc2.value.impl.RecordValue;
 import tlc2.value.impl.SetEnumValue;
@@ -41,6 +43,9 @@ final class Data {
         if (value instanceof ModelValue) {
             return name(value.toString());
         }
+        if (value instanceof IntervalValue) {
+            return Builtins.interval(((IntervalValue) value).low, ((IntervalValue) value).high);
+        }
         if (Itf.isSet(value)) {
             Datum[] items = Itf.elements(value).stream().map(Data::from).toArray(Datum[]::new);
             return Datum.Members.of(items, items.length);
@@ -63,6 +68,9 @@ final class Data {
             return word.kind == Datum.Word.Kind.TRUTH ? (word.truth() ? BoolValue.ValTrue : BoolValue.ValFalse)
                     : word.kind == Datum.Word.Kind.NAME ? ModelValue.make(word.text) : new StringValue(word.text);
         }
+        if (datum instanceof Datum.Span) {
+            return new IntervalValue(((Datum.Span) datum).low, ((Datum.Span) datum).high);
+        }
         if (datum instanceof Datum.Members) {
             return new SetEnumValue(toTlc(datum.items()), false).normalize();
         }
@@ -70,12 +78,23 @@ final class Data {
         if (map.isSequence()) {
             return new TupleValue(toTlc(map.values));
         }
-        if (Arrays.stream(map.keys).allMatch(key -> key instanceof Datum.Word && ((Datum.Word) key).isField)) {
+        if (map.isRecord()) {
             UniqueString[] names = new UniqueString[map.keys.length];
             Arrays.setAll(names, i -> UniqueString.uniqueStringOf(((Datum.Word) map.keys[i]).text));
             return new RecordValue(names, toTlc(map.values), false).normalize();
         }
         return new FcnRcdValue(toTlc(map.keys), toTlc(map.values), false).normalize();
+    }
+
+    /** In TLC's order. Of two records with the same fields, only the first field that differs counts. */
+    static boolean precedes(Datum a, Datum b) {
+        if (!(a instanceof Datum.Mapping && b instanceof Datum.Mapping && a.mapping().isRecord()
+                && Arrays.equals(a.mapping().keys, b.mapping().keys))) {
+            return toTlc(a).compareTo(toTlc(b)) < 0;
+        }
+        return Arrays.stream(a.mapping().keys).filter(key -> a.at(key).id != b.at(key).id)
+                .min(Comparator.comparing(key -> UniqueString.uniqueStringOf(key.text()), UniqueString::compareTo))
+                .map(key -> precedes(a.at(key), b.at(key))).orElse(false);
     }
 
     private static Value[] toTlc(Datum[] data) {

@@ -10,7 +10,7 @@ abstract class Datum {
     /** An integer's is itself, so sets and domains keep numbers in order. */
     final long id;
 
-    private Datum(long id) {
+    Datum(long id) {
         this.id = id;
     }
 
@@ -37,12 +37,44 @@ abstract class Datum {
         return -low - 1;
     }
 
+    /** With `count` items from `index` on replaced. */
+    static Datum[] spliced(Datum[] items, int index, int count, Datum... instead) {
+        Datum[] all = Arrays.copyOf(items, items.length - count + instead.length);
+        System.arraycopy(instead, 0, all, index, instead.length);
+        System.arraycopy(items, index + count, all, index + instead.length, items.length - index - count);
+        return all;
+    }
+
+    String text() {
+        throw new NoValue("a string is needed");
+    }
+
+    boolean isFunction() {
+        return false;
+    }
+
+    Datum get(Datum key, Datum absent) {
+        throw new NoValue("a function is needed");
+    }
+
+    final Datum at(Datum key) {
+        Datum value = get(key, null);
+        if (value == null) {
+            throw new NoValue("a function is applied outside its domain");
+        }
+        return value;
+    }
+
     int number() {
         throw new NoValue("a number is needed");
     }
 
     Datum[] items() {
         throw new NoValue("a set is needed");
+    }
+
+    boolean has(Datum member) {
+        return search(items(), member.id) >= 0;
     }
 
     Mapping mapping() {
@@ -131,8 +163,19 @@ abstract class Datum {
             return STRINGS.computeIfAbsent(text, unseen -> new Word(text, Kind.STRING));
         }
 
+        /** Not remembered, since a log has no end of words. */
+        static Word passing(String text) {
+            Word known = STRINGS.get(text);
+            return known != null ? known : new Word(text, Kind.STRING);
+        }
+
         static Word of(boolean truth) {
             return truth ? TRUE : FALSE;
+        }
+
+        @Override
+        String text() {
+            return text;
         }
     }
 
@@ -179,9 +222,32 @@ abstract class Datum {
         }
     }
 
+    /** More numbers than any Members has, so none is equal to it. */
+    static final class Span extends Datum {
+        final int low;
+        final int high;
+
+        Span(int low, int high) {
+            super(mix(mix(-2, low), high));
+            this.low = low;
+            this.high = high;
+        }
+
+        @Override
+        boolean has(Datum member) {
+            return low <= member.number() && member.number() <= high;
+        }
+
+        @Override
+        Datum[] items() {
+            throw new Unsupported("a set of over a million members");
+        }
+    }
+
     /** A function, a record or a sequence. */
     static final class Mapping extends Datum {
         private static final Datum[][] INDEXES = new Datum[64][];
+        static final Mapping EMPTY = sequence();
 
         final Datum[] keys;
         final Datum[] values;
@@ -235,17 +301,35 @@ abstract class Datum {
             return new Mapping(keys, changed, id - mix(keys[index].id, values[index].id) + mix(keys[index].id, value.id));
         }
 
+        Mapping with(Datum key, Datum value) {
+            int index = search(keys, key.id);
+            return index >= 0 ? with(index, value)
+                    : new Mapping(spliced(keys, -index - 1, 0, key), spliced(values, -index - 1, 0, value), id + mix(key.id, value.id));
+        }
+
+        Mapping without(Datum key) {
+            int index = search(keys, key.id);
+            return index < 0 ? this : new Mapping(spliced(keys, index, 1), spliced(values, index, 1), id - mix(key.id, values[index].id));
+        }
+
+        @Override
         Datum get(Datum key, Datum absent) {
             int index = search(keys, key.id);
             return index < 0 ? absent : values[index];
         }
 
-        Datum at(Datum key) {
-            int index = search(keys, key.id);
-            if (index < 0) {
-                throw new NoValue("a function is applied outside its domain");
+        @Override
+        boolean isFunction() {
+            return true;
+        }
+
+        boolean isRecord() {
+            for (Datum key : keys) {
+                if (!(key instanceof Word && ((Word) key).isField)) {
+                    return false;
+                }
             }
-            return values[index];
+            return true;
         }
 
         boolean isSequence() {

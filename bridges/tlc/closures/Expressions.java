@@ -4,19 +4,20 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import tla2sany.semantic.ASTConstants;
 import tla2sany.semantic.AtNode;
 import tla2sany.semantic.LevelConstants;
 import tla2sany.semantic.NumeralNode;
+import tla2sany.semantic.OpApplNode;
 import tla2sany.semantic.OpDefNode;
 import tla2sany.semantic.SemanticNode;
 import tla2sany.semantic.StringNode;
 import tla2sany.semantic.SymbolNode;
-import tlc2.value.impl.Value;
 
-/** Compiles expressions to closures, which are many times as fast as TLC's evaluator. No verdict rests on them alone. */
+/** Compiles expressions to closures, which are many times as fast as TLC's evaluator. */
 final class Expressions {
     private static final int REMEMBERED_CHOICES = 1024;
 
@@ -162,6 +163,11 @@ final class Expressions {
             Code second = binary == null ? null : value(parts[1], scope);
             return binary == null ? frame -> unary.apply(first.run(frame)) : frame -> binary.apply(first.run(frame), second.run(frame));
         }
+        Function<Datum[], Datum> ofWords = WordOperators.named(name);
+        if (ofWords != null) {
+            Code[] arguments = values(parts, scope);
+            return frame -> ofWords.apply(run(arguments, frame));
+        }
         switch (name) {
             case "TRUE":
             case "FALSE":
@@ -191,8 +197,9 @@ final class Expressions {
             case "$SubsetOf":
             case "$BoundedChoose":
                 return filtered(node, scope, name.equals("$BoundedChoose"));
-            case "$SetOfAll":
             case "$FcnConstructor":
+                return isRestriction((OpApplNode) node) ? restriction((OpApplNode) node, scope) : image(node, scope, true);
+            case "$SetOfAll":
             case "$NonRecursiveFcnSpec":
                 return image(node, scope, !name.equals("$SetOfAll"));
             case "SelectSeq":
@@ -329,15 +336,34 @@ final class Expressions {
             throw new Datum.NoValue("CHOOSE has nothing to choose");
         }
         Datum first = items[0];
-        Value least = items.length == 1 || first instanceof Datum.Num ? null : Data.toTlc(first);
-        for (int i = 1; least != null && i < items.length; i++) {
-            Value other = Data.toTlc(items[i]);
-            if (other.compareTo(least) < 0) {
-                first = items[i];
-                least = other;
-            }
+        for (int i = 1; i < items.length && !(first instanceof Datum.Num); i++) {
+            first = Data.precedes(items[i], first) ? items[i] : first;
         }
         return first;
+    }
+
+    /** Whether it is [k \in DOMAIN f \ S |-> f[k]], which need not visit every key. */
+    private static boolean isRestriction(OpApplNode node) {
+        SemanticNode keys = node.getBdedQuantBounds()[0];
+        SemanticNode body = Syntax.operands(node)[0];
+        if (node.getBdedQuantBounds().length > 1 || node.getBdedQuantSymbolLists()[0].length > 1 || node.isBdedQuantATuple()[0]
+                || !Syntax.operator(keys).equals("\\") || !Syntax.operator(Syntax.operands(keys)[0]).equals("DOMAIN")
+                || !Syntax.operator(body).equals("$FcnApply")) {
+            return false;
+        }
+        SymbolNode function = nameIn(Syntax.operands(body)[0]);
+        return function != null && function == nameIn(Syntax.operands(Syntax.operands(keys)[0])[0])
+                && nameIn(Syntax.operands(body)[1]) == node.getBdedQuantSymbolLists()[0][0];
+    }
+
+    private static SymbolNode nameIn(SemanticNode node) {
+        return node instanceof OpApplNode && ((OpApplNode) node).getOperator().getArity() == 0 ? ((OpApplNode) node).getOperator() : null;
+    }
+
+    private Code restriction(OpApplNode node, Scope scope) {
+        Code function = value(Syntax.operands(Syntax.operands(node)[0])[0], scope);
+        Code dropped = value(Syntax.operands(node.getBdedQuantBounds()[0])[1], scope);
+        return frame -> Builtins.without(function.run(frame), dropped.run(frame).items());
     }
 
     private Code image(SemanticNode node, Scope scope, boolean isFunction) {

@@ -148,7 +148,7 @@ final class Formulas {
             return within(definition.getBody(), scope.bare());
         }
         Code set = compiler.value(node, scope);
-        return (frame, member) -> Datum.search(set.run(frame).items(), member.id) >= 0;
+        return (frame, member) -> set.run(frame).has(member);
     }
 
     private static boolean isVast(SemanticNode set) {
@@ -168,11 +168,11 @@ final class Formulas {
                 return (frame, x) -> ends[0].run(frame).number() <= x.id && x.id <= ends[1].run(frame).number();
             case "DOMAIN":
                 Code function = compiler.value(parts[0], scope);
-                return (frame, x) -> Datum.search(function.run(frame).mapping().keys, x.id) >= 0;
+                return (frame, x) -> function.run(frame).get(x, null) != null;
             case "$SetOfFcns":
                 Code domain = compiler.value(parts[0], scope);
                 Code.Within range = within(parts[1], scope);
-                return (frame, x) -> x instanceof Datum.Mapping && hasAll(range, frame, x.mapping().values)
+                return (frame, x) -> x.isFunction() && hasAll(range, frame, x.mapping().values)
                         && new Datum.Members(x.mapping().keys).id == domain.run(frame).id;
             case "$SetOfRcds":
             case "$CartesianProd":
@@ -183,7 +183,7 @@ final class Formulas {
                 return name.equals("\\union") ? (frame, x) -> first.has(frame, x) || second.has(frame, x)
                         : name.equals("\\") ? (frame, x) -> first.has(frame, x) && !second.has(frame, x)
                         : name.equals("SUBSET") ? (frame, x) -> x instanceof Datum.Members && hasAll(first, frame, x.items())
-                        : (frame, x) -> x instanceof Datum.Mapping && x.mapping().isSequence() && hasAll(first, frame, x.mapping().values);
+                        : (frame, x) -> x.isFunction() && x.mapping().isSequence() && hasAll(first, frame, x.mapping().values);
         }
     }
 
@@ -193,7 +193,7 @@ final class Formulas {
         Arrays.setAll(keys, i -> isRecord ? Data.field(Syntax.text(Syntax.operands(parts[i])[0])) : Datum.Num.of(i + 1));
         Arrays.setAll(sets, i -> within(isRecord ? Syntax.operands(parts[i])[1] : parts[i], scope));
         return (frame, x) -> {
-            boolean fits = x instanceof Datum.Mapping && x.mapping().keys.length == keys.length;
+            boolean fits = x.isFunction() && x.mapping().keys.length == keys.length;
             for (int i = 0; fits && i < keys.length; i++) {
                 Datum part = x.mapping().get(keys[i], null);
                 fits = part != null && sets[i].has(frame, part);

@@ -90,7 +90,8 @@ final class Symbols {
         SymbolNode operator = operator(node, scope);
         String name = operator == null ? "" : operator.getName().toString();
         boolean isOwn = operator instanceof OpDefNode && (operator.getKind() == ASTConstants.BuiltInKind
-                || BUILT_IN.contains(operator.getLocation().source()) || name.equals("SafeguardIsAsked"));
+                || BUILT_IN.contains(operator.getLocation().source()) || name.equals("SafeguardIsAsked")
+                || (operator.getLocation().source().equals("Words") && WordOperators.named(name) != null));
         return isOwn ? name : "";
     }
 

@@ -25,7 +25,7 @@ final class Brief {
     private final Datum.Mapping fields;
 
     Brief(String json) {
-        fields = Data.from(new ItfReader(json, null).read()).mapping();
+        fields = Data.from(new TlcEvaluator(null).read(Json.read(json))).mapping();
         init = text(get("init"));
         next = text(get("next"));
         invariants = texts("invariants");

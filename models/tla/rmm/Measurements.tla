@@ -28,7 +28,7 @@ Measured(measurement, item) == [Unmeasured EXCEPT !.history = Followed(HistoryOf
 
 \* @type: ($measurement, $ipa, $ipa, Int) => $measurement;
 WithRange(measurement, base, top, level) ==
-    IF ~Platform.measuring THEN measurement
+    IF ~Platform.measuring \/ measurement.history = UnknownHistory THEN measurement
     ELSE IF measurement.top = base /\ measurement.level = level THEN [measurement EXCEPT !.top = top]
     ELSE [history |-> HistoryOf(measurement), base |-> base, top |-> top, level |-> level]
 

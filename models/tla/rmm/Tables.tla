@@ -39,9 +39,9 @@ EntryOf(table, index) ==
 \* @type: ($table, Int, Int, $entry => $entry) => $table;
 Rewritten(table, from, to, Change(_)) ==
     LET New(i) == IF from <= i /\ i < to THEN Change(EntryOf(table, i)) ELSE EntryOf(table, i)
-        cuts == ({from, to} \union {i \in DOMAIN table : from < i /\ i < to}) \ {Fanout}
+        cuts == ({from, to} \union {i \in (from + 1)..(to - 1) : i \in DOMAIN table}) \ {Fanout}
         starts == {i \in cuts : i = 0 \/ New(i) # New(i - 1)}
-    IN  TLCEval([i \in (DOMAIN table \ cuts) \union starts |-> New(i)])
+    IN  TLCEval([i \in starts |-> New(i)]) @@ DropAll(table, cuts)
 
 \* The first index from `from` on whose entry satisfies Test, or Fanout.
 \* @type: ($table, Int, $entry => Bool) => Int;

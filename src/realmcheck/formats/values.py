@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 Value: TypeAlias = Any
 Record: TypeAlias = dict[str, Any]
 
+_COMPACT = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
 
 def set_of(members: Iterable[Value]) -> Record:
     return {"#set": list(members)}
@@ -33,7 +35,7 @@ def pairs(function: Value) -> list[tuple[Value, Value]]:
 
 
 def compact(value: Value) -> str:
-    return json.dumps(value, separators=(",", ":"))
+    return _COMPACT.encode(value)
 
 
 def comparable(value: Value) -> object:

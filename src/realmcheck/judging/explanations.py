@@ -8,6 +8,9 @@ from realmcheck.formats.values import Record, Value, compact, members, set_of
 
 # The orders of overlapping calls that are searched for one event.
 MAX_STATES = 10_000
+# Beyond so many at once, or so many spare ones summed over events, the model is asked to merge.
+_CROWD = 300
+_SURPLUS = 5_000
 
 # Of several refusals, the one that comes nearest to an explanation is told.
 _REFUSALS = ("doubt", "place", "rule", "digest", "answer", "access")
@@ -24,11 +27,12 @@ class Explanations:
         self._model = model
         self._start = model.hold("Unread")
         self._states = self._before = [self._start]
+        self._surplus = 0
         self._answers: dict[tuple[str, int, str], Record] = {}
         self._shortcuts: dict[tuple[int, ...], tuple[Record, Exchange]] = {}
 
     def restart(self) -> None:
-        self._states = [self._start]
+        self._states, self._surplus = [self._start], 0
 
     def follow(self, exchange: Exchange) -> Record:
         """The model's ruling on the next exchange, over all the explanations."""
@@ -36,6 +40,9 @@ class Explanations:
             self._answers.clear()
             self._shortcuts.clear()
             self._model.keep_only([self._start, *self._states])
+        self._surplus += len(self._states) - 1
+        if self._surplus > _SURPLUS:
+            self._states, self._surplus = self._coarsened(self._states), 0
         self._before = self._states[:]
         if exchange.phase == "whole" and len(self._states) == 1:
             return self._follow_alone(exchange)
@@ -74,7 +81,7 @@ class Explanations:
     def _ask(self, operator: str, state: int, *arguments: Value) -> Record:
         key = operator, state, compact(arguments)
         if key not in self._answers:
-            self._answers[key] = self._model.apply(operator, held(state), *arguments)
+            self._answers[key] = self._model.apply_to(*key)
         return self._answers[key]
 
     def _rule(self, operator: str, question: Record) -> Record:
@@ -93,15 +100,26 @@ class Explanations:
 
     def _explore(self, operator: str, *arguments: Value) -> None:
         """Adds whatever the calls under way can have done by now."""
-        seen = set(self._states)
-        for state in self._states:  # The list grows as it is read.
+        reached = self._reached(self._states, _CROWD, operator, *arguments) or self._reached(
+            self._coarsened(self._states), MAX_STATES, operator, *arguments
+        )
+        if not reached:
+            raise Undecided(f"the overlapping calls have over {MAX_STATES:,} orders that differ")
+        self._states = reached
+
+    def _reached(self, starts: list[int], most: int, operator: str, *arguments: Value) -> list[int]:
+        """None, if they are too many."""
+        states, seen = starts[:], set(starts)
+        for state in states:  # The list grows as it is read.
             new = set(self._ask(operator, state, *arguments)["next"]) - seen
             seen |= new
-            self._states += sorted(new)
-            if len(seen) > MAX_STATES:
-                raise Undecided(
-                    f"the overlapping calls have over {MAX_STATES:,} orders that differ"
-                )
+            states += sorted(new)
+            if len(seen) > most:
+                return []
+        return states
+
+    def _coarsened(self, states: list[int]) -> list[int]:
+        return sorted(self._model.apply("Coarsened", set_of(map(held, states)))["next"])
 
     def _drop_hasty(self) -> None:
         """A state that another can still reach adds nothing, and will be found again if needed."""

@@ -59,7 +59,8 @@ class Judge:
     @functools.cached_property
     def _started(self) -> tuple[Stepper, Explanations] | Undecided:
         try:
-            starting = stepper.started(self.dialect.instance(), brief=not self._long_logs)
+            instance = self.dialect.instance()
+            starting = stepper.started(instance, brief=not self._long_logs, compiled=True)
             model = self._running.enter_context(starting)
         except Undecided as error:
             return error

@@ -146,7 +146,7 @@ def _plans(model: Model) -> list[tuple[str, Walk]]:
 
 
 def _generate(model: Model, progress: Progress) -> Iterator[Trace]:
-    with stepper.started(judge_instance(model)) as judge:
+    with stepper.started(judge_instance(model), compiled=True) as judge:
         walker, plans = Walker(model, judge), _plans(model)
         for number, (name, plan) in enumerate(plans, start=1):
             progress(f"walk {number} of {len(plans)}")
@@ -201,5 +201,5 @@ class RandomWalks(Fuzzing):
 
 @contextlib.contextmanager
 def random_walks(model: Model, header: Header) -> Iterator[Fuzzing]:
-    with stepper.started(judge_instance(model)) as judge:
+    with stepper.started(judge_instance(model), compiled=True) as judge:
         yield RandomWalks(model, header, judge)

@@ -19,12 +19,12 @@ DigestFits(digests, shown, history, hash) ==
         Agrees(known) == \A i \in DOMAIN known \intersect DOMAIN shown : known[i] = shown[i]
         Padded(each) == Get(digests.padded, each, each)
         zero == Values(shown) \subseteq {Zero.value}
-    IN  \/ history = UnknownHistory \/ DOMAIN shown = {}
+    IN  \/ DOMAIN shown = {}
         \/ history = "" /\ zero
         \/ /\ history # "" /\ ~zero
            /\ hash = 0 => \A i \in DOMAIN shown \ 1..4 : shown[i] = Zero.value
            /\ hash = 1 /\ 8 \in DOMAIN shown => shown[8] # Zero.value
-           /\ \A other \in DOMAIN digests.shown :
+           /\ history = UnknownHistory \/ \A other \in DOMAIN digests.shown :
                  IF other = history THEN Agrees(digests.shown[other])
                  ELSE Agrees(digests.shown[other]) => Padded(other) = Padded(history)
 

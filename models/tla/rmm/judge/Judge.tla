@@ -2,7 +2,7 @@
 (* Says whether the models allow what a firmware did, at real sizes. The log  *)
 (* so far may have several explanations, and an operator here takes one of    *)
 (* them, `j`, to the set of those that follow from it.                        *)
-EXTENDS Tasks
+EXTENDS Independence
 
 \* Rulings.tla explains the fields.
 (* @typeAlias: exchange = { name: Str, cpu: Int, args: Str -> Str, access: Str, answer: Str,
@@ -87,7 +87,9 @@ Learnt(j, task, e, allowed) ==
         \* The page may have gone since, if calls overlap.
         isThere == IsUsable(LeafWalk(m, RecOf(m, call).stage2, call.ipa).entry)
         isWord == call.name \in {"HOST_READ", "REALM_READ"} /\ IsKnown(e.access) /\ (call.name = "REALM_READ" => isThere)
-    IN  IF allowed.hash # Blank THEN [j EXCEPT !.digests = WithDigest(@, m, DigestIn(e), allowed.history)]
+    IN  IF allowed.hash # Blank /\ allowed.history = UnknownHistory /\ call.number = 0 /\ Len(e.x) > 8 /\ rec \in DOMAIN m.recs
+        THEN [j EXCEPT !.initial = Put(@, m.recs[rec].rd, TLCEval([n \in 0..7 |-> e.x[n + 2]]))]
+        ELSE IF allowed.hash # Blank THEN [j EXCEPT !.digests = WithDigest(@, m, DigestIn(e), allowed.history)]
         ELSE IF isWord /\ allowed.access = Unspecified.value THEN [j EXCEPT !.tokens = WithWordRead(@, pa, e.access)]
         ELSE IF isWord /\ e.access # Zero.value /\ Load(m, pa.granule, pa.offset) = Zero
         THEN [j EXCEPT !.wipes = Knowing(@, pa.granule, {pa.offset}, e.access)]
@@ -152,12 +154,13 @@ Acceptance(fitting, e) ==
         isUnmeasured == fit.hash # Blank /\ chosen.task.call.number = 0
         next == TLCEval({Ended(Learnt(a.next, a.task, e, a.allowed), a.task, e) : a \in fitting})
         tokens == (CHOOSE j \in next : TRUE).tokens
+        omitted == (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
+                   + (IF fit.access \notin {"", e.access} /\ e.access \in {"", "done"} THEN 1 ELSE 0)
     IN  [Accepted(next)
          EXCEPT !.token = IF ShownInFull(tokens) = {} THEN {} ELSE tokens[Least(ShownInFull(tokens))].read,
-                !.allowed = {fit}, !.needs = chosen.needs, !.failed = Common({a.task.failed : a \in best}),
+                !.allowed = When(omitted > 0, fit), !.needs = chosen.needs, !.failed = Common({a.task.failed : a \in best}),
                 !.outranked = Common({a.task.outranked : a \in best}),
-                !.omitted = (IF fit.optional THEN 0 ELSE Cardinality({i \in due : i >= Len(e.x)}))
-                            + (IF fit.access \notin {"", e.access} /\ e.access \in {"", "done"} THEN 1 ELSE 0),
+                !.omitted = omitted,
                 !.open = IF \/ fit.access = Unspecified.value /\ tokens = chosen.next.tokens
                             \/ isUnmeasured \/ chosen.task.call.latitude \in {"last", "lacks geometry"} THEN 1 ELSE 0]
 
@@ -208,8 +211,7 @@ Begin(j, e) ==
 \* takes its steps among theirs,
 \* @type: ($judged, Int) => { next: Set($judged) };
 Advance(j, cpu) ==
-    [next |-> IF j.tasks[cpu].stage = "done" /\ j.tasks[cpu].claims = NoClaims THEN {}
-              ELSE UNION {StepsOf(j, other) : other \in Related(j, cpu)}]
+    [next |-> IF cpu \notin Unfinished(j) THEN {} ELSE UNION {StepsOf(j, other) : other \in Related(j, cpu)}]
 
 \* @type: $judged => { next: Set($judged) };
 AdvanceAny(j) == [next |-> UNION {StepsOf(j, cpu) : cpu \in DOMAIN j.tasks}]

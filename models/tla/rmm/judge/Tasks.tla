@@ -79,31 +79,4 @@ StepsOf(j, cpu) ==
                     THEN {Claiming(c) : c \in EarlyClaims(j, cpu, task)} ELSE {})
       [] task.stage = "fetched" -> {Committing(task.call)} \union {Claiming(c) : c \in EarlyClaims(j, cpu, task)}
       [] task.stage = "done" -> {Claiming(c) : c \in LateReleases(j, cpu, task)}
-
-(* Tasks that share nothing commute, so those that are unrelated to the one that *)
-(* the log now answers can wait. A granule that an object has may be freed by a  *)
-(* call that does not name it, and a Realm's access may reach any.               *)
-Everything == -2
-TheVmids == -3
-
-\* @type: ($judged, $task) => Set(Int);
-Footprint(j, task) ==
-    LET m == j.machine
-        name == task.call.name
-        named == NamedBy(task)
-        unread == task.stage = "issued" /\ name \in {"REALM_CREATE", "REC_CREATE"}
-        recs == {m.recs[g] : g \in named \intersect DOMAIN m.recs}
-    IN  named \union (({rec.rd : rec \in recs} \union {rec.run : rec \in recs}) \ {NoGranule})
-        \union When(name \in {"REALM_CREATE", "REALM_DESTROY"}, TheVmids)
-        \union When(unread \/ name \in {"REALM_READ", "REALM_WRITE"}
-                    \/ \E g \in named : StateOf(m, g) \in {"DATA", "RTT", "REC_AUX"}, Everything)
-
-\* @type: ($judged, Int) => Set(Int);
-Related(j, cpu) ==
-    LET prints == TLCEval([c \in DOMAIN j.tasks |-> Footprint(j, j.tasks[c])])
-        Grown(cpus) ==
-            LET shared == UNION {prints[c] : c \in cpus}
-            IN  cpus \union {c \in DOMAIN prints : prints[c] \intersect shared # {}}
-        near == Grown(Grown(Grown({cpu})))
-    IN  IF Everything \in UNION Values(prints) \/ Grown(near) # near THEN DOMAIN j.tasks ELSE near
 =============================================================================

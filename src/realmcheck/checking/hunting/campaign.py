@@ -88,7 +88,8 @@ def _results_of(quarry: Quarry, plan: Plan, progress: Progress) -> list[Result]:
     started = time.monotonic()
     try:
         try:
-            result = _result(quarry, plan, progress, compiled=not _has_java(quarry))
+            compiled = not quarry.grounds[0].instance().has_java
+            result = _result(quarry, plan, progress, compiled=compiled)
         except (hunter.Unsupported, confirmation.Unconfirmed) as obstacle:
             result = _result(quarry, plan, progress, compiled=False)
             if result.sampled:
@@ -100,10 +101,6 @@ def _results_of(quarry: Quarry, plan: Plan, progress: Progress) -> list[Result]:
         result = undecided_result(quarry.grounds[0], str(error))
     result.seconds = round(time.monotonic() - started, 2)
     return [result]
-
-
-def _has_java(quarry: Quarry) -> bool:
-    return any(file.suffix == ".class" for file in own_files(quarry.grounds[0]))
 
 
 def _result(quarry: Quarry, plan: Plan, progress: Progress, *, compiled: bool) -> Result:

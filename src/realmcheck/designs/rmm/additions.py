@@ -94,7 +94,7 @@ class _Weaver:
 def _generate(model: Model, header: Header, progress: Progress) -> Iterator[Trace]:
     about: Record = {"header": header.model_dump(exclude_defaults=True)}
     numbers, seen = itertools.count(1), set[Hashable]()
-    with stepper.started(real_size_instance(model, header)) as real_size:
+    with stepper.started(real_size_instance(model, header), compiled=True) as real_size:
         start = Oracle(real_size).start()
         for name in SCRIPTS:
             progress(f"generating along the tour {name}")

@@ -44,7 +44,7 @@ def generate(model: Model, header: Header, progress: Progress) -> list[Trace]:
         traces.append(Trace(model.name, name, walk.steps(), about | further))
         progress(f"{len(traces)} traces generated")
 
-    with stepper.started(real_size_instance(model, header)) as real_size:
+    with stepper.started(real_size_instance(model, header), compiled=True) as real_size:
         start = Oracle(real_size).start()
         for name in SCRIPTS | DRILLS:
             try:

@@ -122,7 +122,7 @@ def conflicts(locking: Model, tier: Tier, progress: Progress) -> Iterator[Confli
             groups.setdefault(compact(fixed), []).append(row)
     for rows in groups.values():
         instance = replace(rows[0].instance(symmetric=False), module="Conflicts")
-        with stepper.started(instance) as model:
+        with stepper.started(instance, compiled=True) as model:
             for row in rows:
                 bounds: Record = dict(row.bounds)
                 for state in bounds["From"]:

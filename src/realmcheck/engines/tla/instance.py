@@ -50,6 +50,11 @@ class Instance:
         return f"-Drealmcheck.own={','.join(names)}"
 
     @property
+    def has_java(self) -> bool:
+        """Whether a user's class overrides a module, which only TLC heeds."""
+        return any(file.with_suffix(".class").exists() for file in self.library.own_files)
+
+    @property
     def temporal(self) -> str | None:
         return next(iter(self.named("PROPERTY")), None)
 
@@ -85,20 +90,21 @@ class Instance:
             lines += [f"\\* @type: {self.types[name]};"] if name in self.types else []
             lines += [f"ValueOf{name} == {value}"]
         # TLC evaluates a constant's replacement at every use, but what that refers to only once.
-        lines += [f"Evaluated{name} == {value}" for name, value in self._replacements().items()]
+        lines += [f"Evaluated{name} == {value}" for name, value in self.replacements.items()]
         # For Apalache, which needs each constant to be given before another can depend on it.
-        given = [f"{name} = {operator}" for name, operator in self._replacements().items()]
+        given = [f"{name} = {operator}" for name, operator in self.replacements.items()]
         lines += [f"{CONSTANT_INIT} == " + " /\\ ".join(given or ["TRUE"])]
         lines += ["\\* @type: Int => Bool;", "RealmcheckTaken(unused) == TRUE"]
         lines += [f"{name} == {body}" for name, body in self.definitions.items()]
         return "\n".join([*lines, "====", ""])
 
-    def _replacements(self) -> dict[str, str]:
+    @property
+    def replacements(self) -> dict[str, str]:
         return {name: f"ValueOf{name}" for name in self.constants} | self.bind
 
     def configuration(self) -> str:
         lines = [f"CONSTANT {name} = {name}" for name in self.model_values]
-        lines += [f"CONSTANT {name} <- Evaluated{name}" for name in self._replacements()]
+        lines += [f"CONSTANT {name} <- Evaluated{name}" for name in self.replacements]
         lines += [f"CONSTANT {name} <- {operator}" for name, operator in self.replaced.items()]
         return "\n".join([*lines, *self.directives, ""])
 

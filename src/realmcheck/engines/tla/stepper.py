@@ -48,6 +48,16 @@ class Stepper:
         """The operator's value, a record, with a handle in place of its field `next`."""
         return dict(self._ask("apply", self._replaced.get(operator, operator), arguments))
 
+    def apply_to(self, operator: str, handle: int, rest: str) -> Record:
+        """As `apply`, to a held value and to arguments that are a JSON array already."""
+        name = compact(self._replaced.get(operator, operator))
+        others = "]" if rest == "[]" else f",{rest[1:]}"
+        return dict(self._sent(f'["apply",{name},[{{"#handle":{handle}}}{others}]'))
+
+    def compile(self, replacements: Mapping[str, str]) -> None:
+        """From now on, closures answer the methods above."""
+        self._ask("compile", replacements)
+
     def keep_only(self, handles: list[int]) -> None:
         self._ask("keep", handles)
 
@@ -106,8 +116,11 @@ class Stepper:
             yield self._ask("advance")
 
     def _ask(self, *request: Value) -> Value:
+        return self._sent(compact(request))
+
+    def _sent(self, request: str) -> Value:
         with contextlib.suppress(BrokenPipeError):
-            self._requests.write(compact(request) + "\n")
+            self._requests.write(request + "\n")
             self._requests.flush()
         line = self._replies.readline()
         if not line:
@@ -131,9 +144,10 @@ def _numbered(steps: Value) -> list[tuple[int, Step]]:
 
 
 @contextlib.contextmanager
-def started(instance: Instance, *, brief: bool = True) -> Iterator[Stepper]:
-    """`brief` favours start-up over speed."""
-    options = [*_JVM_OPTIONS, instance.own_modules_option, *(java.QUICK_START if brief else ())]
+def started(instance: Instance, *, brief: bool = True, compiled: bool = False) -> Iterator[Stepper]:
+    """`brief` favours start-up over speed. A model with Java of its own is never `compiled`."""
+    compiler = java.QUICK_START if brief else java.THRIFTY_COMPILER
+    options = [*_JVM_OPTIONS, instance.own_modules_option, *compiler]
     with instance.written() as scratch, (scratch / "errors").open("w+") as errors:
         jvm = java.command(
             "Stepper", scratch=scratch, library=instance.library.folders, options=options
@@ -145,4 +159,7 @@ def started(instance: Instance, *, brief: bool = True) -> Iterator[Stepper]:
                 raise parse_problem(instance, output) or Undecided(
                     f"the stepper did not start:\n{last_lines(output)}"
                 )
-            yield Stepper(requests, replies, instance.replaced)
+            stepper = Stepper(requests, replies, instance.replaced)
+            if compiled and not instance.has_java:
+                stepper.compile(instance.replacements | instance.replaced)
+            yield stepper

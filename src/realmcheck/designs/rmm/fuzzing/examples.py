@@ -91,5 +91,6 @@ def _added_call(name: str, script: Script) -> None:
 
 @contextlib.contextmanager
 def random_moves(model: Model, header: Header) -> Iterator[Fuzzing]:
-    with stepper.started(replace(real_size_instance(model, header), module="Steering")) as steering:
+    instance = replace(real_size_instance(model, header), module="Steering")
+    with stepper.started(instance, compiled=True) as steering:
         yield RandomMoves(model, header, Guide(steering))
