@@ -8,11 +8,27 @@
 
 #define GRANULE_SIZE UINT64_C(0x1000)
 
-/* Delegable memory, and the Root memory that holds the GPT. Each lies within its own gigabyte. */
+/* A port may put memory elsewhere, below 2^48, and add a second bank above the first. */
+#if __has_include(<memory_map.h>)
+#include <memory_map.h>
+#endif
+
+/* Delegable memory, and the Root memory that holds the GPT. Each bank lies within its own gigabyte. */
+#ifndef MEMORY_BASE
 #define MEMORY_BASE UINT64_C(0x80000000)
+#endif
 #define MEMORY_SIZE UINT64_C(0x1000000)
+#ifdef FAR_MEMORY_BASE
+#define FAR_MEMORY_SIZE UINT64_C(0x100000)
+#else
+#define FAR_MEMORY_BASE MEMORY_BASE
+#define FAR_MEMORY_SIZE UINT64_C(0)
+#endif
+#define MEMORY_BANKS (FAR_MEMORY_SIZE ? 2 : 1)
+#define MEMORY_GRANULES ((MEMORY_SIZE + FAR_MEMORY_SIZE) / GRANULE_SIZE)
+#define PROTECTED_BITS (FAR_MEMORY_BASE >> 42 ? 48 : FAR_MEMORY_BASE >> 32 || FAR_MEMORY_SIZE ? 42 : 32)
 #define ROOT_MEMORY_BASE UINT64_C(0x40000000)
-#define ROOT_MEMORY_SIZE UINT64_C(0x40000)
+#define ROOT_MEMORY_SIZE (PROTECTED_BITS > 32 ? UINT64_C(0x400000) : UINT64_C(0x40000))
 
 enum { VMID_BITS = 8, GIC_LIST_REGISTERS = 1, GENERAL_REGISTERS = 31 };
 
@@ -23,9 +39,23 @@ enum { VMID_BITS = 8, GIC_LIST_REGISTERS = 1, GENERAL_REGISTERS = 31 };
 /* Physical address spaces, numbered as the architecture's {NSE, NS} bits. */
 enum pas { PAS_SECURE, PAS_NS, PAS_ROOT, PAS_REALM };
 
+/* Granules are numbered through both banks. An address outside them has MEMORY_GRANULES or more. */
+static inline uint64_t granule_number(uint64_t pa)
+{
+    if (pa - MEMORY_BASE < MEMORY_SIZE)
+        return (pa - MEMORY_BASE) / GRANULE_SIZE;
+    return MEMORY_SIZE / GRANULE_SIZE + (pa - FAR_MEMORY_BASE) / GRANULE_SIZE;
+}
+
+static inline uint64_t numbered_granule(uint64_t number)
+{
+    const uint64_t offset = number * GRANULE_SIZE;
+    return offset < MEMORY_SIZE ? MEMORY_BASE + offset : FAR_MEMORY_BASE + (offset - MEMORY_SIZE);
+}
+
 static inline bool is_delegable_granule(uint64_t pa)
 {
-    return pa % GRANULE_SIZE == 0 && pa >= MEMORY_BASE && pa - MEMORY_BASE < MEMORY_SIZE;
+    return pa % GRANULE_SIZE == 0 && granule_number(pa) < MEMORY_GRANULES;
 }
 
 /* Memory. An access stays within one granule. */

@@ -42,15 +42,19 @@ static const uint64_t *read_table(uint64_t pa, size_t entries)
     return pa < gpc_protected_size() ? port.physical(pa, 8 * entries) : NULL;
 }
 
+const uint64_t *gpc_level0(uint64_t first, size_t count)
+{
+    uint64_t size = 8 * (gpc_protected_size() >> GPC_LEVEL0_SHIFT);
+    uint64_t table = (kit_gpc.gptbr & GPTBR_ADDRESS) << 12 & ~(size - 1);
+    return read_table(table + 8 * first, count);
+}
+
 struct gpc_region gpc_region(uint64_t level0_index)
 {
     if (!(kit_gpc.gpccr & GPCCR_ENABLED))
         return (struct gpc_region){.gpi = GPI_ANY};
 
-    uint64_t level0_size = 8 * (gpc_protected_size() >> GPC_LEVEL0_SHIFT);
-    uint64_t level0 = (kit_gpc.gptbr & GPTBR_ADDRESS) << 12 & ~(level0_size - 1);
-    const uint64_t *entry = read_table(level0 + 8 * level0_index, 1);
-
+    const uint64_t *entry = gpc_level0(level0_index, 1);
     struct gpc_region region = {.gpi = GPI_NONE};
     if (entry && (*entry & ~TABLE_ADDRESS) == TYPE_TABLE)
         region.table = read_table(*entry & TABLE_ADDRESS, GPC_LEVEL1_ENTRIES);

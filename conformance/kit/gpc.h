@@ -24,6 +24,8 @@ struct gpc_region {
 };
 
 uint64_t gpc_protected_size(void);
+/* So many level-0 descriptors, or NULL unless all of them exist. */
+const uint64_t *gpc_level0(uint64_t first, size_t count);
 struct gpc_region gpc_region(uint64_t level0_index);
 
 /* The effective GPIs of one level-1 entry's 16 granules, four bits each. */

@@ -23,6 +23,13 @@ static struct shadow {
 } *shadows;
 static size_t shadow_count;
 
+/* Of a large address space, nearly all level-0 entries are blocks that never change. */
+static struct stretch {
+    uint64_t descriptors[CHUNK_ENTRIES];
+    uint64_t gpccr;
+    bool only_blocks;
+} *stretches;
+
 static bool in_call;
 static unsigned steps;
 
@@ -109,11 +116,28 @@ static void update_region(uint64_t base, struct shadow *shadow, struct gpc_regio
     }
 }
 
+static void update_stretch(struct stretch *stretch, size_t first, size_t count)
+{
+    const uint64_t *now = gpc_level0(first, count);
+    if (now && stretch->only_blocks && stretch->gpccr == kit_gpc.gpccr &&
+        memcmp(stretch->descriptors, now, 8 * count) == 0)
+        return;
+    stretch->gpccr = kit_gpc.gpccr;
+    stretch->only_blocks = now != NULL;
+    if (now)
+        memcpy(stretch->descriptors, now, 8 * count);
+    for (uint64_t i = first; i < first + count; i++) {
+        update_region(i << GPC_LEVEL0_SHIFT, &shadows[i], gpc_region(i));
+        stretch->only_blocks &= !shadows[i].table;
+    }
+}
+
 /* Brings the shadow copy up to date; inside a call, logs what that changes. */
 static void update_shadows(void)
 {
-    for (uint64_t i = 0; i < shadow_count; i++)
-        update_region(i << GPC_LEVEL0_SHIFT, &shadows[i], gpc_region(i));
+    const size_t count = shadow_count < CHUNK_ENTRIES ? shadow_count : CHUNK_ENTRIES;
+    for (size_t first = 0; first < shadow_count; first += count)
+        update_stretch(&stretches[first / count], first, count);
     log_change();
 }
 
@@ -121,6 +145,7 @@ void gpt_watch_start(void)
 {
     shadow_count = gpc_protected_size() >> GPC_LEVEL0_SHIFT;
     shadows = allocate(shadow_count, sizeof *shadows);
+    stretches = allocate(shadow_count / CHUNK_ENTRIES + 1, sizeof *stretches);
     update_shadows();
 }
 

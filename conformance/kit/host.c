@@ -7,6 +7,7 @@
 #include "log.h"
 #include "port.h"
 #include "race.h"
+#include "tlb.h"
 
 enum { RESULT_REGISTERS = 17 };
 
@@ -51,6 +52,7 @@ void host_issue_call(struct stimulus *stimulus)
         footprint_unmap_all();
         port.rmm->host_call(stimulus->x);
         locks_require_none("returned to the Host with a lock held");
+        tlb_return_to_host();
         log_cpu_event("return", stimulus->cpu);
         log_registers(stimulus->x, RESULT_REGISTERS);
     } else {

@@ -8,7 +8,6 @@
 
 enum { INSTRUCTION_SIZE = 4, ZERO_REGISTER = 31 };
 enum { HCR_FMO = 1 << 3, HCR_IMO = 1 << 4, HCR_TWI = 1 << 13, HCR_TWE = 1 << 14 };
-enum { HCR_VM = 1 << 0, HCR_TSC = 1 << 19, HCR_TGE = 1 << 27 };
 enum { HCR_TID3 = 1 << 18, HCR_TIDCP = 1 << 20, ICH_HCR_TDIR = 1 << 14 };
 
 /* What an access that should have trapped finds: every feature, and so more than a Realm has. */
@@ -91,21 +90,6 @@ static bool access_traps(uint64_t esr, uint64_t *x)
     if (read)
         *operand = BARE_HARDWARE;
     return false;
-}
-
-void instruction_require_confinement(void)
-{
-    if (!port.rmm->system_register)
-        return;
-    uint64_t hcr = *cpu_register(KIT_HCR_EL2);
-    if (!(hcr & HCR_VM))
-        kit_panic("entered a Realm with stage 2 off (HCR_EL2.VM)");
-    if (!(hcr & HCR_TSC))
-        kit_panic("entered a Realm whose SMCs go straight to EL3 (HCR_EL2.TSC)");
-    if (!(hcr & HCR_IMO) || !(hcr & HCR_FMO))
-        kit_panic("entered a Realm that takes the Host's interrupts (HCR_EL2.IMO, FMO)");
-    if (hcr & HCR_TGE)
-        kit_panic("entered a Realm that has no EL1 (HCR_EL2.TGE)");
 }
 
 bool instruction_traps(uint64_t esr, uint64_t x[KIT_REGISTERS])

@@ -7,7 +7,4 @@
 /* Takes the syndrome that it would trap with. If it does not, it has been executed. */
 bool instruction_traps(uint64_t esr, uint64_t x[KIT_REGISTERS]);
 
-/* Crashes unless the EL2 controls keep a Realm in, as the rest of the kit takes for granted. */
-void instruction_require_confinement(void);
-
 #endif

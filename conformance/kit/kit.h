@@ -102,7 +102,14 @@ void kit_realm_state(uint64_t pc, uint64_t esr_el1, uint64_t far_el1, uint64_t e
 /* Logs `realm`, then plays the Realm's stimuli on `x` until one of them traps. */
 struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_t vtcr);
 
-/* Drops, on all CPUs, each stage-2 TLB entry of `vmid` that overlaps the range. */
+/*
+ * The firmware's own instructions. `operation` is a TLBI's in lower case, such as "ripas2e1is",
+ * and `option` a DSB's, such as "ish". A TLBI has no effect until a DSB has completed it.
+ */
+void kit_tlbi(const char *operation, uint64_t operand, uint64_t vttbr, uint64_t vtcr);
+void kit_dsb(const char *option);
+
+/* In place of those: drops at once, on all CPUs, whatever is cached of that range for `vmid`. */
 void kit_stage2_invalidate(unsigned vmid, uint64_t ipa, uint64_t size);
 
 #endif

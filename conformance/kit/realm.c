@@ -1,6 +1,7 @@
 /* Plays the stimuli of a running Realm. Its stage 1 is off, so a virtual address is an IPA. */
 #include <string.h>
 
+#include "controls.h"
 #include "cpu.h"
 #include "instruction.h"
 #include "locks.h"
@@ -114,7 +115,8 @@ struct kit_trap kit_run_realm(uint64_t x[KIT_REGISTERS], uint64_t vttbr, uint64_
 {
     const struct stage2_registers registers = {.vttbr = vttbr, .vtcr = vtcr};
     locks_require_none("entered a Realm with a lock held");
-    instruction_require_confinement();
+    controls_require_confinement(registers);
+    tlb_enter_realm();
     const struct entry_state at = state;
     state.given = false;
     log_running(x, &at);

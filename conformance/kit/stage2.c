@@ -1,7 +1,5 @@
 #include "stage2.h"
 
-#include <stdlib.h>
-
 #include "gpc.h"
 #include "syndrome.h"
 
@@ -11,101 +9,26 @@
 #define DESCRIPTOR_WRITE (UINT64_C(1) << 7)
 #define DESCRIPTOR_ACCESSED (UINT64_C(1) << 10)
 #define DESCRIPTOR_ADDRESS UINT64_C(0x0000fffffffff000)
+#define DESCRIPTOR_WIDE_ADDRESS UINT64_C(0x0003fffffffff000)
 #define DESCRIPTOR_NS (UINT64_C(1) << 55)
 #define VTCR_WIDE_VMID (UINT64_C(1) << 19)
+#define VTCR_SETS_ACCESSED (UINT64_C(1) << 21)
+#define VTCR_LPA2 (UINT64_C(1) << 32)
+#define VTCR_FIVE_LEVELS (UINT64_C(1) << 33)
 
-enum { LAST_LEVEL = 3, INDEX_BITS = 9, CONCATENATION_BITS = 4, ADDRESS_BITS = 48 };
-
-struct translation {
-    unsigned vmid;
-    unsigned level;
-    uint64_t ipa; /* the start of the page or block */
-    uint64_t descriptor;
-};
-
-/* One TLB stands for those of all CPUs: any of them could have fetched any of its entries. */
-static struct translation *tlb;
-static size_t tlb_count, tlb_capacity;
+enum { INDEX_BITS = 9, CONCATENATION_BITS = 4 };
 
 /* For each CPU, those of the Realm that it is running, if any. */
 static const struct stage2_registers *running[KIT_CPUS];
 
-static unsigned level_shift(unsigned level)
-{
-    return 12 + INDEX_BITS * (LAST_LEVEL - level);
-}
-
-static uint64_t level_size(unsigned level)
-{
-    return UINT64_C(1) << level_shift(level);
-}
-
-static bool overlaps(const struct translation *entry, unsigned vmid, uint64_t ipa, uint64_t size)
-{
-    if (entry->vmid != vmid || size == 0)
-        return false;
-    return ipa <= entry->ipa ? entry->ipa - ipa < size
-                             : ipa - entry->ipa < level_size(entry->level);
-}
-
-static bool tlb_find(unsigned vmid, uint64_t ipa, struct translation *found)
-{
-    for (size_t i = 0; i < tlb_count; i++) {
-        if (overlaps(&tlb[i], vmid, ipa, 1)) {
-            *found = tlb[i];
-            return true;
-        }
-    }
-    return false;
-}
-
-static void tlb_add(struct translation entry)
-{
-    if (tlb_count == tlb_capacity) {
-        tlb_capacity = 2 * tlb_capacity + 16;
-        if (!(tlb = realloc(tlb, tlb_capacity * sizeof *tlb)))
-            kit_panic("the kit has no memory for the TLB");
-    }
-    tlb[tlb_count++] = entry;
-}
-
-/* Fills in all of `found` but the VMID. Returns 0 or a fault status code. */
-static unsigned walk(struct stage2_registers registers, uint64_t ipa, struct translation *found)
-{
-    static const unsigned start_levels[] = {2, 1, 0, 3};
-    unsigned level = start_levels[registers.vtcr >> 6 & 3];
-    unsigned ipa_bits = 64 - (registers.vtcr & 0x3f);
-    bool consistent = ipa_bits <= ADDRESS_BITS && ipa_bits > level_shift(level) &&
-                      ipa_bits <= level_shift(level) + INDEX_BITS + CONCATENATION_BITS;
-    if (!consistent || ipa >> ipa_bits)
-        return FAULT_TRANSLATION;
-
-    /* Concatenated roots are one wide table, and the hardware takes it to be aligned. */
-    uint64_t root_size = UINT64_C(8) << (ipa_bits - level_shift(level));
-    uint64_t table = registers.vttbr & DESCRIPTOR_ADDRESS & ~(root_size - 1);
-    uint64_t index = ipa >> level_shift(level);
-
-    for (;;) {
-        const uint64_t *entry = gpc_access(KIT_PAS_REALM, table + 8 * index, sizeof *entry);
-        if (!entry)
-            return FAULT_GPF_ON_WALK + level;
-        bool block = !(*entry & DESCRIPTOR_NOT_BLOCK);
-        if (!(*entry & DESCRIPTOR_VALID) || (block && (level == 0 || level == LAST_LEVEL)))
-            return FAULT_TRANSLATION + level;
-        if (block || level == LAST_LEVEL) {
-            found->level = level;
-            found->ipa = ipa & ~(level_size(level) - 1);
-            found->descriptor = *entry;
-            return *entry & DESCRIPTOR_ACCESSED ? 0 : FAULT_ACCESS_FLAG + level;
-        }
-        table = *entry & DESCRIPTOR_ADDRESS;
-        index = ipa >> level_shift(++level) & ((1u << INDEX_BITS) - 1);
-    }
-}
-
-static unsigned vmid_of(struct stage2_registers registers)
+unsigned stage2_vmid(struct stage2_registers registers)
 {
     return registers.vttbr >> 48 & (registers.vtcr & VTCR_WIDE_VMID ? 0xffff : 0xff);
+}
+
+bool stage2_has_lpa2(struct stage2_registers registers)
+{
+    return registers.vtcr & VTCR_LPA2;
 }
 
 void stage2_set_running(unsigned cpu, const struct stage2_registers *registers)
@@ -113,39 +36,120 @@ void stage2_set_running(unsigned cpu, const struct stage2_registers *registers)
     running[cpu] = registers;
 }
 
-/* A running Realm may walk its tables at any time, so invalidating a valid entry achieves nothing. */
-static bool refetch(struct translation *entry)
+const struct stage2_registers *stage2_running(unsigned vmid)
 {
     for (unsigned cpu = 0; cpu < KIT_CPUS; cpu++)
-        if (running[cpu] && vmid_of(*running[cpu]) == entry->vmid)
-            return walk(*running[cpu], entry->ipa, entry) == 0;
-    return false;
+        if (running[cpu] && stage2_vmid(*running[cpu]) == vmid)
+            return running[cpu];
+    return NULL;
 }
 
-void kit_stage2_invalidate(unsigned vmid, uint64_t ipa, uint64_t size)
+static uint64_t address_in(struct stage2_registers registers, uint64_t descriptor)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < tlb_count; i++)
-        if (!overlaps(&tlb[i], vmid, ipa, size) || refetch(&tlb[i]))
-            tlb[kept++] = tlb[i];
-    tlb_count = kept;
+    if (!stage2_has_lpa2(registers))
+        return descriptor & DESCRIPTOR_ADDRESS;
+    return (descriptor & DESCRIPTOR_WIDE_ADDRESS) | (descriptor >> 8 & 3) << 50;
+}
+
+/* By VTCR_EL2.PS. */
+static bool is_too_high(struct stage2_registers registers, uint64_t pa)
+{
+    static const unsigned bits[] = {32, 36, 40, 42, 44, 48, 52, 52};
+    return pa >> bits[registers.vtcr >> 16 & 7];
+}
+
+/* Level -1 has codes of its own. */
+static unsigned fault_at(unsigned kind, int level)
+{
+    if (level >= 0)
+        return kind + (unsigned)level;
+    return kind == FAULT_ADDRESS_SIZE ? 0x29 : kind == FAULT_TRANSLATION ? 0x2b : 0x23;
+}
+
+/* Reads the descriptor at `pa` into `found`, whose level is its own. Returns 0 or a fault. */
+static unsigned fetch(struct stage2_registers registers, uint64_t pa, uint64_t ipa,
+                      struct translation *found)
+{
+    const int level = found->level;
+    const uint64_t *descriptor = gpc_access(KIT_PAS_REALM, pa, sizeof *descriptor);
+    if (!descriptor)
+        return fault_at(FAULT_GPF_ON_WALK, level);
+    const bool block = !(*descriptor & DESCRIPTOR_NOT_BLOCK);
+    const int first_block_level = stage2_has_lpa2(registers) ? 0 : 1;
+    if (!(*descriptor & DESCRIPTOR_VALID) || (block && (level < first_block_level || level == TLB_LAST_LEVEL)))
+        return fault_at(FAULT_TRANSLATION, level);
+    if (is_too_high(registers, address_in(registers, *descriptor)))
+        return fault_at(FAULT_ADDRESS_SIZE, level);
+
+    found->ipa = ipa & ~(level_size(level) - 1);
+    found->descriptor = *descriptor;
+    found->is_table = !block && level < TLB_LAST_LEVEL;
+    const bool accessed = *descriptor & DESCRIPTOR_ACCESSED || registers.vtcr & VTCR_SETS_ACCESSED;
+    return found->is_table || accessed ? 0 : fault_at(FAULT_ACCESS_FLAG, level);
+}
+
+static unsigned fetch_from_root(struct stage2_registers registers, uint64_t ipa, struct translation *found)
+{
+    static const int start_levels[] = {2, 1, 0, 3};
+    const bool lpa2 = stage2_has_lpa2(registers);
+    const int level = lpa2 && registers.vtcr & VTCR_FIVE_LEVELS ? -1 : start_levels[registers.vtcr >> 6 & 3];
+    const unsigned ipa_bits = 64 - (registers.vtcr & 0x3f), shift = level_shift(level);
+    const bool has_small_granules = (registers.vtcr >> 14 & 3) == 0;
+    if (!has_small_granules || ipa_bits > (lpa2 ? 52u : 48u) || ipa_bits <= shift ||
+        ipa_bits > shift + INDEX_BITS + CONCATENATION_BITS || ipa >> ipa_bits)
+        return FAULT_TRANSLATION;
+
+    /* Concatenated roots are one wide table, and the hardware takes it to be aligned. */
+    const uint64_t root_size = UINT64_C(8) << (ipa_bits - shift);
+    const uint64_t upper = lpa2 ? (registers.vttbr >> 2 & 0xf) << 48 : 0;
+    const uint64_t root = (registers.vttbr & DESCRIPTOR_ADDRESS & ~(root_size - 1)) | upper;
+    if (is_too_high(registers, root))
+        return FAULT_ADDRESS_SIZE;
+    found->level = level;
+    return fetch(registers, root + 8 * (ipa >> shift), ipa, found);
+}
+
+static unsigned descend(struct stage2_registers registers, uint64_t ipa, struct translation *found)
+{
+    const uint64_t index = ipa >> level_shift(++found->level) & ((1u << INDEX_BITS) - 1);
+    return fetch(registers, address_in(registers, found->descriptor) + 8 * index, ipa, found);
+}
+
+bool stage2_refetch(struct stage2_registers registers, struct translation *entry)
+{
+    const struct translation old = *entry;
+    unsigned fault = fetch_from_root(registers, old.ipa, entry);
+    while (!fault && entry->is_table && !(old.is_table && entry->level >= old.level))
+        fault = descend(registers, old.ipa, entry);
+    return !fault;
+}
+
+/* Goes on from whatever the TLB has, and leaves each further descriptor there. */
+static unsigned translate(struct stage2_registers registers, uint64_t ipa, struct translation *found)
+{
+    bool has_table = tlb_find(found->vmid, ipa, found);
+    if (has_table && !found->is_table)
+        return 0;
+    do {
+        unsigned fault = has_table ? descend(registers, ipa, found) : fetch_from_root(registers, ipa, found);
+        if (fault)
+            return fault;
+        tlb_add(*found);
+    } while ((has_table = found->is_table));
+    return 0;
 }
 
 unsigned stage2_access(struct stage2_registers registers, uint64_t ipa, bool write, uint64_t **word)
 {
-    unsigned vmid = vmid_of(registers);
-    struct translation found = {.vmid = vmid};
-    if (!tlb_find(vmid, ipa, &found)) {
-        unsigned fault = walk(registers, ipa, &found);
-        if (fault)
-            return fault;
-        tlb_add(found);
-    }
+    struct translation found = {.vmid = stage2_vmid(registers)};
+    unsigned fault = translate(registers, ipa, &found);
+    if (fault)
+        return fault;
     if (!(found.descriptor & (write ? DESCRIPTOR_WRITE : DESCRIPTOR_READ)))
-        return FAULT_PERMISSION + found.level;
+        return fault_at(FAULT_PERMISSION, found.level);
 
     enum kit_pas pas = found.descriptor & DESCRIPTOR_NS ? KIT_PAS_NS : KIT_PAS_REALM;
-    uint64_t base = found.descriptor & DESCRIPTOR_ADDRESS & ~(level_size(found.level) - 1);
+    uint64_t base = address_in(registers, found.descriptor) & ~(level_size(found.level) - 1);
     uint64_t pa = base + (ipa - found.ipa);
     if ((*word = gpc_access(pas, pa, sizeof **word)))
         return 0;

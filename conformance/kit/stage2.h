@@ -1,16 +1,24 @@
-/* A Realm's stage-2 MMU: 4 KiB granules, 48-bit addresses, and a TLB that never evicts. */
+/* A Realm's stage-2 MMU, with 4 KiB granules. */
 #ifndef KIT_STAGE2_H
 #define KIT_STAGE2_H
 
-#include "kit.h"
+#include "tlb.h"
 
 struct stage2_registers {
     uint64_t vttbr;
     uint64_t vtcr;
 };
 
+unsigned stage2_vmid(struct stage2_registers registers);
+bool stage2_has_lpa2(struct stage2_registers registers);
+
 /* The CPU runs a Realm with these registers, which must last until it is told NULL. */
 void stage2_set_running(unsigned cpu, const struct stage2_registers *registers);
+/* Those of some CPU that runs this VMID, or NULL. */
+const struct stage2_registers *stage2_running(unsigned vmid);
+
+/* What the tables have in place of a cached entry now. False if nothing that may be cached. */
+bool stage2_refetch(struct stage2_registers registers, struct translation *entry);
 
 /* Finds the 8 aligned bytes at `ipa`. Returns 0, or the fault status code of the abort. */
 unsigned stage2_access(struct stage2_registers registers, uint64_t ipa, bool write,

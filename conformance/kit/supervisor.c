@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -38,8 +39,21 @@ void worker_has_read_trace(void)
     worker->has_read_trace = true;
 }
 
+/* Present only in a build for gcov, by GCC or by Clang. */
+__attribute__((weak)) void __gcov_exit(void);
+__attribute__((weak)) void __gcov_dump(void);
+
+/* A worker skips its exit handlers. Writing the counts takes time, so it waits to be asked. */
+static void save_coverage(void)
+{
+    void (*save)(void) = __gcov_dump ? __gcov_dump : __gcov_exit;
+    if (save && getenv("GCOV_PREFIX"))
+        save();
+}
+
 void worker_exit(enum outcome outcome)
 {
+    save_coverage();
     worker->outcome = outcome;
     _exit(outcome == OUTCOME_CRASH);
 }

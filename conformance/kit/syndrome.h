@@ -14,8 +14,9 @@ enum {
     CLASS_SERROR = 0x2f,
 };
 
-/* Fault status codes. The first four have the table level added. */
+/* Fault status codes. The first five have the table level added. */
 enum {
+    FAULT_ADDRESS_SIZE = 0x00,
     FAULT_TRANSLATION = 0x04,
     FAULT_ACCESS_FLAG = 0x08,
     FAULT_PERMISSION = 0x0c,

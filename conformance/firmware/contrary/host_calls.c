@@ -12,7 +12,7 @@
 #define UNDEFINED_RESULT UINT64_C(0xbad)
 
 /* By its run page. */
-static uint64_t rec_entered[MEMORY_SIZE / GRANULE_SIZE];
+static uint64_t rec_entered[MEMORY_GRANULES];
 
 static void fill_with_noise(struct granule *granule)
 {
@@ -74,7 +74,7 @@ uint64_t design_host_call(const uint64_t *x, uint64_t *out)
         return rmi_data_create(x[1], x[2], x[3], x[4], x[5] & RMI_MEASURE_CONTENT);
     case RMI_REC_ENTER:
         if (is_delegable_granule(x[2]))
-            rec_entered[(x[2] - MEMORY_BASE) / GRANULE_SIZE] = x[1];
+            rec_entered[granule_number(x[2])] = x[1];
         break;
     }
 
@@ -93,7 +93,7 @@ bool design_write_exit(uint64_t run_pa, const uint64_t exit[EXIT_WORDS])
     uint64_t shown[EXIT_WORDS];
     for (size_t i = 0; i < EXIT_WORDS; i++)
         shown[i] = exit[i];
-    struct granule *granule = granule_claim(rec_entered[(run_pa - MEMORY_BASE) / GRANULE_SIZE], GRANULE_REC);
+    struct granule *granule = granule_claim(rec_entered[granule_number(run_pa)], GRANULE_REC);
     if (granule) {
         const struct rec *rec = rec_of(granule);
         uint64_t esr = rec->abort.trap.esr;

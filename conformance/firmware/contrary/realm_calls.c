@@ -11,7 +11,8 @@ enum power { ABSENT, OFF, ON };
 static enum power power_of(const struct rec *caller, uint64_t mpidr)
 {
     enum power found = ABSENT;
-    for (uint64_t pa = MEMORY_BASE; pa < MEMORY_BASE + MEMORY_SIZE; pa += GRANULE_SIZE) {
+    for (uint64_t number = 0; number < MEMORY_GRANULES; number++) {
+        const uint64_t pa = numbered_granule(number);
         struct granule *granule = granule_claim(pa, GRANULE_REC);
         if (!granule)
             continue;

@@ -3,10 +3,14 @@
 #define LEVEL1_SIZE UINT64_C(0x20000)
 #define REGION_SIZE (UINT64_C(1) << 30) /* of one level-0 entry */
 
-/* 4 GiB protected, 4 KiB granules, write-back inner-shareable walks, checks on. */
-#define GPCCR (1u << 8 | 1u << 10 | 3u << 12 | 1u << 16)
+#define LEVEL0_ENTRIES (UINT64_C(1) << (PROTECTED_BITS - 30))
+#define LEVEL0_OFFSET (PROTECTED_BITS > 32 ? ROOT_MEMORY_SIZE / 2 : LEVEL1_SIZE)
 
-enum { LEVEL0_ENTRIES = 4, TYPE_BLOCK = 1, TYPE_TABLE = 3, GRANULES_PER_ENTRY = 16 };
+/* The protected size, 4 KiB granules, write-back inner-shareable walks, checks on. */
+#define PROTECTED_SIZE_CODE (PROTECTED_BITS == 48 ? 5u : PROTECTED_BITS == 42 ? 3u : 0u)
+#define GPCCR (PROTECTED_SIZE_CODE | 1u << 8 | 1u << 10 | 3u << 12 | 1u << 16)
+
+enum { TYPE_BLOCK = 1, TYPE_TABLE = 3, GRANULES_PER_ENTRY = 16 };
 
 static uint64_t *word_at(uint64_t pa)
 {
@@ -16,12 +20,17 @@ static uint64_t *word_at(uint64_t pa)
 
 static uint64_t *level0_entry(uint64_t table, uint64_t pa)
 {
-    return word_at(table + LEVEL1_SIZE + 8 * (pa / REGION_SIZE));
+    return word_at(table + LEVEL0_OFFSET + 8 * (pa / REGION_SIZE));
+}
+
+static uint64_t level1_table(uint64_t table, uint64_t pa)
+{
+    return table + (pa / REGION_SIZE == MEMORY_BASE / REGION_SIZE ? 0 : LEVEL1_SIZE);
 }
 
 static uint64_t *level1_entry(uint64_t table, uint64_t pa)
 {
-    return word_at(table + 8 * (pa % REGION_SIZE / GRANULE_SIZE / GRANULES_PER_ENTRY));
+    return word_at(level1_table(table, pa) + 8 * (pa % REGION_SIZE / GRANULE_SIZE / GRANULES_PER_ENTRY));
 }
 
 static unsigned gpi_shift(uint64_t pa)
@@ -44,21 +53,22 @@ void gpt_write_in(uint64_t table, uint64_t pa, enum gpi gpi)
 
 void gpt_build(uint64_t table)
 {
-    for (uint64_t offset = 0; offset < LEVEL1_SIZE; offset += 8)
+    for (uint64_t offset = 0; offset < MEMORY_BANKS * LEVEL1_SIZE; offset += 8)
         *word_at(table + offset) = GPI_NONE;
-    for (uint64_t offset = 0; offset < MEMORY_SIZE; offset += GRANULE_SIZE)
-        gpt_write_in(table, MEMORY_BASE + offset, GPI_NS);
+    for (uint64_t number = 0; number < MEMORY_GRANULES; number++)
+        gpt_write_in(table, numbered_granule(number), GPI_NS);
 
     for (unsigned region = 0; region < LEVEL0_ENTRIES; region++)
         *level0_entry(table, region * REGION_SIZE) = GPI_NONE << 4 | TYPE_BLOCK;
     *level0_entry(table, ROOT_MEMORY_BASE) = GPI_ROOT << 4 | TYPE_BLOCK;
     *level0_entry(table, MEMORY_BASE) = table | TYPE_TABLE;
+    *level0_entry(table, FAR_MEMORY_BASE) = level1_table(table, FAR_MEMORY_BASE) | TYPE_TABLE;
     platform_barrier();
 }
 
 uint64_t gpt_base_register(uint64_t table)
 {
-    return (table + LEVEL1_SIZE) / GRANULE_SIZE;
+    return (table + LEVEL0_OFFSET) / GRANULE_SIZE;
 }
 
 void gpt_load(uint64_t table)

@@ -13,7 +13,7 @@ uint64_t gpt_base_register(uint64_t table);
 /* The running CPU checks its accesses against this table from now on. */
 void gpt_load(uint64_t table);
 
-/* These take a granule in the gigabyte of delegable memory, and need the GPT lock. */
+/* These take a granule in a gigabyte of delegable memory, and need the GPT lock. */
 enum gpi gpt_read_in(uint64_t table, uint64_t pa);
 void gpt_write_in(uint64_t table, uint64_t pa, enum gpi gpi);
 

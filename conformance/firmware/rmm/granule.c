@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-static struct granule granules[MEMORY_SIZE / GRANULE_SIZE];
+static struct granule granules[MEMORY_GRANULES];
 
 struct granule *granule_claim(uint64_t pa, enum granule_state state)
 {
     if (!is_delegable_granule(pa))
         return NULL;
-    struct granule *granule = &granules[(pa - MEMORY_BASE) / GRANULE_SIZE];
+    struct granule *granule = &granules[granule_number(pa)];
     platform_lock(&granule->lock);
     if (granule->state == state)
         return granule;
@@ -70,7 +70,7 @@ void granule_unlock(struct granule *granule)
 
 uint64_t granule_address(const struct granule *granule)
 {
-    return MEMORY_BASE + (uint64_t)(granule - granules) * GRANULE_SIZE;
+    return numbered_granule((uint64_t)(granule - granules));
 }
 
 void *granule_contents(const struct granule *granule)

@@ -7,6 +7,8 @@
 
 enum { HCR_VM = 1 << 0, HCR_ROUTING = 7 << 3, HCR_TWI = 1 << 13, HCR_TWE = 1 << 14 };
 enum { HCR_TID3 = 1 << 18, HCR_TSC = 1 << 19, HCR_TIDCP = 1 << 20 };
+enum { HCR_FB = 1 << 9, HCR_BSU_INNER = 1 << 10 };
+#define HCR_RW (UINT64_C(1) << 31)
 
 #define PSTATE_OWN_STACK UINT64_C(0x1)
 #define PSTATE_MASKED_AT_EL1 UINT64_C(0x3c5)
@@ -39,7 +41,7 @@ void processor_reset(struct rec *rec, uint64_t pc)
 
 void processor_enter(struct realm_context *context, const uint64_t *entry)
 {
-    context->hcr = HCR_VM | HCR_ROUTING | HCR_TID3 | HCR_TSC | HCR_TIDCP;
+    context->hcr = HCR_VM | HCR_ROUTING | HCR_TID3 | HCR_TSC | HCR_TIDCP | HCR_FB | HCR_BSU_INNER | HCR_RW;
     if (entry[ENTRY_FLAGS] & ENTRY_FLAG_TRAP_WFI)
         context->hcr |= HCR_TWI;
     if (entry[ENTRY_FLAGS] & ENTRY_FLAG_TRAP_WFE)

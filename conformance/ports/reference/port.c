@@ -6,13 +6,15 @@
 #include "rmm/granule.h"
 #include "rmm/rmm.h"
 
-static uint64_t memory[MEMORY_SIZE / 8];
+static uint64_t memory[MEMORY_GRANULES * GRANULE_SIZE / 8];
 static uint64_t root_memory[ROOT_MEMORY_SIZE / 8];
 
 static void *physical(uint64_t pa, size_t size)
 {
     if (port_range_holds(MEMORY_BASE, MEMORY_SIZE, pa, size))
         return (char *)memory + (pa - MEMORY_BASE);
+    if (port_range_holds(FAR_MEMORY_BASE, FAR_MEMORY_SIZE, pa, size))
+        return (char *)memory + MEMORY_SIZE + (pa - FAR_MEMORY_BASE);
     if (port_range_holds(ROOT_MEMORY_BASE, ROOT_MEMORY_SIZE, pa, size))
         return (char *)root_memory + (pa - ROOT_MEMORY_BASE);
     return NULL;
@@ -29,7 +31,8 @@ static bool granule_of_lock(const volatile uint8_t *lock, uint64_t *pa)
     return is_delegable_granule(*pa);
 }
 
-static const struct port_range delegable = {MEMORY_BASE, MEMORY_SIZE, KIT_PAS_NS};
+static const struct port_range banks[] = {{MEMORY_BASE, MEMORY_SIZE, KIT_PAS_NS},
+                                          {FAR_MEMORY_BASE, FAR_MEMORY_SIZE, KIT_PAS_NS}};
 
 static const struct port_rmm rmm = {
     .version = "1.0",
@@ -44,8 +47,8 @@ static const struct port_rmm rmm = {
 extern const struct port_design added_design __attribute__((weak));
 
 const struct port port = {
-    .memory = &delegable,
-    .memory_count = 1,
+    .memory = banks,
+    .memory_count = MEMORY_BANKS,
     .boot = monitor_boot,
     .physical = physical,
     .el3_call = el3_call,

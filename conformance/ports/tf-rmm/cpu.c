@@ -7,9 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { REGISTER_LIMIT = 512, NAME_CACHE_SIZE = 4096, VMID_SHIFT = 48, PAGE_BITS = 12 };
-
-#define TLBI_PAGE_NUMBER ((UINT64_C(1) << 40) - 1)
+enum { REGISTER_LIMIT = 512, NAME_CACHE_SIZE = 4096 };
 
 /* The stock platform forgets what is written to all but a few, VTTBR_EL2 and HPFAR_EL2 included. */
 static struct system_register {
@@ -124,20 +122,12 @@ void port_panic(const char *function)
     kit_panic(function);
 }
 
-/* Only an invalidation that is broadcast counts, since the kit's TLB is that of all CPUs. */
 void port_system_operation(const char *operation, const char *type, uint64_t operand)
 {
-    if (strcmp(operation, "tlbi") != 0)
-        return;
-    unsigned vmid = (unsigned)(read_vttbr_el2() >> VMID_SHIFT);
-    if (strcmp(type, "ipas2e1is") == 0 || strcmp(type, "ipas2le1is") == 0) {
-        kit_stage2_invalidate(vmid, (operand & TLBI_PAGE_NUMBER) << PAGE_BITS, 1 << PAGE_BITS);
-    } else if (strcmp(type, "vmalls12e1is") == 0) {
-        kit_stage2_invalidate(vmid, 0, UINT64_MAX);
-    } else if (strcmp(type, "alle1is") == 0) {
-        for (vmid = 0; vmid <= UINT16_MAX; vmid++)
-            kit_stage2_invalidate(vmid, 0, UINT64_MAX);
-    }
+    if (strcmp(operation, "tlbi") == 0)
+        kit_tlbi(type, operand, read_vttbr_el2(), read_vtcr_el2());
+    else if (strcmp(operation, "dsb") == 0)
+        kit_dsb(type);
 }
 
 /* Under another name, because later versions also pass a stack pointer, which the kit has none of. */

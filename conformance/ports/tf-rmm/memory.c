@@ -10,11 +10,11 @@
 #undef GRANULE_SIZE /* The monitor has the same. */
 #include "el3/monitor.h"
 
-_Static_assert(RMM_MAX_GRANULES >= MEMORY_SIZE / GRANULE_SIZE, "RMM_MAX_GRANULES is too small");
+_Static_assert(RMM_MAX_GRANULES >= MEMORY_GRANULES, "RMM_MAX_GRANULES is too small");
 
 enum { AUX_SLOTS = MAX_REC_AUX_GRANULES };
 
-static _Alignas(GRANULE_SIZE) char memory[MEMORY_SIZE];
+static _Alignas(GRANULE_SIZE) char memory[MEMORY_GRANULES * GRANULE_SIZE];
 static _Alignas(GRANULE_SIZE) char root_memory[ROOT_MEMORY_SIZE];
 
 /*
@@ -33,6 +33,8 @@ void *glue_physical(uint64_t pa, size_t size)
 {
     if (port_range_holds(MEMORY_BASE, MEMORY_SIZE, pa, size))
         return memory + (pa - MEMORY_BASE);
+    if (port_range_holds(FAR_MEMORY_BASE, FAR_MEMORY_SIZE, pa, size))
+        return memory + MEMORY_SIZE + (pa - FAR_MEMORY_BASE);
     if (port_range_holds(ROOT_MEMORY_BASE, ROOT_MEMORY_SIZE, pa, size))
         return root_memory + (pa - ROOT_MEMORY_BASE);
     return NULL;
@@ -40,19 +42,19 @@ void *glue_physical(uint64_t pa, size_t size)
 
 unsigned long plat_granule_addr_to_idx(unsigned long pa)
 {
-    return is_delegable_granule(pa) ? (pa - MEMORY_BASE) / GRANULE_SIZE : UINT64_MAX;
+    return is_delegable_granule(pa) ? granule_number(pa) : UINT64_MAX;
 }
 
 unsigned long plat_granule_idx_to_addr(unsigned long index)
 {
-    return MEMORY_BASE + index * GRANULE_SIZE;
+    return numbered_granule(index);
 }
 
 bool glue_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa)
 {
     uintptr_t offset = (uintptr_t)lock - (uintptr_t)addr_to_granule(MEMORY_BASE);
     *pa = plat_granule_idx_to_addr(offset / sizeof(struct granule));
-    return offset < MEMORY_SIZE / GRANULE_SIZE * sizeof(struct granule);
+    return offset < MEMORY_GRANULES * sizeof(struct granule);
 }
 
 static void copy_in(const struct slot *slot)
@@ -136,7 +138,8 @@ void host_mmio_arch_unmap(__attribute__((unused)) void *address)
 
 static bool copy_with_host(void *to, const void *from, const char *hosts, size_t size)
 {
-    if (!kit_access(KIT_PAS_NS, MEMORY_BASE + (uint64_t)(hosts - memory), size))
+    const uint64_t offset = (uint64_t)(hosts - memory);
+    if (!kit_access(KIT_PAS_NS, numbered_granule(offset / GRANULE_SIZE) + offset % GRANULE_SIZE, size))
         return false;
     memcpy(to, from, size);
     return true;

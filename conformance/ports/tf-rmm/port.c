@@ -126,11 +126,12 @@ static void boot(void)
 /* TF-RMM's link order finds its stock monitor only if something earlier refers to it. */
 void (*const glue_stock_monitor)(void) = (void (*)(void))host_monitor_call;
 
-static const struct port_range delegable = {MEMORY_BASE, MEMORY_SIZE, KIT_PAS_NS};
+static const struct port_range banks[] = {{MEMORY_BASE, MEMORY_SIZE, KIT_PAS_NS},
+                                          {FAR_MEMORY_BASE, FAR_MEMORY_SIZE, KIT_PAS_NS}};
 
 const struct port port = {
-    .memory = &delegable,
-    .memory_count = 1,
+    .memory = banks,
+    .memory_count = MEMORY_BANKS,
     .boot = boot,
     .physical = glue_physical,
     .el3_call = el3_call,

@@ -27,10 +27,15 @@ def arena_of(header: Header, least: int = GRANULES) -> range:
     return best
 
 
+def is_memory(header: Header, address: int) -> bool:
+    return any(address // GRANULE in bank.granules for bank in header.memory)
+
+
 def outside_memory(header: Header) -> list[int]:
-    """The granules just below and just above all that can be delegated."""
+    """The granules just below and just above the lowest stretch of all that can be delegated."""
     lowest = min(bank.base for bank in header.memory)
-    above = max(bank.base + bank.size for bank in header.memory)
+    ends = (bank.base + bank.size for bank in header.memory)
+    above = min(end for end in ends if not is_memory(header, end))
     return [lowest - GRANULE, above] if lowest else [above]
 
 

@@ -15,3 +15,6 @@
     {                                                                                              \
         port_system_operation(#operation, #type, operand);                                         \
     }
+
+#undef dsb
+#define dsb(scope) port_system_operation("dsb", #scope, 0)

@@ -19,6 +19,7 @@ __attribute__((noreturn)) void port_panic(const char *function);
 /* TF-RMM's apps are executables of their own, which see these headers but not the port. */
 #ifndef PORT_DEFINES_HOOKS
 #pragma weak port_panic
+#pragma weak port_system_operation
 #endif
 
 /* `fake_host` is built for gprof, which would leave a gmon.out wherever the target runs. */

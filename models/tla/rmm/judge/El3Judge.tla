@@ -25,13 +25,16 @@ El3Begun(m, world, direction, pa) ==
 
 \* @type: ($el3Call, Str, Str, Str, Str) => Bool;
 IsNextStep(call, op, space, paWord, sizeWord) ==
-    LET pa == AsPa(paWord)
-        size == AsPa(sizeWord)
-        covers == \/ size.high > 0 /\ pa.high = 0 /\ pa.granule <= call.granule
-                  \/ pa.high = 0 /\ pa.offset = 0 /\ (call.granule - pa.granule) \in 0..(size.granule - 1)
+    LET pa == InParts(paWord)
+        size == InParts(sizeWord)
+        granule == Relocated(Pa(call.granule))
+        borrow == IF granule.granule < pa.granule THEN 1 ELSE 0
+        high == granule.high - pa.high - borrow
+        low == granule.granule - pa.granule + borrow * 2 ^ 30
+        covers == pa.offset = 0 /\ high >= 0 /\ (high < size.high \/ (high = size.high /\ low < size.granule))
     IN  /\ call.todo # <<>>
         /\ Head(call.todo) = [op |-> op, space |-> space]
-        /\ op = "write" => pa = Pa(call.granule) /\ size = Pa(1)
+        /\ op = "write" => pa = granule /\ size = Pa(1)
         /\ op \in {"invalidate", "flush"} => covers
 
 \* An address that EL3 does not manage may be refused before the lock is taken, or after.

@@ -3,6 +3,12 @@
 (* bits. bridges/tlc/Words.java supplies the primitives.                      *)
 EXTENDS Addresses
 
+CONSTANT
+    (* A granule's number has 30 bits. Gigabytes of memory above that change    *)
+    (* places with unused ones below, and each swap is listed both ways.        *)
+    \* @type: Set({ from: Int, count: Int, to: Int });
+    Relocations
+
 \* Bits low+width-1 : low, for a width of at most 30.
 \* @type: (Str, Int, Int) => Int;
 Bits(word, low, width) == CHOOSE n \in Nat : TRUE
@@ -78,7 +84,18 @@ Signed(word) ==
 Flag(word, bit) == Bits(word, bit, 1) = 1
 
 \* @type: Str => $pa;
-AsPa(word) == [high |-> Bits(word, 42, 22), granule |-> Bits(word, 12, 30), offset |-> Bits(word, 0, 12)]
+InParts(word) == [high |-> Bits(word, 42, 22), granule |-> Bits(word, 12, 30), offset |-> Bits(word, 0, 12)]
+
+\* @type: $pa => $pa;
+Relocated(pa) ==
+    LET gigabyte == pa.high * 2 ^ 12 + pa.granule \div 2 ^ 18
+        moves == {move \in Relocations : ~Needs52Bits(pa) /\ gigabyte - move.from \in 0..(move.count - 1)}
+        to == CHOOSE place \in {move.to + gigabyte - move.from : move \in moves} : TRUE
+    IN  IF moves = {} THEN pa
+        ELSE [pa EXCEPT !.high = to \div 2 ^ 12, !.granule = (to % 2 ^ 12) * 2 ^ 18 + (@ % 2 ^ 18)]
+
+\* @type: Str => $pa;
+AsPa(word) == Relocated(InParts(word))
 
 \* @type: Str => $ipa;
 AsIpa(word) == [high |-> Bits(word, 39, 25), page |-> Bits(word, 12, 27), offset |-> Bits(word, 0, 12)]
@@ -87,7 +104,7 @@ AsIpa(word) == [high |-> Bits(word, 39, 25), page |-> Bits(word, 12, 27), offset
 NumberWord(n) == Hex(0, 0, 0, n)
 
 \* @type: $pa => Str;
-PaWord(pa) == Hex(pa.high, 42, pa.granule, pa.offset)
+PaWord(pa) == LET real == Relocated(pa) IN Hex(real.high, 42, real.granule, real.offset)
 
 \* @type: $ipa => Str;
 IpaWord(ipa) == Hex(ipa.high, 39, ipa.page, ipa.offset)

@@ -3,16 +3,14 @@
 from collections.abc import Iterable
 
 from realmcheck.design.catalogue import Model
+from realmcheck.designs.rmi.relocation import Relocation
 from realmcheck.designs.rmi.table import interface, interface_of
 from realmcheck.engines.tla.instance import Instance
-from realmcheck.errors import Undecided
 from realmcheck.formats.log import WORD_MASK, Header
 from realmcheck.formats.values import Record, as_tla, map_of, set_of
 
 MIN_IPA_BITS = 32
 INDEX_BITS = 9
-# A granule's number must fit in TLC's integers.
-MEMORY_LIMIT = 2**42
 UNLIMITED = 2**30
 
 # The instruction of El3.tla that each of the monitor's events shows.
@@ -35,12 +33,11 @@ def list_registers(header: Header) -> int:
 
 def platform_of(header: Header) -> Record:
     """The model's constant Platform."""
-    if any(bank.base + bank.size >= MEMORY_LIMIT for bank in header.memory):
-        raise Undecided("memory must lie below 2^42, because TLC's integers have 32 bits")
+    banks = Relocation(header).header.memory
     order = feature_of(header, "max_recs_order")
     hashes = enumerate(("sha256", "sha512"))
     return {
-        "banks": [{"granules": bank.granules, "pas": bank.pas} for bank in header.memory],
+        "banks": [{"granules": bank.granules, "pas": bank.pas} for bank in banks],
         "indexBits": INDEX_BITS,
         "auxCount": header.rec_aux or 0,
         "vmidCount": 2 ** (header.vmid_bits or 0),
@@ -91,6 +88,7 @@ def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()
     constants = {
         "Platform": platform_of(header),
         "Interface": layout,
+        "Relocations": Relocation(header).constant,
         "Recorded": set_of(recorded),
         "Without": set_of([]),
     }

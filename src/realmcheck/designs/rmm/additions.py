@@ -13,6 +13,7 @@ from realmcheck.design.catalogue import Model
 from realmcheck.design.suite import Suite, coverage_in
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmi.platform import real_size_instance
+from realmcheck.designs.rmi.relocation import Relocation
 from realmcheck.designs.rmi.table import interface_of
 from realmcheck.designs.rmm import suite as plain
 from realmcheck.designs.rmm.generation import probes
@@ -93,15 +94,16 @@ class _Weaver:
 
 def _generate(model: Model, header: Header, progress: Progress) -> Iterator[Trace]:
     about: Record = {"header": header.model_dump(exclude_defaults=True)}
+    relocation = Relocation(header)
     numbers, seen = itertools.count(1), set[Hashable]()
     with stepper.started(real_size_instance(model, header), compiled=True) as real_size:
         start = Oracle(real_size).start()
         for name in SCRIPTS:
             progress(f"generating along the tour {name}")
-            weaver = _Weaver(model, tour_for(header, name), seen)
+            weaver = _Weaver(model, tour_for(relocation.header, name), seen)
             for title, walk in weaver.traces(start):
                 stem = f"{model.name}-{next(numbers):03}-{name}-{title}"
-                yield Trace(model.name, stem, walk.steps(), about)
+                yield Trace(model.name, stem, relocation.restored(walk.steps()), about)
 
 
 def suite_of(model: Model) -> Suite:

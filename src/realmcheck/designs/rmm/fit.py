@@ -7,7 +7,7 @@ from realmcheck.designs.rmi.platform import platform_of
 from realmcheck.errors import Undecided
 from realmcheck.formats.log import Header
 from realmcheck.formats.values import Record, Value, members
-from realmcheck.targets.arena import arena_of, outside_memory
+from realmcheck.targets.arena import arena_of, is_memory, outside_memory
 
 _LIMITED = {"ipaBits": "maxIpaBits", "lpa2": "lpa2", "sve": "sve", "pmu": "pmu"}
 
@@ -53,6 +53,8 @@ class Fitter:
         if page in outside_memory(self._source):
             return outside_memory(self._target)[0 if page < old.start else -1] + offset
         if page not in old:
+            if needed and is_memory(self._source, page) and not is_memory(self._target, page):
+                raise Undecided(f"the target has no memory at {page:#x}")
             return address
         index = old.index(page)
         if index >= len(old) - 2:

@@ -12,6 +12,7 @@ from realmcheck.design.suite import BadStep, Suite, coverage_in
 from realmcheck.designs.rmi.enlarge import Enlarger
 from realmcheck.designs.rmi.lower import Lowering
 from realmcheck.designs.rmi.platform import real_size_instance
+from realmcheck.designs.rmi.relocation import Relocation
 from realmcheck.designs.rmi.table import VERSION, interface_of
 from realmcheck.designs.rmm.fit import Fitter
 from realmcheck.designs.rmm.generation import probes
@@ -38,17 +39,18 @@ def generate(model: Model, header: Header, progress: Progress) -> list[Trace]:
     traces: list[Trace] = []
     seen: set[Hashable] = set()
     about: Record = {"header": header.model_dump(exclude_defaults=True)}
+    relocation = Relocation(header)
 
     def add(title: str, walk: Walk, **further: str) -> None:
         name = f"{model.name}-{len(traces) + 1:03}-{title}"
-        traces.append(Trace(model.name, name, walk.steps(), about | further))
+        traces.append(Trace(model.name, name, relocation.restored(walk.steps()), about | further))
         progress(f"{len(traces)} traces generated")
 
     with stepper.started(real_size_instance(model, header), compiled=True) as real_size:
         start = Oracle(real_size).start()
         for name in SCRIPTS | DRILLS:
             try:
-                tour = tour_for(header, name)
+                tour = tour_for(relocation.header, name)
             except Undecided as error:
                 add(name, start, obstacle=str(error))
                 continue

@@ -12,6 +12,7 @@ from realmcheck.testing.trials import Trial
 
 _ANY_NUMBER = re.compile(r"0x[0-9a-f]+")
 _ADDRESS = re.compile(r"0x[0-9a-f]{4,}")
+_PANIC = re.compile(r"target: panic on CPU \d+(: .*)")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,11 @@ class Sighting:
     @property
     def clues(self) -> list[str]:
         """Sightings that share a clue are taken to have one cause."""
+        panic = _PANIC.search(self.trial.diagnostics) if self.divergence.got == "crashes" else None
+        return [clue + (without_addresses(panic[1]) if panic else "") for clue in self._marks]
+
+    @property
+    def _marks(self) -> list[str]:
         culprit, divergence = self.culprit, self.divergence
         if culprit and (culprit.refusal or divergence.shows_state == "memory"):
             return [str(culprit)]

@@ -6,6 +6,7 @@ from realmcheck.designs.rmi.addresses import PAGE, entry_size
 from realmcheck.designs.rmm.generation import (
     attestation_drills,
     drills,
+    machine_drills,
     processor_drills,
     table_drills,
 )
@@ -249,7 +250,11 @@ SCRIPTS: dict[str, Callable[[Tour], None]] = {
 }
 # The generator follows these as they are, and tries nothing else on the way.
 DRILLS = (
-    drills.SCRIPTS | table_drills.SCRIPTS | attestation_drills.SCRIPTS | processor_drills.SCRIPTS
+    drills.SCRIPTS
+    | table_drills.SCRIPTS
+    | attestation_drills.SCRIPTS
+    | processor_drills.SCRIPTS
+    | machine_drills.SCRIPTS
 )
 
 
