@@ -39,21 +39,26 @@ void worker_has_read_trace(void)
     worker->has_read_trace = true;
 }
 
-/* Present only in a build for gcov, by GCC or by Clang. */
+/* Present only in GCC's builds for coverage. */
 __attribute__((weak)) void __gcov_exit(void);
-__attribute__((weak)) void __gcov_dump(void);
 
 /* A worker skips its exit handlers. Writing the counts takes time, so it waits to be asked. */
-static void save_coverage(void)
+static bool counts_lines(void)
 {
-    void (*save)(void) = __gcov_dump ? __gcov_dump : __gcov_exit;
-    if (save && getenv("GCOV_PREFIX"))
-        save();
+    return __gcov_exit && getenv("GCOV_PREFIX");
+}
+
+static void save_counts_and_die(int number)
+{
+    __gcov_exit();
+    signal(number, SIG_DFL);
+    raise(number);
 }
 
 void worker_exit(enum outcome outcome)
 {
-    save_coverage();
+    if (counts_lines())
+        __gcov_exit();
     worker->outcome = outcome;
     _exit(outcome == OUTCOME_CRASH);
 }
@@ -202,6 +207,10 @@ int main(void)
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* Crashes are routine; leave no core files. */
+
+    const int fatal[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+    for (size_t i = 0; counts_lines() && i < sizeof fatal / sizeof *fatal; i++)
+        signal(fatal[i], save_counts_and_die);
 
     worker = shared_allocate(sizeof *worker);
     stream_open();

@@ -75,6 +75,11 @@ static bool reaches(const struct invalidation *what, const struct translation *e
     return !what->hinted || entry->level == what->level;
 }
 
+static bool is_same(const struct translation *a, const struct translation *b)
+{
+    return a->level == b->level && a->descriptor == b->descriptor;
+}
+
 void tlb_invalidate(struct invalidation what)
 {
     if (what.kinds & TLB_COMBINED)
@@ -85,13 +90,16 @@ void tlb_invalidate(struct invalidation what)
             continue;
         /* A running Realm fills its TLB again at once, from its tables or from what is left. */
         const struct stage2_registers *running = stage2_running(entry->translation.vmid);
-        if (running && what.kinds == TLB_COMBINED && entry->forms[0].held)
-            continue;
-        for (unsigned form = 0; form < FORMS; form++)
-            if (what.kinds >> form & 1)
-                *(what.broadcast ? &entry->forms[form].broadcasting : &entry->forms[form].dropping) |= this_cpu();
+        const bool refills = running && entry->forms[0].held && !entry->forms[0].broadcasting;
         struct translation again = entry->translation;
-        if (running && what.broadcast && entry->forms[0].held && stage2_refetch(*running, &again))
+        const bool refetched = refills && what.broadcast && stage2_refetch(*running, &again);
+        if ((refetched && is_same(&again, &entry->translation)) ||
+            (running && entry->forms[0].held && what.kinds == TLB_COMBINED))
+            continue;
+        for (struct form *form = entry->forms; form < entry->forms + FORMS; form++)
+            if (what.kinds >> (form - entry->forms) & 1)
+                *(what.broadcast ? &form->broadcasting : &form->dropping) |= this_cpu();
+        if (refetched)
             tlb_add(again);
     }
 }

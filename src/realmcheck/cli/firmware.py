@@ -1,5 +1,6 @@
 """The commands that hold a firmware against the models."""
 
+import itertools
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from realmcheck.formats.junit import write_junit
 from realmcheck.judging.validate import validate_logs
 from realmcheck.paths import DEFAULT_OUT
 from realmcheck.targets.builds import default_target
+from realmcheck.targets.coverage import KIND as LCOV
 from realmcheck.targets.target import DEFAULT_TIMEOUT
 from realmcheck.testing import campaign
 from realmcheck.testing.suites import shipped_suites
@@ -74,7 +76,7 @@ def replay(
         typer.Option(metavar="DIR|LOG", help="Keep each trace's log; for one trace, as *.jsonl."),
     ] = None,
     judge_all: Annotated[
-        bool, typer.Option("--judge-all", help="Also judge the logs that have conformed before.")
+        bool, typer.Option("--judge-all", help="Also judge the logs that have been judged before.")
     ] = False,
     races: Annotated[
         bool,
@@ -85,13 +87,17 @@ def replay(
     ] = False,
     scheduler: Scheduler = None,
     allow: Allow = None,
+    coverage: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the firmware's line coverage, in lcov's format."),
+    ] = None,
 ) -> None:
     """Run traces on a firmware, and say whether the model allows what it did."""
     with errors_reported(as_json):
         require_writable(out)
         model, files = design_among(files or [])
         target = target or default_target(model)
-        _prepare_for(junit, write_known, inputs=[*files, Path(target)])
+        _prepare_for(junit, write_known, coverage, inputs=[*files, Path(target)])
         if files and (races or all_races):
             raise BadInput("--races and --all-races add to the generated suite, so name no traces")
         with Activity() as activity, activity.watch(target) as progress:
@@ -109,17 +115,23 @@ def replay(
                 allow=allow or (),
                 races="deep" if all_races else "ci" if races else "quick",
                 model=model,
+                lcov=coverage,
             )
         if junit:
             write_junit(junit, results)
         finish(results, as_json)
 
 
-def _prepare_for(junit: Path | None, known: Path | None, *, inputs: list[Path]) -> None:
+def _prepare_for(
+    junit: Path | None, known: Path | None = None, lcov: Path | None = None, *, inputs: list[Path]
+) -> None:
     """Before a long run, rather than when its results are due."""
-    if junit and known and junit.resolve() == known.resolve():
-        raise BadInput(f"--junit and --write-known both name {junit}")
-    for kind, file in ((JUNIT, junit), (KNOWN, known)):
+    named = {"--junit": junit, "--write-known": known, "--coverage": lcov}
+    given = [(option, file) for option, file in named.items() if file]
+    for (one, first), (other, second) in itertools.combinations(given, 2):
+        if first.resolve() == second.resolve():
+            raise BadInput(f"{one} and {other} both name {first}")
+    for kind, file in ((JUNIT, junit), (KNOWN, known), (LCOV, lcov)):
         if file:
             kind.require_room(file, inputs)
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -139,7 +151,7 @@ def validate(
         model, logs = design_among(logs)
         if not logs:
             raise BadInput("name a log as well as the design")
-        _prepare_for(junit, None, inputs=logs)
+        _prepare_for(junit, inputs=logs)
         with Activity() as activity, activity.watch("validate") as progress:
             results = validate_logs(logs, progress, model, allow or ())
         if junit:

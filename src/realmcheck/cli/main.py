@@ -1,5 +1,6 @@
 """The commands."""
 
+import gc
 import signal
 from pathlib import Path
 from typing import Annotated
@@ -223,9 +224,14 @@ for command in (
 app.add_typer(arch.app, name="arch")
 
 
+_ALLOCATIONS_PER_COLLECTION = 50_000
+
+
 def main() -> None:
     # These too must unwind the run, so that no child is left behind.
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if ending == signal.SIGINT or signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, signal.default_int_handler)
+    # Traces and logs are many small objects without cycles, so collecting often is wasted.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     app(prog_name="realmcheck")

@@ -80,6 +80,8 @@ class Divergence:
     shows_state: Literal["", "results", "memory"] = ""
     # Only values were wrong, so the judge has left them out and gone on.
     passed: bool = False
+    # Where the specification says otherwise.
+    rule: str = ""
 
 
 class Dialect(abc.ABC):
@@ -128,6 +130,11 @@ class Dialect(abc.ABC):
         """A question that a ruling asks for, such as about bytes that must first be decoded."""
         del question, ruling
         return None
+
+    def rule_of(self, stimulus: Event) -> str:
+        """Where the specification says what a stimulus must lead to."""
+        del stimulus
+        return ""
 
     def counted_as(self, question: Exchange) -> str:
         return question.name

@@ -59,6 +59,8 @@ class Suite:
     owners: Callable[[Trace, list[Event]], list[int]] | None = None
     # Part of the name of a trace that can be repeated for ever, for `bench`.
     cyclic: str = ""
+    # For `bench` too: a log in which a Realm is given so many pages.
+    loading: Callable[[Header, int], tuple[Header, Iterable[Event]]] | None = None
 
 
 class Fuzzing(abc.ABC):

@@ -34,10 +34,13 @@ class Finding(BaseModel):
     fingerprints: list[str]
     places: list[str] = Field(default=[], exclude=True)
     known: bool | None = None
+    # As FILE:LINES, what its reproducer runs and conforming traces seldom do.
+    suspects: list[str] | None = None
 
     def __str__(self) -> str:
         count = f"{len(self.traces)} traces" if len(self.traces) > 1 else "1 trace"
         lines = [self.explanation, *(f"also:    {symptom}" for symptom in self.also[:_ALSO_TOLD])]
+        lines += [f"look at: {place}" for place in self.suspects or []]
         lines += [f"minimal: {self.trace}, {self.steps} steps"]
         return "\n".join([f"{self.cause} ({count})", textwrap.indent("\n".join(lines), "  ")])
 

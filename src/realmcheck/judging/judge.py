@@ -118,7 +118,7 @@ class Judge:
         lines = [
             f"{'known:':9}--allow {name} accepts that {known.allowances[name]}" for name in excuses
         ]
-        return replace(divergence, explanation="\n".join([divergence.explanation, *lines]))
+        return _citing(divergence, lines)
 
     def _ruled(self, line: int, follow: Callable[[Exchange], Record], asked: Exchange) -> Record:
         try:
@@ -147,8 +147,14 @@ class Judge:
         got, held = FAILURE_WORDS[failure.event], tuple(sorted(conditions))
         waits = f": {explain_waits(failure)}" if failure.waits else ""
         words = self._unanswered(event, f"a {failure.event}{waits}")
-        return Divergence(line, words, symptom(self.dialect.subject(event), held, got), held, got)
+        cause = symptom(self.dialect.subject(event), held, got)
+        return _citing(Divergence(line, words, cause, held, got, rule=self.dialect.rule_of(event)))
 
     def _unanswered(self, stimulus: Event, got: str) -> str:
         call = "" if stimulus.event in FAILURES else self.dialect.in_words(stimulus)
         return report(call, ["an answer"], "a firmware may never crash or hang", got)
+
+
+def _citing(divergence: Divergence, further: Iterable[str] = ()) -> Divergence:
+    rule = [f"{'rule:':9}{divergence.rule}"] if divergence.rule else []
+    return replace(divergence, explanation="\n".join([divergence.explanation, *rule, *further]))

@@ -108,6 +108,8 @@ def _fits_mode(stimulus: Event, in_realm: set[int]) -> bool:
 
 
 def _echoes(event: Event, stimulus: Event) -> bool:
+    if event is stimulus:
+        return event.event in STIMULI
     if event.event != stimulus.event or event.event not in STIMULI:
         return False
     lost = {"value"} if event.fault and event.value is None else set()

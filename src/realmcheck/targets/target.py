@@ -41,7 +41,7 @@ class Target:
     ) -> None:
         self.name = name
         self.command = [str(command)] if isinstance(command, Path) else list(command)
-        self._timeout = timeout
+        self.timeout = timeout
         self._running = contextlib.ExitStack()
         self._timed_out = threading.Event()
         self._pipes: tuple[subprocess.Popen[str], IO[str], IO[str]] | None = None
@@ -94,7 +94,7 @@ class Target:
             processes.kill(process)
 
         self._timed_out.clear()
-        watchdog = threading.Timer(traces * self._timeout, give_up)
+        watchdog = threading.Timer(traces * self.timeout, give_up)
         watchdog.daemon = True
         watchdog.start()
         try:

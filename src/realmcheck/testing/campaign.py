@@ -15,12 +15,14 @@ from realmcheck.formats import itf, log
 from realmcheck.formats.manifests.table import Tier
 from realmcheck.formats.results import Result
 from realmcheck.judging.judge import Judge
+from realmcheck.targets import coverage
 from realmcheck.targets.builds import command_of
 from realmcheck.targets.target import DEFAULT_TIMEOUT, Target
 from realmcheck.testing import shards
 from realmcheck.testing.replay import Options, Replayer
 from realmcheck.testing.scripts import files_in
 from realmcheck.testing.suites import Suites
+from realmcheck.testing.triage import suspects
 from realmcheck.testing.triage.known import known_from, read_known, write_known
 
 
@@ -39,6 +41,7 @@ def replay(
     scheduler: str | None = None,
     allow: Sequence[str] = (),
     model: Model | None = None,
+    lcov: Path | None = None,
 ) -> list[Result]:
     """With no files, every generated suite that the target can take, and that tier's races."""
     if record and scheduler is not None:
@@ -56,6 +59,11 @@ def replay(
             target = running.enter_context(Target(name, command_of(name, model), timeout))
             judge = running.enter_context(Judge(target.dialect(model, allow)))
             names = _suites_to_replay(name, Suites(judge.dialect), races)
+            is_instrumented = coverage.is_instrumented(target)
+            if lcov and not is_instrumented:
+                raise BadInput(
+                    f"--coverage needs a target that GCC has built with --coverage; {name} is none"
+                )
             if scheduler is not None:
                 if model or target.command[1:]:
                     raise BadInput("a worker gets one executable, and no design or arguments")
@@ -66,6 +74,9 @@ def replay(
             results = [replayer.replay_file(file, progress) for file in files] or [
                 _suite_replayed(replayer, name, suite, progress) for suite in names
             ]
+            found = [finding for result in results for finding in result.divergences or []]
+            if lcov or (is_instrumented and not all(finding.known for finding in found)):
+                _count_lines(target, replayer, results, lcov, progress)
     except Undecided as error:
         return [Result(name=name, verdict="undecided", reason=str(error))]
     # A run that is partly undecided shows too little to be the standard for others.
@@ -78,6 +89,21 @@ def replay(
     for result in results:
         result.withhold_pass()
     return results
+
+
+def _count_lines(
+    target: Target, replayer: Replayer, results: list[Result], lcov: Path | None, progress: Progress
+) -> None:
+    """A failure here costs no verdict, and is a fault of the run only if it was asked for."""
+    found = [finding for result in results for finding in result.divergences or []]
+    try:
+        counts = suspects.covered(target, replayer.suites, replayer.scripts, found, progress)
+    except Undecided as error:
+        if lcov:
+            results.append(Result(name=str(lcov), verdict="undecided", reason=str(error)))
+        return
+    if lcov:
+        coverage.KIND.write(lcov, coverage.as_lcov(counts))
 
 
 def replay_job(name: str, out: Path, races: Tier = "quick") -> Portable[list[Result]]:

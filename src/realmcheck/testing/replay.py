@@ -41,7 +41,7 @@ class Attempt:
 class Options:
     # A folder for the log of every trace, or a *.jsonl file for that of the only one.
     record: Path | None = None
-    # Whether a suite's log that conformed in an earlier run is spared the judge.
+    # Whether a suite's log that was judged in an earlier run is spared the judge.
     remember: bool = False
     known: Known | None = None
     # Whether every trace is examined to its end, however often the firmware diverges.
@@ -64,6 +64,8 @@ class Replayer:
         self.suites = Suites(judge.dialect)
         folder = out / "reproducers" / target.stem
         self._reproducers = Reproducers(folder, target.header, self._options.inputs)
+        # All that it has run.
+        self.scripts: list[Script] = []
         self._recorded: set[Path] = set()
         self._schedules = self._outcomes = self._divergences = 0
 
@@ -97,6 +99,7 @@ class Replayer:
     ) -> Result:
         started = time.monotonic()
         runnable = [script for script in scripts if not script.obstacle]
+        self.scripts += runnable
         obstacles = _not_run(scripts)
         lost = _not_run([s for s in scripts if not (s.suite and s.suite.is_partial)])
         options, header = self._options, self._target.header
@@ -203,10 +206,10 @@ class Replayer:
     ) -> None:
         digest = digest_of(script.lines, run)
         if remembered := verdicts.recall(digest):
-            total.add(remembered)
+            total.add(remembered.tally)
             return
         judge, stimuli, tally = self._judge, script.stimuli, Tally()
-        if not judged(self._target, judge, stimuli, run, tally).divergence:
+        if not judged(self._target, judge, stimuli, run, tally, verdicts).divergence:
             verdicts.note(digest, tally)
             total.add(tally)
             return
@@ -216,7 +219,7 @@ class Replayer:
         numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
         if script.suite and (text := script.suite.consequence(numbered, judge.header)):
             findings.add_consequence(script.name, text, run.events)
-        examination = Examination(self._target, judge, stimuli, run)
+        examination = Examination(self._target, judge, stimuli, run, verdicts)
         try:
             findings.add(script.name, judge, examination)
         finally:

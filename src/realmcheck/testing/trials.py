@@ -10,6 +10,7 @@ from realmcheck.formats.log import FAILURES, MONITOR_STEPS, SCHEDULING, STIMULI,
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.echo import protocol_breach
 from realmcheck.targets.target import Target
+from realmcheck.testing.verdicts import Verdicts, digest_of
 
 FIRST_EVENT_LINE = 2
 BREACH = "The target breaks the protocol"
@@ -49,13 +50,25 @@ def tried(target: Target, judge: Judge, stimuli: Sequence[Event], tally: Tally) 
     return judged(target, judge, stimuli, target.run(stimuli), tally)
 
 
-def judged(target: Target, judge: Judge, stimuli: Sequence[Event], run: Run, tally: Tally) -> Trial:
+def judged(
+    target: Target,
+    judge: Judge,
+    stimuli: Sequence[Event],
+    run: Run,
+    tally: Tally,
+    memory: Verdicts | None = None,
+) -> Trial:
     """Up to the first divergence."""
-    return next(trials_in(target, judge, stimuli, run, tally))
+    return next(trials_in(target, judge, stimuli, run, tally, memory))
 
 
 def trials_in(
-    target: Target, judge: Judge, stimuli: Sequence[Event], run: Run, tally: Tally
+    target: Target,
+    judge: Judge,
+    stimuli: Sequence[Event],
+    run: Run,
+    tally: Tally,
+    memory: Verdicts | None = None,
 ) -> Iterator[Trial]:
     """One for each divergence, and a last one without any if the judge gets to the end."""
     breach = protocol_breach(stimuli, run)
@@ -63,12 +76,22 @@ def trials_in(
     numbered = enumerate(sound, start=FIRST_EVENT_LINE)
     divergences: list[Divergence] = []
     doubt = run.error and Undecided(f"the target could not take a stimulus: {run.error}")
-    try:
-        # All at once, since whoever takes a trial may ask the judge about another log.
-        for divergence in judge.divergences(target.name, numbered, tally, complete=not breach):
-            divergences.append(divergence)
-    except Undecided as error:
-        doubt = error
+    # The judge sees the log alone, whatever stimuli it came of.
+    digest = digest_of([], run) if memory and not breach else ""
+    if memory and (remembered := memory.recall(digest)):
+        divergences += remembered.divergences
+        tally.add(remembered.tally)
+    else:
+        own = Tally()
+        try:
+            # All at once, since whoever takes a trial may ask the judge about another log.
+            for divergence in judge.divergences(target.name, numbered, own, complete=not breach):
+                divergences.append(divergence)
+            if memory and digest:
+                memory.note(digest, own, divergences)
+        except Undecided as error:
+            doubt = error
+        tally.add(own)
     shown = list(run.events)
     for number, divergence in enumerate(divergences):
         yield _trial(stimuli, run, shown, divergence, follows_others=number > 0)

@@ -23,11 +23,16 @@ class Comparison:
 COMPARISONS = [
     Comparison("A long check", "check_seconds", "bare TLC", "bare_tlc_seconds", at_most=1.1),
     Comparison("Short checks side by side", "side_by_side_seconds", "in turn", "in_turn_seconds"),
-    Comparison("Suite, first run", "suite_first_seconds", "compiling", "compile_seconds"),
     Comparison(
-        "Suite, judging all", "suite_judging_all_seconds", "compiling", "compile_seconds", at_most=1
+        "Suite, first run", "suite_first_seconds", "compiling", "compile_seconds", at_most=1
     ),
-    Comparison("Suite, unchanged", "suite_unchanged_seconds", "compiling", "compile_seconds"),
+    Comparison("Suite, judging all", "suite_judging_all_seconds", "compiling", "compile_seconds"),
+    Comparison(
+        "Suite, unchanged", "suite_unchanged_seconds", "compiling", "compile_seconds", at_most=0.25
+    ),
+    Comparison(
+        "An event, Realm 10x", "loading_microseconds_10x", "1x", "loading_microseconds", "µs", 1.2
+    ),
     Comparison("Validate 10x: time", "seconds_10x", "1x", "seconds", at_most=12),
     Comparison("Validate 10x: memory", "megabytes_10x", "1x", "megabytes", "MB"),
     Comparison("Explorer's step, p95", "step_p95_ms", "the limit", "step_limit_ms", "ms", 1),

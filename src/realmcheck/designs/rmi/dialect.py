@@ -1,11 +1,12 @@
 """Puts the logs of an RMM and its monitor to Judge.tla, at real sizes."""
 
 from pathlib import Path
+from typing import Literal
 
 from realmcheck.design.catalogue import Model
 from realmcheck.design.dialect import Dialect, Divergence, Exchange, Reader
 from realmcheck.designs.el3.calls import direction_of
-from realmcheck.designs.rmi import explain, instructions, token
+from realmcheck.designs.rmi import explain, instructions, rules, token
 from realmcheck.designs.rmi.platform import INSTRUCTIONS, real_size_instance
 from realmcheck.designs.rmi.table import interface_of
 from realmcheck.engines.tla.instance import Instance
@@ -76,9 +77,8 @@ class RmiDialect(Dialect):
     def divergence(self, question: Exchange, ruling: Record) -> Divergence:
         line = (question.stimulus if ruling["refused"] == "access" else question.last)[0]
         if question.name == "TOKEN":
-            return Divergence(
-                line, explain.wrong_token(question, ruling), f"a token {ruling['why']}"
-            )
+            words, rule = explain.wrong_token(question, ruling), rules.of_stimulus("TOKEN")
+            return Divergence(line, words, f"a token {ruling['why']}", rule=rule)
         event, monitor_call = question.stimulus[1], question.within and question.within[1]
         words = explain.refusal(self.table, question, ruling, monitor_call)
         words += "" if ruling["refused"] else " (a result is missing)"
@@ -87,9 +87,16 @@ class RmiDialect(Dialect):
         conditions = tuple(sorted(set(members(ruling["failed"]))))
         got, in_results, _ = explain.mistake(self.table, question, ruling)
         cause = symptom(self.subject(event), conditions, got)
+        rule = rules.broken_by(question, ruling, got)
         if event.event in (*ACCESSES, "probe", "agent"):
-            return Divergence(line, words, cause, shows_state="memory")
-        return Divergence(line, words, cause, conditions, got, "results" if in_results else "")
+            return Divergence(line, words, cause, shows_state="memory", rule=rule)
+        shown: Literal["", "results"] = "results" if in_results else ""
+        return Divergence(line, words, cause, conditions, got, shown, rule=rule)
+
+    def rule_of(self, stimulus: Event) -> str:
+        if stimulus.event not in ("call", "realm_call"):
+            return rules.of_stimulus(_ACCESS_NAMES.get(stimulus.event, stimulus.event.upper()))
+        return rules.of_stimulus(self._command(stimulus)[0])
 
     def _call(self, source: Path | str, line: int, event: Event) -> tuple[str, dict[str, str]]:
         kind = event.event

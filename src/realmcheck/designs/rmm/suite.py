@@ -21,6 +21,7 @@ from realmcheck.designs.rmm.generation.itineraries import DRILLS, SCRIPTS, tour_
 from realmcheck.designs.rmm.generation.tours import Tour
 from realmcheck.designs.rmm.generation.tours import call as call_of
 from realmcheck.designs.rmm.generation.walk import Oracle, Walk
+from realmcheck.designs.rmm.loading import loading_log
 from realmcheck.engines.search import Progress
 from realmcheck.engines.tla import stepper
 from realmcheck.errors import Undecided
@@ -126,4 +127,5 @@ def suite_of(model: Model) -> Suite:
         conditions=lambda _: conditions,
         describe=lambda traces, _, result: result.count_coverage(conditions, coverage_in(traces)),
         cyclic="lifecycle-end",
+        loading=loading_log,
     )

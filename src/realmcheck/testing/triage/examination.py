@@ -10,6 +10,7 @@ from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.target import Target
 from realmcheck.testing.triage.causes import symptom_of
 from realmcheck.testing.trials import BREACH, Trial, trials_in
+from realmcheck.testing.verdicts import Verdicts
 
 _MOST_RUNS = 1000
 
@@ -28,7 +29,15 @@ class Examination:
     without the stimulus at fault or, if it has raced, with its racers in turn.
     """
 
-    def __init__(self, target: Target, judge: Judge, stimuli: list[Event], run: Run) -> None:
+    def __init__(
+        self,
+        target: Target,
+        judge: Judge,
+        stimuli: list[Event],
+        run: Run,
+        memory: Verdicts | None = None,
+    ) -> None:
+        self._memory = memory
         self._target = target
         self._judge = judge
         self._stimuli = stimuli
@@ -45,7 +54,9 @@ class Examination:
         stimuli = self._stimuli
         for _ in range(_MOST_RUNS):
             self.tally = Tally()
-            for trial in trials_in(self._target, self._judge, stimuli, run, self.tally):
+            for trial in trials_in(
+                self._target, self._judge, stimuli, run, self.tally, self._memory
+            ):
                 self.events, self.unexamined = trial.events, len(kept) - trial.sent
                 if not trial.divergence:
                     self.unexamined = 0
