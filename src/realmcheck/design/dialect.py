@@ -82,6 +82,8 @@ class Divergence:
     passed: bool = False
     # Where the specification says otherwise.
     rule: str = ""
+    # The part of the machine that it shows, if that shares no defect with memory and tables.
+    part: str = ""
 
 
 class Dialect(abc.ABC):
@@ -130,6 +132,10 @@ class Dialect(abc.ABC):
         """A question that a ruling asks for, such as about bytes that must first be decoded."""
         del question, ruling
         return None
+
+    def family(self, stimulus: Event) -> str:
+        """The same for stimuli that a firmware is likely to serve by the same code."""
+        return self.subject(stimulus)
 
     def rule_of(self, stimulus: Event) -> str:
         """Where the specification says what a stimulus must lead to."""

@@ -91,7 +91,13 @@ class RmiDialect(Dialect):
         if event.event in (*ACCESSES, "probe", "agent"):
             return Divergence(line, words, cause, shows_state="memory", rule=rule)
         shown: Literal["", "results"] = "results" if in_results else ""
-        return Divergence(line, words, cause, conditions, got, shown, rule=rule)
+        part = self.family(event) if event.event == "realm_instruction" else ""
+        return Divergence(line, words, cause, conditions, got, shown, rule=rule, part=part)
+
+    def family(self, stimulus: Event) -> str:
+        """An access to any system register is MRS or MSR."""
+        name = self.subject(stimulus)
+        return name.partition(" ")[0] if stimulus.event == "realm_instruction" else name
 
     def rule_of(self, stimulus: Event) -> str:
         if stimulus.event not in ("call", "realm_call"):

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from realmcheck.design.dialect import Divergence
@@ -21,6 +21,7 @@ class Step:
     arguments: str
     # The status with which the firmware refused it, rightly.
     refusal: str = ""
+    family: str = field(default="", repr=False)
 
     def __str__(self) -> str:
         return f"a refused {self.name}" if self.refusal else self.name
@@ -65,14 +66,15 @@ class Sighting:
     @property
     def _marks(self) -> list[str]:
         culprit, divergence = self.culprit, self.divergence
+        blamed = [f"{divergence.part} {culprit.family or culprit.name}"] if culprit else []
         if culprit and (culprit.refusal or divergence.shows_state == "memory"):
-            return [str(culprit)]
+            return [str(culprit)] if culprit.refusal else blamed
         if divergence.conditions and divergence.got in FAILURE_WORDS.values():
             # Firmware dies on its way out, whichever check of that argument sent it there.
             return [f"{c.partition('_')[0]}: {divergence.got}" for c in divergence.conditions]
         if divergence.conditions:
             return [f"{condition}: {divergence.got}" for condition in divergence.conditions]
-        return [symptom_of(divergence), *([str(culprit)] if culprit else [])]
+        return [symptom_of(divergence), *blamed]
 
 
 def finding_of(cause: str, trial: Trial, file: Path) -> Finding:

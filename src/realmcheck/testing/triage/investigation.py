@@ -136,7 +136,8 @@ class Investigator:
         if name in self._dialect.go_betweens and not status:
             return None
         told = without_addresses(self._dialect.in_words(event))
-        return Step(name, f"{told} {event.esr:x}", hex(status) if status else "")
+        refusal = hex(status) if status else ""
+        return Step(name, f"{told} {event.esr:x}", refusal, self._dialect.family(event))
 
 
 def _outline(event: Event) -> tuple[object, ...]:
