@@ -10,6 +10,8 @@ GivesUnmeasured(m, call, next, ipas) ==
         \/ /\ next.realms[rd].extended # m.realms[rd].extended
            /\ ~(IsStepOf(call, call.rec.granule) /\ call.rec.granule \in RunningRecs(m) /\ RecOf(m, call).rd = rd)
         \/ /\ Platform.measuring /\ m.realms[rd].state = "NEW" /\ next.realms[rd].initial = m.realms[rd].initial
+           \* One that covers bytes which the interface leaves open has no name here, before or after.
+           /\ m.realms[rd].initial.history # UnknownHistory
            /\ \/ call.name = "DATA_CREATE" /\ call.rd.granule = rd
               \/ \E g \in DOMAIN next.recs \ DOMAIN m.recs : next.recs[g].rd = rd /\ next.recs[g].runnable
               \/ /\ next.tables # m.tables

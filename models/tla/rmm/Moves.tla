@@ -99,6 +99,11 @@ OutsideCalls(name) ==
 RealmCalls(name, rec) ==
     LET call == [Named(name) EXCEPT !.rec = Pa(rec), !.word = SecretOf(Nobody)]
         ranges == {range \in [base : Ipas, top : Ipas] : EveryArgument \/ Before(range.base, range.top)}
+        \* @type: Set(a) => Set(a);
+        OrRefused(values) == IF EveryArgument THEN values ELSE {}
+        slots == {0, 1} \union OrRefused({5})
+        \* @type: Set(<<Int, Int>>);
+        pieces == {<<0, 8>>} \union OrRefused({<<4096, 8>>, <<4088, 16>>, <<16, -8>>, <<0, -8>>})
     IN
     CASE name \in {"REALM_READ", "REALM_WRITE"} -> {[call EXCEPT !.ipa = ipa] : ipa \in Pages}
       \* Aborts with a valid syndrome come of the two above.
@@ -107,17 +112,18 @@ RealmCalls(name, rec) ==
                 ipa \in Pages, access \in {"load", "store", "fetch", "external"}}
       [] name \in {"REALM_CONFIG", "HOST_CALL"} -> {[call EXCEPT !.ipa = ipa] : ipa \in Ipas}
       [] name = "ATTESTATION_TOKEN_CONTINUE" ->
-            {[call EXCEPT !.ipa = ipa, !.number = 0, !.size = 8, !.latitude = piece] :
-                ipa \in Ipas, piece \in {"", "last"}}
+            {[call EXCEPT !.ipa = ipa, !.number = piece[1], !.size = piece[2], !.latitude = latitude] :
+                ipa \in Ipas, piece \in pieces, latitude \in {"", "last"}}
       [] name = "IPA_STATE_SET" ->
             {[call EXCEPT !.ipa = range.base, !.top = range.top, !.ripas = ripas, !.flags = flags] :
                 range \in ranges, ripas \in {"EMPTY", "RAM"}, flags \in {0, 1}}
       [] name = "IPA_STATE_GET" -> {[call EXCEPT !.ipa = range.base, !.top = range.top] : range \in ranges}
       [] name = "INSTRUCTION" -> {[call EXCEPT !.latitude = "exits"]}
       [] name = "RSI_VERSION" -> {[call EXCEPT !.number = Rmi10]}
-      [] name = "MEASUREMENT_READ" -> {[call EXCEPT !.number = slot] : slot \in {0, 1}}
+      [] name = "MEASUREMENT_READ" -> {[call EXCEPT !.number = slot] : slot \in slots}
       [] name = "MEASUREMENT_EXTEND" ->
-            {[call EXCEPT !.number = slot, !.size = 8, !.words = 0 :> call.word] : slot \in {0, 1}}
+            {[call EXCEPT !.number = slot, !.size = size, !.words = 0 :> call.word] :
+                slot \in slots, size \in {8} \union OrRefused({72})}
       [] name = "CPU_ON" -> {[call EXCEPT !.number = n, !.ipa = Page(0)] : n \in 0..Platform.maxRecs}
       [] name = "AFFINITY_INFO" -> {[call EXCEPT !.number = n, !.level = 0] : n \in 0..Platform.maxRecs}
       [] OTHER -> {call}

@@ -8,7 +8,7 @@ VARIABLES
     \* History: whether a refused call has ever changed the machine,
     \* @type: Bool;
     refusalChanged,
-    \* whether a command has ever succeeded on part of a page,
+    \* whether a command has ever succeeded on part of a page, or beyond what it names,
     \* @type: Bool;
     tookPartOfPage,
     \* and which of a Realm's wishes a step has ever broken.
@@ -20,10 +20,14 @@ vars == <<machine, script, promises, refusalChanged, tookPartOfPage, brokenWishe
 Init == StateInit /\ refusalChanged = FALSE /\ tookPartOfPage = FALSE /\ brokenWishes = {}
 
 \* @type: $call => Bool;
-NamesPartOfPage(call) ==
+IsOutOfBounds(call) ==
     LET p == call.realmParams IN
     \/ {call.rd.offset, call.rec.offset, call.target.offset, call.granule.offset, call.buffer.offset,
         call.ipa.offset, call.top.offset, p.root.offset} \union {pa.offset : pa \in Items(call.recParams.aux)} # {0}
+    \* The RMM would go on into whatever lies behind the buffer, the registers or the slots.
+    \/ call.name = "ATTESTATION_TOKEN_CONTINUE" /\ ~(call.number >= 0 /\ call.size \in 0..(PageSize - call.number))
+    \/ call.name = "MEASUREMENT_EXTEND" /\ call.size \notin 0..MaxExtension
+    \/ call.name \in {"MEASUREMENT_READ", "MEASUREMENT_EXTEND"} /\ call.number \notin 0..LastSlot
     \* Hardware takes a Realm's roots for one aligned table that covers all its addresses.
     \/ /\ call.name = "REALM_CREATE"
        /\ ~StartsBlock(p.root.granule, p.roots) \/ Before(EntryStart(Page(0), p.level - 1, p.roots), PowerOfTwo(p.ipaBits))
@@ -35,7 +39,7 @@ NotedForProof(call, outcome) == FALSE => UNCHANGED refusalChanged
 \* @type: ($call, $outcome) => Bool;
 Step(call, outcome) ==
     /\ refusalChanged' = (refusalChanged \/ (outcome.failed # {} /\ outcome.next # machine))
-    /\ tookPartOfPage' = (tookPartOfPage \/ (outcome.failed = {} /\ NamesPartOfPage(call)))
+    /\ tookPartOfPage' = (tookPartOfPage \/ (outcome.failed = {} /\ IsOutOfBounds(call)))
     /\ brokenWishes' = brokenWishes \union BrokenBy(machine, call, outcome, Pages)
     /\ NotedForProof(call, outcome)
     /\ IF script # <<>> THEN Scripted(call, outcome)
