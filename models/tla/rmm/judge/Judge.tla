@@ -9,7 +9,7 @@ EXTENDS Independence
                             x: Seq(Str), set: Seq(Str), pc: Str, el1: Seq(Str) };
 *)
 (* `refused` is "" or the part that the model refuses: "access", "answer",    *)
-(* "digest", "place", or "rule" with its `why`. `omitted` counts defined      *)
+(* "digest", "place", or with a `why` "rule" or "doubt". `omitted` counts     *)
 (* results that the log leaves out, and `open` what it shows but the model    *)
 (* does not define. `needs` has the allowances that it took, or that would    *)
 (* turn a refusal. `token` is one that is due to be decoded and put as TOKEN. *)
@@ -92,7 +92,7 @@ Learnt(j, task, e, allowed) ==
         ELSE IF allowed.hash # Blank THEN [j EXCEPT !.digests = WithDigest(@, m, DigestIn(e), allowed.history)]
         ELSE IF isWord /\ allowed.access = Unspecified.value THEN [j EXCEPT !.tokens = WithWordRead(@, pa, e.access)]
         ELSE IF isWord /\ e.access # Zero.value /\ Load(m, pa.granule, pa.offset) = Zero
-        THEN [j EXCEPT !.wipes = Knowing(@, pa.granule, {pa.offset}, e.access)]
+        THEN [j EXCEPT !.wipes = Seeing(@, pa, e.access)]
         ELSE IF TellsAuxCount(j.traits, call, task.failed, e.x)
         THEN [j EXCEPT !.traits = [@ EXCEPT !.aux = Put(@, call.rd.granule, Signed(e.x[2]))]]
         ELSE IF call.name = "ATTESTATION_TOKEN_INIT" THEN [j EXCEPT !.tokens = Put(@, rec, Begun(m, call, e.x))]
@@ -169,7 +169,10 @@ Acceptance(fitting, e) ==
 Verdict(endings, e) ==
     LET accounts == TLCEval(UNION {Accounts(ending.next, ending.task, e) : ending \in endings})
         fitting == TLCEval({a \in accounts : AreAllowed(a.needs)})
-    IN  IF fitting = {} THEN Refusal(accounts, e) ELSE Acceptance(fitting, e)
+    IN  IF fitting # {} THEN Acceptance(fitting, e)
+        ELSE IF \E ending \in endings : MayReadRemnants(ending.next.wipes, ending.task.call)
+        THEN [Accepted({}) EXCEPT !.refused = "doubt", !.why = "its buffer may still have what a wipe left there"]
+        ELSE Refusal(accounts, e)
 
 \* A call that nothing overlaps is one step.
 \* @type: ($judged, $exchange) => $ruling;

@@ -5,10 +5,13 @@ EXTENDS Readings
 
 \* The offsets of a granule that may still have what a wipe left, and the words that have been seen or put there since.
 \* @typeAlias: wiped = { spans: Set(<<Int, Int>>), known: Int -> Str };
-\* `had` has the words of each granule since its delegation, and `objects` those that were the RMM's own.
-\* @typeAlias: wipes = { open: Int -> $wiped, had: Int -> Set(Str), objects: Set(Int) };
+\* What a wipe left of those words.
+\* @typeAlias: remnant = { of: Set(Str), word: Str };
+(* `had` has the words of each granule since its delegation, and `objects` those that were the *)
+(* RMM's own. `left` has the last few remnants at each address, unless they were zero.         *)
+\* @typeAlias: wipes = { open: Int -> $wiped, had: Int -> Set(Str), objects: Set(Int), left: $pa -> Seq($remnant) };
 \* @type: $wipes;
-NoWipes == [open |-> Empty, had |-> Empty, objects |-> {}]
+NoWipes == [open |-> Empty, had |-> Empty, objects |-> {}, left |-> Empty]
 
 \* @type: Set(<<Int, Int>>) => $wiped;
 Over(spans) == [spans |-> spans, known |-> Empty]
@@ -67,7 +70,7 @@ WipesAfter(wipes, m, call, outcome, registers) ==
     CASE call.name \in {"GRANULE_UNDELEGATE", "DATA_CREATE_UNKNOWN"} ->
             [wipes EXCEPT !.open = Put(@, granule, Over({Between(0, PageSize)}))]
       [] call.name = "GRANULE_DELEGATE" ->
-            Having([open |-> Drop(wipes.open, granule), had |-> Drop(wipes.had, granule), objects |-> wipes.objects \ {granule}],
+            Having([wipes EXCEPT !.open = Drop(@, granule), !.had = Drop(@, granule), !.objects = @ \ {granule}],
                    granule, WordsOf(granule))
       [] call.name = "DATA_CREATE" /\ call.buffer.granule \in DOMAIN wipes.open ->
             [wipes EXCEPT !.open = Put(@, granule, @[call.buffer.granule])]
@@ -90,6 +93,26 @@ WipesAfter(wipes, m, call, outcome, registers) ==
             Knowing(wipes, reply.granule, {reply.offset + 8 * n : n \in Platform.hostCallWords}, Zero.value)
       [] OTHER -> wipes
 
+\* @type: ($wipes, $pa, Str) => Seq($remnant);
+RemnantsWith(wipes, pa, word) ==
+    LET earlier == Get(wipes.left, pa, <<>>) IN
+    Append(IF Len(earlier) < 4 THEN earlier ELSE Tail(earlier), [of |-> Get(wipes.had, pa.granule, {}), word |-> word])
+
+\* @type: ($wipes, $pa, Str) => $wipes;
+Seeing(wipes, pa, word) ==
+    IF pa.granule \notin DOMAIN wipes.open \/ pa.offset \in DOMAIN wipes.open[pa.granule].known THEN wipes
+    ELSE [Knowing(wipes, pa.granule, {pa.offset}, word) EXCEPT !.left = Put(@, pa, RemnantsWith(wipes, pa, word))]
+
+\* Two contents have each left their own word twice, in an order that no counter has: A, B, B, A.
+\* @type: Seq($remnant) => Bool;
+TellApart(last) ==
+    Len(last) = 4 /\ last[1] = last[4] /\ last[2] = last[3] /\ last[1].of # last[2].of /\ last[1].word # last[2].word
+
+\* A firmware whose wipes are not zeros may have left anything in the parameters of this call.
+\* @type: ($wipes, $call) => Bool;
+MayReadRemnants(wipes, call) == wipes.left # Empty /\ call.buffer.granule \in DOMAIN wipes.open
+                                /\ \E span \in wipes.open[call.buffer.granule].spans : span[1] = 0
+
 \* The RMM's own objects have small numbers and addresses in them. A fill has equal halves, or is random.
 \* @type: Str => Bool;
 LooksLikeAnObject(word) ==
@@ -110,5 +133,6 @@ MayBeWiped(wipes, m, call, word, secrets) ==
            /\ IF pa.offset \in DOMAIN wiped.known THEN wiped.known[pa.offset] = word
               ELSE /\ \A old \in Get(wipes.had, pa.granule, {}) : ~Recalls(word, old)
                    /\ word \notin secrets \union inRealms \union UNION Values(wipes.had)
+                   /\ ~TellApart(RemnantsWith(wipes, pa, word))
                    /\ pa.granule \in wipes.objects => ~LooksLikeAnObject(word)
 =============================================================================

@@ -1,4 +1,4 @@
-"""Scripts about the machine under the RMM: its banks of memory, its CPUs and their caches."""
+"""Scripts about the machine under the RMM: its memory, its CPUs and their caches."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,13 @@ from realmcheck.designs.rmm.generation.table_drills import READ_WRITE
 from realmcheck.designs.rmm.generation.tours import BLOCK, Tour
 
 _MOST_BANKS = 8
+# In the order that TellApart of Wipes.tla knows.
+_SECRETS = [
+    0x5EC2_E700_0000_00A1,
+    0x5EC2_E700_0000_0B02,
+    0x5EC2_E700_0000_0B02,
+    0x5EC2_E700_0000_00A1,
+]
 
 
 def _banks(tour: Tour) -> None:
@@ -73,8 +80,24 @@ def _moved_tables(tour: Tour) -> None:
         tour.tables(realm, realm.unprotected, *range(lowest, 4))
 
 
+def _wipes(tour: Tour) -> None:
+    """One granule is wiped of two secrets, twice each, to show a wipe that only scrambles them."""
+    realm = tour.realm(tour.bits, 1)
+    tour.tables(realm, 0, 2, 3)
+    tour.add("RTT_INIT_RIPAS", rd=realm.rd, ipa=0, top=len(_SECRETS) * PAGE)
+    rec, [granule] = tour.started(realm), tour.delegated(1)
+    for n, secret in enumerate(_SECRETS):
+        tour.add("DATA_CREATE_UNKNOWN", rd=realm.rd, granule=granule, ipa=n * PAGE)
+        tour.add("REALM_WRITE", rec=rec, ipa=n * PAGE, word=secret)
+        tour.add("DATA_DESTROY", rd=realm.rd, ipa=n * PAGE)
+        tour.add("GRANULE_UNDELEGATE", granule=granule)
+        tour.add("HOST_READ", granule=granule)
+        tour.add("GRANULE_DELEGATE", granule=granule)
+
+
 SCRIPTS: dict[str, Callable[[Tour], None]] = {
     "banks": _banks,
     "migration": _migration,
     "moved-tables": _moved_tables,
+    "wipes": _wipes,
 }
