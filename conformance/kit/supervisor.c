@@ -216,8 +216,6 @@ int main(void)
     stream_open();
     if (!port.boots_each_trace) {
         boot();
-        if (counts_lines()) /* A fork starts from zero. */
-            __gcov_exit();
         log_header();
     } else if (await_worker(start_worker(boot_for_header)) != OUTCOME_END_OF_TRACE) {
         return 1;

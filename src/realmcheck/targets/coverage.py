@@ -36,6 +36,7 @@ def counts_of(target: Target, scripts: Iterable[Sequence[str]]) -> Counts:
         with Target(target.name, counted, target.timeout) as counting:
             for lines in [*scripts] or [[]]:
                 counting.run_lines(lines)
+            counting.finish()
         data = sorted(folder.rglob("*.gcda"))
         for file in data:
             notes = Path("/", file.relative_to(folder)).with_suffix(".gcno")

@@ -76,6 +76,14 @@ class Target:
         self._pipes = pipes
         return pipes
 
+    def finish(self) -> None:
+        """Lets it end by itself, as it does at the end of its input."""
+        if self._pipes:
+            with self._watched(self._pipes[0]), contextlib.suppress(OSError):
+                self._pipes[1].close()
+                self._pipes[0].wait()
+            self._pipes = None
+
     @property
     def stem(self) -> str:
         """For the names of files."""

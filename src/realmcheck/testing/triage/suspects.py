@@ -1,6 +1,7 @@
 """Where to look for a defect: lines that its reproducer runs, and conforming traces seldom do."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,9 +32,11 @@ def covered(
     progress("counting lines")
     conforming = [script.lines for script in scripts if script.name not in diverging]
     usual = coverage.counts_of(target, conforming)
-    for finding in (each for each in findings if not each.known):
+    new = [finding for finding in findings if not finding.known]
+    booting = +coverage.counts_of(target, []) if new else Counter()
+    for finding in new:
         reached = coverage.counts_of(target, [script_of(finding.trace, suites).lines])
-        rare = [p for p in +reached if usual[p] <= _SELDOM * len(conforming)]
+        rare = [p for p in +reached if p not in booting and usual[p] <= _SELDOM * len(conforming)]
         finding.suspects = _places(rare, usual) or None
     if diverging:
         usual.update(coverage.counts_of(target, [s.lines for s in scripts if s.name in diverging]))
