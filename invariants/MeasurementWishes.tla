@@ -64,7 +64,10 @@ MisstatesMeasurement(m, call, outcome, ipas) ==
         /\ \/ call.name = "DATA_CREATE"
               /\ ~(IsRam(page) /\ Unlabelled(Contents(next, page.granule)) = Unlabelled(Contents(m, call.buffer.granule)))
            \/ call.name = "RTT_INIT_RIPAS"
-              /\ RamOf(next, rd, ipas) # RamOf(m, rd, ipas) \union {a \in ipas : IsWithin(a, call.ipa, outcome.results.top)}
+              /\ \/ RamOf(next, rd, ipas) # RamOf(m, rd, ipas) \union {a \in ipas : IsWithin(a, call.ipa, outcome.results.top)}
+                 \* What is measured is how far it got, and not how far it was asked to go.
+                 \/ /\ outcome.results.top # call.top
+                    /\ HistoryIn(Outcome(m, [call EXCEPT !.top = outcome.results.top]).next, rd, 0) # HistoryIn(next, rd, 0)
            \/ IF call.name = "MEASUREMENT_READ" THEN outcome.results.history # HistoryIn(m, rd, slot)
               ELSE /\ Platform.measuring /\ HistoryIn(next, rd, slot) # UnknownHistory
                    /\ \E each \in Alternatives(m, call, outcome, ipas) :

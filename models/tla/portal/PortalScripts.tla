@@ -70,6 +70,11 @@ Script(name) ==
       \* Realm 1 has a region, and the System Realm has yet to map it.
       [] name = "region" -> TwoTenants \o Region(1, "p1")
       [] name = "mapped" -> TwoTenants \o Region(1, "p1") \o Serve(1)
+      \* The Host uses the device itself, and a transaction is under way.
+      [] name = "host_dma" ->
+            TwoTenants \o Just([OnPage("HOST_MAP", Nobody, "p1") EXCEPT !.device = "gpu"]) \o Serve(HostVmid)
+            \o Just([Access("SUBMIT", HostCore, "ns", "p1") EXCEPT !.device = "gpu", !.op = "load"])
+            \o Just(OnDevice("DMA_ISSUE", Nobody, "gpu"))
       [] name = "attached" -> Attached
       [] name = "in_use" -> InUse
       \* Realm 1 has the device and no memory, and has left a job in it.

@@ -204,6 +204,9 @@ Preparation(name) ==
       [] name = "concatenated" -> Prepared(UnderTwoRoots, 10)
       [] name = "two-recs" -> Prepared(Built \o SecondRec(VictimRd, extra) \o Started(Victim), Neighbour + 1)
       [] name = "waking" -> Prepared(waking, Neighbour + 1)
+      [] name = "both-running" ->
+            Prepared(waking \o <<[OnRec("PSCI_COMPLETE", VictimRec) EXCEPT !.target = Pa(extra), !.number = 0],
+                                 Enter(VictimRec, Buffer), Enter(extra, Buffer)>>, Neighbour + 1)
       [] name = "waking-rivals" ->
             LET rival == Neighbour + 1 IN
             Prepared(waking \o WithoutData(rival, 1) \o SecondRec(G(rival), G(DataPlace(rival)))

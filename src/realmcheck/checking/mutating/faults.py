@@ -77,6 +77,8 @@ def _faults_in(file: Path, sites: list[Record]) -> list[Fault]:
     faults = {}
     for site in sites:
         spans = [(lines[a - 1] + b - 1, lines[c - 1] + d) for a, b, c, d in site["spans"]]
+        # The parser takes an expression that begins with @ to begin at its clause's `!`.
+        spans = [(text.index("@", a) if text[a] == "!" else a, b) for a, b in spans]
         start, end = spans[0]
         within = next((each[1] for each in reversed(definitions) if each.start() <= start), "")
         for operator, new in _edits(site["kind"], text, spans):
