@@ -23,7 +23,19 @@ final class Tactics {
     /** How much likelier a pursuit is to make a call that has just become possible. */
     private static final int FRESHNESS = 30;
 
+    /** A start, with those of its steps that have not been chased. */
+    private static final class Opening {
+        final Trail start;
+        List<Machine.Move> moves;
+        Set<Long> calls;
+
+        Opening(Trail start) {
+            this.start = start;
+        }
+    }
+
     private final Ground ground;
+    private final List<Opening> unchased;
     private final Splicer splicer;
     private final Racer racer;
     /** For each kind of step, the kinds that it has made possible, and how often it was chased. */
@@ -41,6 +53,7 @@ final class Tactics {
         splicer = new Splicer(ground);
         racer = new Racer(ground);
         shallow.addAll(ground.starts);
+        unchased = ground.starts.stream().map(Opening::new).collect(Collectors.toList());
     }
 
     private boolean isExhausted() {
@@ -95,6 +108,10 @@ final class Tactics {
 
     /** Every kind of step, from a state that taught something. */
     private void expandNewest() {
+        if (!unchased.isEmpty() && random.nextInt(3) == 0) {
+            chaseFromStart();
+            return;
+        }
         int tier = random.nextInt(4) == 0 ? Ground.TIERS - 1 : 0;
         if (ground.unexpanded.get(0).isEmpty() && random.nextInt(4) == 0) {
             ground.unexpanded.get(0).add(ground.somewhere());
@@ -119,6 +136,24 @@ final class Tactics {
             if (isWorthChasing(to)) {
                 chase(to, calls, CHASE);
             }
+        }
+    }
+
+    /** What an attack's first step does has mostly been seen from another start, and so is not new. */
+    private void chaseFromStart() {
+        int index = random.nextInt(unchased.size());
+        Opening opening = unchased.get(index);
+        Ground.Sighting from = ground.sight(opening.start);
+        if (opening.moves == null) {
+            opening.moves = ground.movesFrom(opening.start, ground.selection.of(null, BREADTH));
+            opening.calls = opening.moves.stream().map(Machine.Move::call).collect(Collectors.toSet());
+        }
+        for (int count = 0; count < BREADTH && !opening.moves.isEmpty(); count++) {
+            Machine.Move move = opening.moves.remove(random.nextInt(opening.moves.size()));
+            chase(ground.follow(from, move), opening.calls, CHASE);
+        }
+        if (opening.moves.isEmpty()) {
+            unchased.remove(index);
         }
     }
 
