@@ -23,7 +23,7 @@ import tla2sany.semantic.StringNode;
 import tla2sany.semantic.SubstInNode;
 import tla2sany.semantic.SymbolNode;
 
-/** Writes a parsed model as JSON, for src/realmcheck/engines/smt/tree.py. */
+/** Writes a parsed model as JSON, for src/realmcheck/engines/smt/translation/tree.py. */
 final class Tree {
     /** Operators of our support modules that the translator knows by name. */
     private static final Set<String> KNOWN = Set.of("Toolkit!Announce", "Toolkit!Least", "Toolkit!Greatest",

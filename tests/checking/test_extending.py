@@ -24,7 +24,8 @@ def test_every_operator_that_the_page_lists_is_there():
     page = (paths.PROJECT / "docs" / "extending.md").read_text()
     table = page.partition("## What an extension may rely on")[2].partition("\n## ")[0]
     listed = set(re.findall(r"`(?:IF .* THEN )?([A-Z][a-z]\w*)", table))
-    defined = operators_in(MODELS["rmm"].library.reached(["SimRmm"])) | {"Pas", "Ipas", "Levels"}
+    defined = operators_in(MODELS["rmm"].library.reached(["SimRmm", "RmmProof"]))
+    defined |= {"Pas", "Ipas", "Levels", "RmmProof"}
     assert len(listed) > 40 and listed <= defined
 
 

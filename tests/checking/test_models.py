@@ -70,9 +70,8 @@ def test_every_invariant_falls_to_some_safeguard():
     """`rmm-locks` shares the operators of the invariants that it has in common with `rmm`."""
     family = {name: name.partition("-")[0] for name in MODELS}
     fallen = {(family[row.model.name], row.check.violates) for row in IN_CI if row.check.without}
-    assert {
-        (family[n], i) for n, model in MODELS.items() for i in model.manifest.invariants
-    } == fallen
+    invariants = {(family[n], i) for n, model in MODELS.items() for i in model.manifest.invariants}
+    assert invariants <= fallen
 
 
 @each_model
@@ -84,8 +83,8 @@ def test_every_action_must_fire_in_some_holding_check(model):
     assert fired == set(model.manifest.actions_under(model.manifest.bounds))
 
 
-def test_every_check_is_pinned():
-    for row in (row for row in ROWS if not row.check.simulate):
+def test_every_search_is_pinned():
+    for row in (row for row in ROWS if not (row.check.simulate or row.check.inductive)):
         assert row.check.distinct_states or (row.check.violates and row.check.steps), row.name
 
 

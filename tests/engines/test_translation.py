@@ -6,15 +6,16 @@ from dataclasses import replace
 import pytest
 
 from realmcheck.checking import selection
-from realmcheck.engines.smt import scope, solver
-from realmcheck.engines.smt.annotations import Annotations
+from realmcheck.engines.smt import solver
 from realmcheck.engines.smt.obligations import Obligation
 from realmcheck.engines.smt.prover import Prover
 from realmcheck.engines.smt.smtlib import Writer
-from realmcheck.engines.smt.terms import not_
-from realmcheck.engines.smt.theory import Abstraction, Source, Theory
-from realmcheck.engines.smt.tree import Tree
-from realmcheck.engines.smt.unknowns import Known
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.terms import not_
+from realmcheck.engines.smt.translation.annotations import Annotations
+from realmcheck.engines.smt.translation.theory import Abstraction, Source, Theory
+from realmcheck.engines.smt.translation.tree import Tree
+from realmcheck.engines.smt.translation.unknowns import Known
 from realmcheck.engines.tla import stepper
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.modules import Library
@@ -185,7 +186,7 @@ def test_each_call_of_rmm_has_tlc_s_outcome_with_the_tables_that_the_proof_reads
             claims[f"Is{n}"] = f"Outcome(machine, {as_tla(call)}) = {outcome}"
     replaced = {name: each.by for name, each in row.induction.replaced.items()}
     formula = theory_of(replace(instance, definitions=claims), Abstraction(replaced=replaced))
-    assert {name for name, _ in samples} == set(row.bounds["Issued"])
+    assert {name for name, _ in samples} == {*row.bounds["Issued"], "FIQ", "SERROR", "INSTRUCTION"}
     with solver.started() as z3:
         prover = Prover(z3)
         for n, kind in enumerate(samples):

@@ -9,10 +9,10 @@ from realmcheck.design.catalogue import shipped_models
 from realmcheck.designs.rmi.refusals import wording
 from realmcheck.designs.rmi.table import interface
 from realmcheck.explore import files
+from realmcheck.explore.comparison.side_by_side import compare, targets_for
 from realmcheck.explore.moves import words_of
 from realmcheck.explore.scope import Scope
 from realmcheck.explore.session import Session
-from realmcheck.explore.side_by_side import compare, targets_for
 from realmcheck.explore.terminal.commands import Commands
 from realmcheck.explore.web.page import Page
 

@@ -66,7 +66,7 @@ BREAKAGES = {
             "    memmove(context->x, x, sizeof shared);\n    return (struct trap){",
         ),
     ],
-    "stage 2": [(PLATFORM, "context->vtcr);", "BROKEN ? 0 : context->vtcr);")],
+    "stage 2": [(PLATFORM, "context->vtcr);", "BROKEN ? context->vtcr & ~0xffu : context->vtcr);")],
     "TLB": [(PLATFORM, "invalidate(vmid, ipa", "invalidate(BROKEN ? 0 : vmid, ipa")],
     "locks": [
         (PLATFORM, "    kit_lock(", "    if (!BROKEN) kit_lock("),

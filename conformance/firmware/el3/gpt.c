@@ -25,7 +25,7 @@ static uint64_t *level0_entry(uint64_t table, uint64_t pa)
 
 static uint64_t level1_table(uint64_t table, uint64_t pa)
 {
-    return table + (pa / REGION_SIZE == MEMORY_BASE / REGION_SIZE ? 0 : LEVEL1_SIZE);
+    return table + (FAR_MEMORY_SIZE && pa >= FAR_MEMORY_BASE ? LEVEL1_SIZE : 0);
 }
 
 static uint64_t *level1_entry(uint64_t table, uint64_t pa)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from realmcheck.designs.rmi.addresses import PAGE, entry_size
-from realmcheck.designs.rmi.lower import Lowering
+from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm.generation.tours import Tour
 from realmcheck.formats.log import Event, Header, Range

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from realmcheck.design.port import Fault, Run, Runner
 from realmcheck.designs.rmi import explain
-from realmcheck.designs.rmi.lower import Lowering
+from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm.generation.tours import Realm, Tour
 from realmcheck.formats.log import FAILURES, REQUIRED, STIMULI, Event

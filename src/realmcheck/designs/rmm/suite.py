@@ -9,8 +9,8 @@ from collections.abc import Hashable, Iterator
 
 from realmcheck.design.catalogue import Model
 from realmcheck.design.suite import BadStep, Suite, coverage_in
-from realmcheck.designs.rmi.enlarge import Enlarger
-from realmcheck.designs.rmi.lower import Lowering
+from realmcheck.designs.rmi.lowering.enlarge import Enlarger
+from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmi.platform import real_size_instance
 from realmcheck.designs.rmi.relocation import Relocation
 from realmcheck.designs.rmi.table import VERSION, interface_of

@@ -7,8 +7,8 @@ because a firmware's steps are not the model's.
 import itertools
 from collections.abc import Iterator
 
-from realmcheck.designs.rmi.enlarge import Enlarger
-from realmcheck.designs.rmi.lower import Lowering
+from realmcheck.designs.rmi.lowering.enlarge import Enlarger
+from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmm_locks import race_probes
 from realmcheck.designs.rmm_locks.conflicts import is_hosts, is_realms
 from realmcheck.designs.rmm_locks.race_probes import FIRST_PAGE, small

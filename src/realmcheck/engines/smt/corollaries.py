@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from realmcheck.engines.smt.evaluator import Refusal
-from realmcheck.engines.smt.terms import Scalar, and_
-from realmcheck.engines.smt.theory import Source, State, Theory
-from realmcheck.engines.smt.tree import Node
+from realmcheck.engines.smt.symbolic.terms import Scalar, and_
+from realmcheck.engines.smt.translation.evaluator import Refusal
+from realmcheck.engines.smt.translation.theory import Source, State, Theory
+from realmcheck.engines.smt.translation.tree import Node
 
 
 @dataclass

@@ -6,16 +6,16 @@ The text is read as it stands, at the check's bounds, with nothing hidden or rep
 from collections.abc import Collection, Iterator, Sequence
 
 from realmcheck.engines.search import Search
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.arithmetic import at_most
 from realmcheck.engines.smt.confirmer import Confirmer
 from realmcheck.engines.smt.reading import Reading, constrained, valuation
 from realmcheck.engines.smt.smtlib import Writer
 from realmcheck.engines.smt.solver import Effort, Solver
-from realmcheck.engines.smt.steps import Case
-from realmcheck.engines.smt.terms import Scalar, Term, all_of, and_, any_of, eq, not_
-from realmcheck.engines.smt.theory import Abstraction, Source, settled
-from realmcheck.engines.smt.unknowns import MOST_ITEMS, Known
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.arithmetic import at_most
+from realmcheck.engines.smt.symbolic.terms import Scalar, Term, all_of, and_, any_of, eq, not_
+from realmcheck.engines.smt.translation.steps import Case
+from realmcheck.engines.smt.translation.theory import Abstraction, Source, settled
+from realmcheck.engines.smt.translation.unknowns import MOST_ITEMS, Known
 from realmcheck.engines.tla.induction import Proof
 from realmcheck.formats.values import Record
 

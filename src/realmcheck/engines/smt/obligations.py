@@ -6,10 +6,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from realmcheck.engines.smt.corollaries import corollaries
-from realmcheck.engines.smt.steps import Case
-from realmcheck.engines.smt.terms import Scalar, Term, all_of, and_, any_of, conjuncts, implies
-from realmcheck.engines.smt.theory import Abstraction, Formula, Source, Theory, settled
-from realmcheck.engines.smt.unknowns import Known
+from realmcheck.engines.smt.symbolic.terms import (
+    Scalar,
+    Term,
+    all_of,
+    and_,
+    any_of,
+    conjuncts,
+    implies,
+)
+from realmcheck.engines.smt.translation.steps import Case
+from realmcheck.engines.smt.translation.theory import Abstraction, Formula, Source, Theory, settled
+from realmcheck.engines.smt.translation.unknowns import Known
 from realmcheck.engines.tla.induction import CONSECUTION, IMPLICATION, INITIATION, Proof
 
 LEMMA, DEFINEDNESS = "lemma", "definedness"

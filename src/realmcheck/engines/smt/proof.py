@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from realmcheck.engines.search import Progress, Search
-from realmcheck.engines.smt import scope, solver
-from realmcheck.engines.smt.annotations import Annotations
+from realmcheck.engines.smt import solver
 from realmcheck.engines.smt.confirmer import Confirmer, hunted
-from realmcheck.engines.smt.evaluator import Refusal
 from realmcheck.engines.smt.examples import Examples
 from realmcheck.engines.smt.obligations import DEFINEDNESS, Obligation, Obligations
 from realmcheck.engines.smt.prover import Prover, place_of
 from realmcheck.engines.smt.solver import Solver
-from realmcheck.engines.smt.terms import Untranslatable, eq
-from realmcheck.engines.smt.theory import Source
-from realmcheck.engines.smt.tree import Tree
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.terms import Untranslatable, eq
+from realmcheck.engines.smt.translation.annotations import Annotations
+from realmcheck.engines.smt.translation.evaluator import Refusal
+from realmcheck.engines.smt.translation.theory import Source
+from realmcheck.engines.smt.translation.tree import Tree
 from realmcheck.engines.smt.witnesses import LeftInvariant, Witnesses
 from realmcheck.engines.tla import stepper
 from realmcheck.engines.tla.diagnosis import require_known_safeguards

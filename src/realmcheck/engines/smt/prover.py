@@ -8,7 +8,7 @@ from dataclasses import replace
 from realmcheck.engines.smt.obligations import Obligation
 from realmcheck.engines.smt.smtlib import Writer
 from realmcheck.engines.smt.solver import Effort, Solver
-from realmcheck.engines.smt.terms import (
+from realmcheck.engines.smt.symbolic.terms import (
     Scalar,
     Symbol,
     Term,

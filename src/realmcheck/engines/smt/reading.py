@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
-from realmcheck.engines.smt.maps import Map
-from realmcheck.engines.smt.sets import Set
 from realmcheck.engines.smt.smtlib import Script, Writer
 from realmcheck.engines.smt.solver import Solver
-from realmcheck.engines.smt.terms import Scalar, Symbol, Term
-from realmcheck.engines.smt.unknowns import BLANKS, MOST_ITEMS
-from realmcheck.engines.smt.values import Symbolic
+from realmcheck.engines.smt.symbolic.maps import Map
+from realmcheck.engines.smt.symbolic.sets import Set
+from realmcheck.engines.smt.symbolic.terms import Scalar, Symbol, Term
+from realmcheck.engines.smt.symbolic.values import Symbolic
+from realmcheck.engines.smt.translation.unknowns import BLANKS, MOST_ITEMS
 from realmcheck.formats.values import Value, comparable, set_of
 
 Valuation: TypeAlias = Mapping[Term, Scalar]

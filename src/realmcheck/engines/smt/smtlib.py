@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from realmcheck.engines.smt.terms import Scalar, Symbol, Term
+from realmcheck.engines.smt.symbolic.terms import Scalar, Symbol, Term
 
 
 @dataclass

@@ -12,10 +12,10 @@ from realmcheck.design.catalogue import Model
 from realmcheck.design.picture import variables
 from realmcheck.errors import BadInput, not_among
 from realmcheck.explore import files, hunting
+from realmcheck.explore.comparison.side_by_side import compare, targets_for
 from realmcheck.explore.moves import matching, words_of
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session, number_in
-from realmcheck.explore.side_by_side import compare, targets_for
 from realmcheck.explore.terminal import text
 from realmcheck.explore.why import commands_of, why
 from realmcheck.formats import itf

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from realmcheck.design.picture import Band, Tree
+from realmcheck.explore.comparison.side_by_side import Comparison
 from realmcheck.explore.history import Node
 from realmcheck.explore.moves import Move, by_actor, told_apart
-from realmcheck.explore.side_by_side import Comparison
 from realmcheck.views.story import WIDTH
 
 CHANGED = "*"

@@ -12,12 +12,12 @@ from realmcheck.design.catalogue import Model, shipped_models
 from realmcheck.design.picture import variables
 from realmcheck.errors import BadInput, RealmcheckError, not_among
 from realmcheck.explore import files, hunting, stored
+from realmcheck.explore.comparison.side_by_side import Comparison, compare, targets_for
 from realmcheck.explore.history import Node
 from realmcheck.explore.moves import Group, Move, by_actor, matching, told_apart, words_of
 from realmcheck.explore.scope import Scope
 from realmcheck.explore.search import Limits, search
 from realmcheck.explore.session import Session, number_in
-from realmcheck.explore.side_by_side import Comparison, compare, targets_for
 from realmcheck.explore.why import commands_of, why
 from realmcheck.formats import itf
 from realmcheck.formats.values import Record

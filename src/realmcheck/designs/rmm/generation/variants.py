@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from realmcheck.designs.rmi.addresses import PAGE, entry_size, ipa, ipa_number, pa, pa_number
-from realmcheck.designs.rmi.lower import WIDE
+from realmcheck.designs.rmi.lowering.lower import WIDE
 from realmcheck.designs.rmm.generation.tours import IPA_FIELDS, PA_FIELDS, Tour, is_from_realm
 from realmcheck.formats.values import Record, Value
 from realmcheck.targets.arena import outside_memory

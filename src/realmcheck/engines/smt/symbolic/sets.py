@@ -5,8 +5,8 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.arithmetic import (
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.arithmetic import (
     add,
     at_most,
     below,
@@ -15,7 +15,7 @@ from realmcheck.engines.smt.arithmetic import (
     remainder,
     subtract,
 )
-from realmcheck.engines.smt.terms import (
+from realmcheck.engines.smt.symbolic.terms import (
     Scalar,
     Term,
     Untranslatable,
@@ -32,7 +32,7 @@ from realmcheck.engines.smt.terms import (
     sort_of,
     typed,
 )
-from realmcheck.engines.smt.values import (
+from realmcheck.engines.smt.symbolic.values import (
     Compound,
     Symbolic,
     equal,

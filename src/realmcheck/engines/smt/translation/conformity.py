@@ -1,11 +1,11 @@
 """A step must leave each variable with its declared type, or the next would not be covered."""
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.annotations import Type
-from realmcheck.engines.smt.maps import Map
-from realmcheck.engines.smt.sets import Set
-from realmcheck.engines.smt.terms import Untranslatable, sort_of
-from realmcheck.engines.smt.values import Compound, Symbolic
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.maps import Map
+from realmcheck.engines.smt.symbolic.sets import Set
+from realmcheck.engines.smt.symbolic.terms import Untranslatable, sort_of
+from realmcheck.engines.smt.symbolic.values import Compound, Symbolic
+from realmcheck.engines.smt.translation.annotations import Type
 
 
 def require_type(value: Symbolic, wanted: Type, path: str) -> bool:

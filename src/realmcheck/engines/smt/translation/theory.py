@@ -3,15 +3,23 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from realmcheck.engines.smt import scope, steps
-from realmcheck.engines.smt.annotations import Annotations, Type
-from realmcheck.engines.smt.conformity import require_type
-from realmcheck.engines.smt.evaluator import Context, Evaluator, Frame, Refusal, given, with_value
-from realmcheck.engines.smt.hiding import Hidden
-from realmcheck.engines.smt.terms import Scalar, Untranslatable, all_of, and_, implies
-from realmcheck.engines.smt.tree import CONJUNCTIONS, Mention, Node, Tree
-from realmcheck.engines.smt.unknowns import Known, Unknowns
-from realmcheck.engines.smt.values import Symbolic, equal
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.hiding import Hidden
+from realmcheck.engines.smt.symbolic.terms import Scalar, Untranslatable, all_of, and_, implies
+from realmcheck.engines.smt.symbolic.values import Symbolic, equal
+from realmcheck.engines.smt.translation import steps
+from realmcheck.engines.smt.translation.annotations import Annotations, Type
+from realmcheck.engines.smt.translation.conformity import require_type
+from realmcheck.engines.smt.translation.evaluator import (
+    Context,
+    Evaluator,
+    Frame,
+    Refusal,
+    given,
+    with_value,
+)
+from realmcheck.engines.smt.translation.tree import CONJUNCTIONS, Mention, Node, Tree
+from realmcheck.engines.smt.translation.unknowns import Known, Unknowns
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.errors import BadInput, not_among
 

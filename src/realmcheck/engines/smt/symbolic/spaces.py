@@ -4,9 +4,9 @@ import itertools
 import math
 from collections.abc import Callable, Sequence
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.maps import Map, as_map, function_on, length_of, tuple_of
-from realmcheck.engines.smt.sets import (
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.maps import Map, as_map, function_on, length_of, tuple_of
+from realmcheck.engines.smt.symbolic.sets import (
     Listed,
     Member,
     Set,
@@ -17,7 +17,7 @@ from realmcheck.engines.smt.sets import (
     filtered,
     gathered,
 )
-from realmcheck.engines.smt.terms import (
+from realmcheck.engines.smt.symbolic.terms import (
     Scalar,
     Symbol,
     Term,
@@ -26,7 +26,7 @@ from realmcheck.engines.smt.terms import (
     and_,
     sort_of,
 )
-from realmcheck.engines.smt.values import Symbolic, leaves, shaped_like
+from realmcheck.engines.smt.symbolic.values import Symbolic, leaves, shaped_like
 
 _MOST_COMBINATIONS = 4096
 

@@ -1,6 +1,15 @@
 """Integer terms. Sums are kept flat, and products with a choice of literals are taken by cases."""
 
-from realmcheck.engines.smt.terms import Scalar, Term, by_cases, eq, is_cases, ite, made, typed
+from realmcheck.engines.smt.symbolic.terms import (
+    Scalar,
+    Term,
+    by_cases,
+    eq,
+    is_cases,
+    ite,
+    made,
+    typed,
+)
 
 LARGEST = 2**64
 

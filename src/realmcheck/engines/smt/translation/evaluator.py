@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from realmcheck.engines.smt import choice, maps, operators, scope, sets, spaces
-from realmcheck.engines.smt.hiding import Hidden, note_trigger
-from realmcheck.engines.smt.sets import Set, as_set
-from realmcheck.engines.smt.terms import Scalar, Untranslatable, and_, implies, not_, typed
-from realmcheck.engines.smt.tree import (
+from realmcheck.engines.smt.symbolic import choice, maps, operators, scope, sets, spaces
+from realmcheck.engines.smt.symbolic.hiding import Hidden, note_trigger
+from realmcheck.engines.smt.symbolic.sets import Set, as_set
+from realmcheck.engines.smt.symbolic.terms import Scalar, Untranslatable, and_, implies, not_, typed
+from realmcheck.engines.smt.symbolic.values import Symbolic, defined, either, equal
+from realmcheck.engines.smt.translation.tree import (
     CONJUNCTIONS,
     DISJUNCTIONS,
     Binder,
@@ -17,7 +18,6 @@ from realmcheck.engines.smt.tree import (
     Node,
     Tree,
 )
-from realmcheck.engines.smt.values import Symbolic, defined, either, equal
 
 _AT = -1
 

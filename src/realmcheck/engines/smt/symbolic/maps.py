@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.arithmetic import add, at_most, greater_of, subtract
-from realmcheck.engines.smt.sets import Interval, Set, union
-from realmcheck.engines.smt.terms import (
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.arithmetic import add, at_most, greater_of, subtract
+from realmcheck.engines.smt.symbolic.sets import Interval, Set, union
+from realmcheck.engines.smt.symbolic.terms import (
     Scalar,
     Term,
     Untranslatable,
@@ -15,7 +15,7 @@ from realmcheck.engines.smt.terms import (
     is_cases,
     ite,
 )
-from realmcheck.engines.smt.values import (
+from realmcheck.engines.smt.symbolic.values import (
     Compound,
     Symbolic,
     defined,

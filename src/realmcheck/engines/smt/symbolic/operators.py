@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from realmcheck.engines.smt import arithmetic, choice, maps, scope, spaces
-from realmcheck.engines.smt.arithmetic import at_most, below
-from realmcheck.engines.smt.maps import Map, as_map, length_of, tuple_of
-from realmcheck.engines.smt.sets import (
+from realmcheck.engines.smt.symbolic import arithmetic, choice, maps, scope, spaces
+from realmcheck.engines.smt.symbolic.arithmetic import at_most, below
+from realmcheck.engines.smt.symbolic.maps import Map, as_map, length_of, tuple_of
+from realmcheck.engines.smt.symbolic.sets import (
     MOST_IN_EXAMPLE,
     Interval,
     Set,
@@ -16,7 +16,7 @@ from realmcheck.engines.smt.sets import (
     gathered,
     union,
 )
-from realmcheck.engines.smt.terms import (
+from realmcheck.engines.smt.symbolic.terms import (
     Scalar,
     Untranslatable,
     and_,
@@ -26,7 +26,7 @@ from realmcheck.engines.smt.terms import (
     not_,
     typed,
 )
-from realmcheck.engines.smt.values import Symbolic, equal
+from realmcheck.engines.smt.symbolic.values import Symbolic, equal
 
 
 def _factor(number: Scalar) -> Scalar:

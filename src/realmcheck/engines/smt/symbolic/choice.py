@@ -1,9 +1,9 @@
 """What a set's members decide together: a choice among them, the least, and their number."""
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.arithmetic import LARGEST, add, at_most, multiply
-from realmcheck.engines.smt.sets import Set, filtered
-from realmcheck.engines.smt.terms import (
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.arithmetic import LARGEST, add, at_most, multiply
+from realmcheck.engines.smt.symbolic.sets import Set, filtered
+from realmcheck.engines.smt.symbolic.terms import (
     Scalar,
     Term,
     and_,
@@ -14,7 +14,7 @@ from realmcheck.engines.smt.terms import (
     not_,
     or_,
 )
-from realmcheck.engines.smt.values import Symbolic, defined, equal
+from realmcheck.engines.smt.symbolic.values import Symbolic, defined, equal
 
 
 def chosen(candidates: Set) -> Symbolic:

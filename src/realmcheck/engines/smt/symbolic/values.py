@@ -4,9 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.arithmetic import is_moot
-from realmcheck.engines.smt.terms import Scalar, Term, Untranslatable, all_of, eq, ite, not_
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.arithmetic import is_moot
+from realmcheck.engines.smt.symbolic.terms import (
+    Scalar,
+    Term,
+    Untranslatable,
+    all_of,
+    eq,
+    ite,
+    not_,
+)
 
 Symbolic: TypeAlias = Any
 

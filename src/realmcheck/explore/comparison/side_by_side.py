@@ -12,8 +12,14 @@ from realmcheck.design.plugin import design_of
 from realmcheck.design.port import Run
 from realmcheck.design.suite import Suite
 from realmcheck.errors import BadFile, BadInput, Undecided
+from realmcheck.explore.comparison.outcome import (
+    Outcome,
+    Row,
+    barred_step,
+    outcome_of,
+    without_an_end,
+)
 from realmcheck.explore.history import Node
-from realmcheck.explore.outcome import Outcome, Row, barred_step, outcome_of, without_an_end
 from realmcheck.explore.scope import Scope
 from realmcheck.formats.itf import Trace, write_trace
 from realmcheck.formats.log import REQUIRED, SCHEDULING, STIMULI, Event

@@ -6,10 +6,24 @@ token triggers is used whichever part occurs.
 
 from collections.abc import Callable, Sequence
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.maps import Map
-from realmcheck.engines.smt.terms import Scalar, Sort, Symbol, Term, Untranslatable, sort_of
-from realmcheck.engines.smt.values import Compound, Symbolic, defined, leaves, shape_of, shaped_like
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.maps import Map
+from realmcheck.engines.smt.symbolic.terms import (
+    Scalar,
+    Sort,
+    Symbol,
+    Term,
+    Untranslatable,
+    sort_of,
+)
+from realmcheck.engines.smt.symbolic.values import (
+    Compound,
+    Symbolic,
+    defined,
+    leaves,
+    shape_of,
+    shaped_like,
+)
 
 
 class _Part(Symbol):

@@ -3,8 +3,19 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.evaluator import (
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.sets import Set, as_set
+from realmcheck.engines.smt.symbolic.terms import (
+    Scalar,
+    Term,
+    Untranslatable,
+    all_of,
+    cases_of,
+    implies,
+    not_,
+)
+from realmcheck.engines.smt.symbolic.values import Symbolic
+from realmcheck.engines.smt.translation.evaluator import (
     Closure,
     Context,
     Evaluator,
@@ -14,18 +25,7 @@ from realmcheck.engines.smt.evaluator import (
     given,
     with_value,
 )
-from realmcheck.engines.smt.sets import Set, as_set
-from realmcheck.engines.smt.terms import (
-    Scalar,
-    Term,
-    Untranslatable,
-    all_of,
-    cases_of,
-    implies,
-    not_,
-)
-from realmcheck.engines.smt.tree import CONJUNCTIONS, DISJUNCTIONS, Node
-from realmcheck.engines.smt.values import Symbolic
+from realmcheck.engines.smt.translation.tree import CONJUNCTIONS, DISJUNCTIONS, Node
 
 MOST_CASES = 20_000
 

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from realmcheck.engines.smt.terms import (
+from realmcheck.engines.smt.symbolic.terms import (
     Scalar,
     Sort,
     Symbol,

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from realmcheck.engines.smt import scope
-from realmcheck.engines.smt.annotations import Type
-from realmcheck.engines.smt.arithmetic import at_most
-from realmcheck.engines.smt.maps import Map, sequence, tuple_of
-from realmcheck.engines.smt.sets import EMPTY, Listed, Member, Opaque, Set, Test, Where
-from realmcheck.engines.smt.terms import (
+from realmcheck.engines.smt.symbolic import scope
+from realmcheck.engines.smt.symbolic.arithmetic import at_most
+from realmcheck.engines.smt.symbolic.maps import Map, sequence, tuple_of
+from realmcheck.engines.smt.symbolic.sets import EMPTY, Listed, Member, Opaque, Set, Test, Where
+from realmcheck.engines.smt.symbolic.terms import (
     Scalar,
     Sort,
     Symbol,
@@ -18,7 +17,8 @@ from realmcheck.engines.smt.terms import (
     sort_of,
     variable,
 )
-from realmcheck.engines.smt.values import Symbolic, identity, leaves
+from realmcheck.engines.smt.symbolic.values import Symbolic, identity, leaves
+from realmcheck.engines.smt.translation.annotations import Type
 
 # In an example: the members of a set that nothing bounds, and the items of a sequence.
 MOST_MEMBERS = 3

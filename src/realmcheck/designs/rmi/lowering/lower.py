@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from realmcheck.designs.el3.calls import monitor_call
 from realmcheck.designs.rmi.addresses import PAGE, ipa_number, pa_number
-from realmcheck.designs.rmi.buffers import Buffers
 from realmcheck.designs.rmi.instructions import operand_of
+from realmcheck.designs.rmi.lowering.buffers import Buffers
 from realmcheck.designs.rmi.platform import list_registers
 from realmcheck.designs.rmi.table import interface
 from realmcheck.formats.interface import Interface

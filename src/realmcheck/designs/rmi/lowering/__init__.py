@@ -1,0 +1,1 @@
+"""From the steps of a trace to stimuli at real sizes."""

@@ -1,0 +1,1 @@
+"""TLA+ values and operators on first-order terms."""

@@ -1,0 +1,1 @@
+"""From the tree of a model to formulas about an arbitrary state and its steps."""

@@ -1,0 +1,1 @@
+"""A trace beside what a firmware does with it."""
