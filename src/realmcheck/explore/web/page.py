@@ -70,6 +70,7 @@ class Page:
             m.name: m for m in [*own, *shipped_models().values(), *own]
         }
         self._comparison: Comparison | None = None
+        self._offered: tuple[Scope, list[str]] | None = None
         self._asked: list[Move] = []
         self._ticket = ""
         self._progress = {"text": "", "cancellable": False}
@@ -175,7 +176,11 @@ class Page:
         return "\n".join(lines)
 
     def _targets(self) -> list[str]:
-        return [*filter(None, [self._target]), *targets_for(self._session.here.scope)]
+        """Kept while the scope lasts, since it takes reading every firmware's source."""
+        scope = self._session.here.scope
+        if not self._offered or self._offered[0] != scope:
+            self._offered = scope, [*filter(None, [self._target]), *targets_for(scope)]
+        return self._offered[1]
 
     def _replay(self, request: Request) -> None:
         """The page chooses among targets, and cannot name a program to run."""
