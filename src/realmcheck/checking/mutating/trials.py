@@ -1,7 +1,6 @@
 """Puts each fault to a model's checks and to a hunt."""
 
 import functools
-import random
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +12,7 @@ from pydantic import BaseModel
 from realmcheck.checking.hunting import campaign
 from realmcheck.checking.hunting.grounds import Quarry
 from realmcheck.checking.mutating.faults import Fault, faults_of
+from realmcheck.checking.mutating.sampling import sampled
 from realmcheck.checking.run import Settings, run_row, undecided_result
 from realmcheck.checking.schedule import Watcher, run_jobs
 from realmcheck.design.catalogue import Model
@@ -45,13 +45,11 @@ class Effort:
 def chosen_faults(
     model: Model, count: int | None, seed: int, patterns: Sequence[str], skip: int = 0
 ) -> list[Fault]:
-    """From an order that the seed gives, `count` faults after the first `skip`."""
     faults = [f for f in faults_of(model) if not patterns or any(p in f.name for p in patterns)]
     if not faults:
         lack = f"has {' or '.join(patterns)} in its name" if patterns else "can be seeded"
         raise BadInput(f"no fault in the modules of {model.folder} {lack}")
-    sample = set(random.Random(seed).sample(faults, len(faults))[skip:][:count])
-    return [fault for fault in faults if fault in sample]
+    return sampled(faults, count, seed, skip)
 
 
 def fates(

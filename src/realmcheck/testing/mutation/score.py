@@ -1,7 +1,6 @@
 """Runs the generated suites on each mutant until the judge refuses a log."""
 
 import contextlib
-import random
 import tempfile
 import tomllib
 from collections import Counter, defaultdict
@@ -12,6 +11,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from realmcheck import paths
+from realmcheck.checking.mutating.sampling import sampled
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.judging.judge import Judge, Tally
@@ -48,14 +48,12 @@ def all_mutants() -> list[Mutant]:
 def chosen_mutants(
     count: int | None, seed: int, patterns: Sequence[str], skip: int = 0
 ) -> list[Mutant]:
-    """From an order that the seed gives, `count` mutants after the first `skip`."""
     mutants = [m for m in all_mutants() if not patterns or any(p in m.name for p in patterns)]
     if not mutants:
         raise BadInput(
             f"no mutant's name has {' or '.join(patterns)} in it; try a file, such as rtt.c"
         )
-    sample = set(random.Random(seed).sample(mutants, len(mutants))[skip:][:count])
-    return [mutant for mutant in mutants if mutant in sample]
+    return sampled(mutants, count, seed, skip)
 
 
 def equivalents() -> dict[str, str]:
