@@ -69,9 +69,10 @@ def test_the_manifests_list_every_safeguard_of_the_models():
 def test_every_invariant_falls_to_some_safeguard():
     """`rmm-locks` shares the operators of the invariants that it has in common with `rmm`."""
     family = {name: name.partition("-")[0] for name in MODELS}
-    fallen = {(family[row.model.name], row.check.violates) for row in IN_CI if row.check.without}
+    attacks = [row for row in IN_CI if row.check.without and not row.check.inductive]
+    fallen = {(family[row.model.name], row.check.violates) for row in attacks}
     invariants = {(family[n], i) for n, model in MODELS.items() for i in model.manifest.invariants}
-    assert invariants <= fallen
+    assert invariants == fallen
 
 
 @each_model
