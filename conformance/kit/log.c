@@ -198,7 +198,12 @@ void log_header(void)
     log_memory();
     if (port.rmm) {
         log_word("features", port.rmm->features);
-        log_count("rec_aux", port.rmm->rec_aux);
+        if (port.rmm->edition) {
+            log_text("edition", port.rmm->edition);
+            log_words("more_features", port.rmm->more_features, 4);
+        } else {
+            log_count("rec_aux", port.rmm->rec_aux);
+        }
         log_count("vmid_bits", port.rmm->vmid_bits);
         log_flag("keeps_registers", true);
     }

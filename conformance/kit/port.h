@@ -17,6 +17,9 @@ struct port_rmm {
     uint64_t features;
     unsigned rec_aux;
     unsigned vmid_bits;
+    /* From 2.0 on, these take the place of `rec_aux`: the edition, and feature registers 1 to 4. */
+    const char *edition;
+    uint64_t more_features[4];
 
     /* An SMC from the Host. The results replace the arguments. */
     void (*host_call)(uint64_t x[KIT_REGISTERS]);

@@ -72,7 +72,12 @@ _OPTIONAL = {
     "race": ("schedule",),
 }
 _KEYS = {kind: ("event", *keys, *_OPTIONAL.get(kind, ())) for kind, keys in REQUIRED.items()}
-_RMM_KEYS = ("features", "rec_aux", "vmid_bits")
+# What the header of each major version of RMI must have.
+_KEYS_OF_VERSION = {
+    "1": ("features", "rec_aux", "vmid_bits"),
+    "2": ("features", "more_features", "vmid_bits"),
+}
+_RMM_KEYS = ("features", "more_features", "rec_aux", "vmid_bits", "edition")
 BASIC_EVENTS = frozenset(list(REQUIRED)[: list(REQUIRED).index("hang") + 1])
 ACCESSES = frozenset({"write", "read", "realm_read", "realm_write"})
 PROCESSOR_STIMULI = frozenset({"realm_instruction", "fiq", "serror"})
@@ -132,7 +137,11 @@ class Header(_Line):
     log: str
     rmi: str | None = None
     memory: Annotated[list[Range], Field(min_length=1)]
+    # Of a version that is still a draft.
+    edition: str | None = None
+    # Feature register 0, and those after it.
     features: Word | None = None
+    more_features: Annotated[list[Word], Field(min_length=4, max_length=4)] | None = None
     rec_aux: Annotated[StrictInt, Field(ge=0, le=16)] | None = None
     vmid_bits: Annotated[StrictInt, Field(ge=1, le=16)] | None = None
     events: list[str] | None = None
@@ -270,11 +279,13 @@ def parse_header(source: Path | str, line: int, text: str) -> Header:
         # Before the other keys, which another version may name otherwise.
         if isinstance(version := fields.get("log"), str) and version != FORMAT:
             raise ValueError(f"log version {version} is unknown; this release reads {FORMAT}")
-        if isinstance(rmi := fields.get("rmi"), str) and not rmi.startswith("1."):
-            fields = {
-                key: fields[key] for key in Header.model_fields if key in fields.keys() - _RMM_KEYS
-            }
-        own = _own_keys(Header, fields, [key for key in Header.model_fields if key != "own_keys"])
+        known = [key for key in Header.model_fields if key != "own_keys"]
+        if isinstance(rmi := fields.get("rmi"), str):
+            if (major := rmi.partition(".")[0]) == "1":
+                known = [key for key in known if key not in ("edition", "more_features")]
+            elif major not in _KEYS_OF_VERSION or "edition" not in fields:
+                fields = {key: fields[key] for key in known if key in fields.keys() - _RMM_KEYS}
+        own = _own_keys(Header, fields, known)
         for bank in banks if isinstance(banks := fields.get("memory"), list) else ():
             if isinstance(bank, dict):
                 own += [f"memory.{key}" for key in _own_keys(Range, bank, Range.model_fields)]
@@ -288,8 +299,9 @@ def parse_header(source: Path | str, line: int, text: str) -> Header:
 
 def _header_problem(header: Header) -> str | None:
     given = [key for key in _RMM_KEYS if getattr(header, key) is not None]
-    missing = [key for key in _RMM_KEYS if key not in given]
-    if missing and (header.rmi or "").startswith("1."):
+    major = (header.rmi or "").partition(".")[0]
+    missing = [key for key in _KEYS_OF_VERSION.get(major, ()) if key not in given]
+    if missing and (major == "1" or header.edition):
         return f"a header with `rmi` also needs {', '.join(missing)}"
     given += sorted(header.offered & {"call", "keeps_registers", *REALM_STIMULI})
     if given and not header.rmi:
