@@ -1,6 +1,7 @@
 --------------------------- MODULE MeasurementWishes ---------------------------
 (* A Realm's owner can tell from its measurements what it was given, and what it *)
-(* has added (A7.1). Nothing here says how they are computed.                    *)
+(* has added (A7.1). Nothing here says how they are computed. 2.0 measures       *)
+(* neither a Realm's parameters nor its RIPAS.                                   *)
 EXTENDS RealmViews, Commands
 
 \* RAM, contents, and RECs that can run.
@@ -14,7 +15,7 @@ GivesUnmeasured(m, call, next, ipas) ==
            /\ m.realms[rd].initial.history # UnknownHistory
            /\ \/ call.name = "DATA_CREATE" /\ call.rd.granule = rd
               \/ \E g \in DOMAIN next.recs \ DOMAIN m.recs : next.recs[g].rd = rd /\ next.recs[g].runnable
-              \/ /\ next.tables # m.tables
+              \/ /\ next.tables # m.tables /\ ~IsRmm2
                  /\ \E ipa \in ProtectedAmong(m, rd, ipas) : RipasAt(next, rd, ipa) = "RAM" /\ RipasAt(m, rd, ipa) # "RAM"
 
 \* @type: ($machine, Int, Int) => Str;
@@ -70,6 +71,7 @@ MisstatesMeasurement(m, call, outcome, ipas) ==
                     /\ HistoryIn(Outcome(m, [call EXCEPT !.top = outcome.results.top]).next, rd, 0) # HistoryIn(next, rd, 0)
            \/ IF call.name = "MEASUREMENT_READ" THEN outcome.results.history # HistoryIn(m, rd, slot)
               ELSE /\ Platform.measuring /\ HistoryIn(next, rd, slot) # UnknownHistory
+                   /\ IsRmm2 => call.name \notin {"REALM_CREATE", "RTT_INIT_RIPAS"}
                    /\ \E each \in Alternatives(m, call, outcome, ipas) :
                          each.failed = {} /\ HistoryIn(each.next, rd, slot) = HistoryIn(next, rd, slot)
 =============================================================================

@@ -19,6 +19,8 @@ ChangesPowerUnasked(m, call, next) ==
         IN  \/ \E g \in DOMAIN next.recs : next.recs[g].rd = rd /\ ~(g \in own /\ IsAsAsked(m.recs[g], next.recs[g], g))
             \/ /\ next.realms[rd].state # m.realms[rd].state
                /\ ~(call.name \in {"SYSTEM_OFF", "SYSTEM_RESET"} /\ call.rec.granule \in own)
+               \* In 2.0 the Host may end a Realm for good, while none of its RECs runs.
+               /\ ~(next.realms[rd].state = "ZOMBIE" /\ own \intersect RunningRecs(next) = {})
 
 \* @type: ($machine, Int, Int) => Set(Int);
 RecsNumbered(m, rd, index) == {g \in DOMAIN m.recs : m.recs[g].rd = rd /\ m.recs[g].index = index}

@@ -13,7 +13,7 @@ ChangesRipasUnasked(m, next, ipas) ==
               askers == {g \in RecsThroughout(m, next) :
                             m.recs[g].rd = rd /\ IsWithin(ipa, m.recs[g].request.next, m.recs[g].request.top)}
           IN  \/ /\ next.tables # m.tables /\ new \notin {old, "DESTROYED"}
-                 /\ ~\E g \in askers : m.recs[g].request.ripas = new /\ (old = "DESTROYED" => m.recs[g].request.consent)
+                 /\ ~\E g \in askers : m.recs[g].request.ripas = new /\ (old = "DESTROYED" => m.recs[g].request.consent \/ (IsRmm2 /\ new = "EMPTY"))
               \/ \E g \in askers : Before(ipa, next.recs[g].request.next) /\ new # m.recs[g].request.ripas
 
 \* A Realm is told the RIPAS that its pages have, and no more progress than its request has made.

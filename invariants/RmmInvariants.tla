@@ -1,5 +1,5 @@
 ----------------------------- MODULE RmmInvariants -----------------------------
-(* For `rmm` and `rmm-locks`.                                                   *)
+(* For `rmm` and `rmm2`, and their lock models.                                 *)
 EXTENDS RmmState
 
 OutsideObservations ==
@@ -76,11 +76,12 @@ Uses ==
                \union {OfTable(rtt) : rtt \in DOMAIN machine.tables})
 
 (* A granule in use has exactly one use, which its state names; the others have *)
-(* none. A command under way may hold granules that have no use yet.            *)
+(* none. A command under way may hold granules that have no use yet, and so may *)
+(* an operation of 2.0.                                                         *)
 \* @type: Set(Int) => Bool;
 OneOwnerApartFrom(inTransit) ==
     LET uses == Uses
-        inUse == {g \in DOMAIN machine.states : machine.states[g] # "DELEGATED"} \ inTransit
+        inUse == {g \in DOMAIN machine.states : machine.states[g] \notin {"DELEGATED", "PARTIAL", "INTERNAL"}} \ inTransit
     IN  /\ {use.granule : use \in uses} = inUse
         /\ \A one, other \in uses : one.granule = other.granule => one = other
         /\ \A use \in uses : use.state = machine.states[use.granule]

@@ -40,7 +40,7 @@ final class WordOperators {
             case "IsKnown":
                 return x -> Datum.Word.of(isKnown(x[0].text()));
             case "Sha":
-                return x -> sha(x[0].number() == 0 ? "SHA-256" : "SHA-512", x[1].number(), x[2].mapping());
+                return x -> sha(new String[] {"SHA-256", "SHA-512", "SHA-384"}[x[0].number()], x[1].number(), x[2].mapping());
             default:
                 return null;
         }

@@ -13,13 +13,16 @@ EXTENDS Integers, Sequences
      vmidCount: Int, maxRecs: Int, minIpaBits: Int, maxIpaBits: Int, lpa2: Bool, sve: Bool,
      sveLength: Int, pmu: Bool, counters: Int, breakpoints: Int, watchpoints: Int,
      hashes: Set(Int), features: Str, exitOffset: Int, numbered: Bool, measuring: Bool,
-     hostCallWords: Set(Int) };
+     hostCallWords: Set(Int), revision: Int };
 *)
 AddressTypes == TRUE
 
 CONSTANT
     \* @type: $platform;
     Platform
+
+\* `rmm2` has these modules too. They say so where RMM 2.0 differs.
+IsRmm2 == Platform.revision = 2
 
 PageLevel == 3
 OffsetBits == 12

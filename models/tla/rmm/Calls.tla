@@ -132,6 +132,7 @@ RecFailures(m, pa) ==
     AddressFailures(pa, Is(m, pa, "REC"), "rec_align", "rec_bound", "rec_gran_state")
 
 Rmi10 == 65536
+RmiRevision == IF IsRmm2 THEN 2 * Rmi10 ELSE Rmi10
 
 \* @type: ($machine, $call) => $realm;
 RealmOf(m, call) == m.realms[call.rd.granule]

@@ -66,7 +66,7 @@ RmiCalls(m, name) ==
         data == Tried(LAMBDA pa : DataFailures(m, pa))
         buffers == Tried(LAMBDA pa : BufferFailures(m, [call EXCEPT !.buffer = pa]))
     IN
-    CASE name = "VERSION" -> {[call EXCEPT !.number = n] : n \in {Rmi10, Rmi10 + 1}}
+    CASE name = "VERSION" -> {[call EXCEPT !.number = n] : n \in {RmiRevision, RmiRevision + 1}}
       [] name = "FEATURES" -> {[call EXCEPT !.number = n] : n \in {0, 1}}
       [] name \in {"GRANULE_DELEGATE", "GRANULE_UNDELEGATE"} -> {[call EXCEPT !.granule = g] : g \in Pas}
       [] name = "REALM_CREATE" ->

@@ -5,8 +5,8 @@ EXTENDS Calls, Translation
 \* B4.3.23, B2
 \* @type: ($machine, $call) => $outcome;
 Version(m, call) ==
-    Refused(m, Input(call.number # Rmi10, "version"),
-            [NoResults EXCEPT !.lowest = Rmi10, !.highest = Rmi10])
+    Refused(m, Input(call.number # RmiRevision, "version"),
+            [NoResults EXCEPT !.lowest = RmiRevision, !.highest = RmiRevision])
 
 \* B4.3.4
 \* @type: ($machine, $call) => $outcome;
@@ -37,6 +37,9 @@ GranuleUndelegate(m, call) ==
 
 MaxRootBits == 4
 
+\* SHA-256, SHA-512, and in 2.0 SHA-384.
+KnownHashes == IF IsRmm2 THEN {0, 1, 2} ELSE {0, 1}
+
 \* A3.1. The least width and the geometries are the platform's (A3.1.2, B3.55); see Traits.tla.
 \* @type: ($realmParams, Str) => Bool;
 IsSupported(p, latitude) ==
@@ -48,7 +51,7 @@ IsSupported(p, latitude) ==
     /\ Platform.minIpaBits <= p.ipaBits \/ latitude = "has geometry"
     /\ p.ipaBits <= Platform.maxIpaBits
     /\ p.ipaBits > 48 => p.lpa2
-    /\ p.hash \in {0, 1} => p.hash \in Platform.hashes
+    /\ p.hash \in KnownHashes => p.hash \in Platform.hashes
 
 \* Whether that many tables at that level cover the IPA width, with at least two entries.
 \* A5.5.3, B3.55
@@ -76,6 +79,9 @@ RootFailures(m, rd, p) ==
 VmidFailures(m, vmid) ==
     Input(vmid >= Platform.vmidCount \/ (vmid \in m.vmids /\ On("unique_vmid")), "vmid_valid")
 
+\* @type: $call => Bool;
+MeasuresParams(call) == ~IsRmm2 \/ call.access = "measured"
+
 \* B4.3.9
 \* @type: ($machine, $call) => $outcome;
 RealmCreate(m, call) ==
@@ -83,13 +89,13 @@ RealmCreate(m, call) ==
         rd == call.rd.granule
         stage2 == Stage2Of(p)
         ofParams ==
-            Input(p.hash \notin {0, 1} \/ p.breakpoints = 0 \/ p.watchpoints = 0, "params_valid")
+            Input(p.hash \notin KnownHashes \/ p.breakpoints = 0 \/ p.watchpoints = 0, "params_valid")
             \union Input(~IsSupported(p, call.latitude), "params_supp")
             \union Then(Input(~RootsFit(p), "rtt_num_level"), RootFailures(m, call.rd, p))
             \union VmidFailures(m, p.vmid)
         failed == RdFailures(m, call.rd, "DELEGATED") \union Then(BufferFailures(m, call), ofParams)
         realm == [state |-> "NEW", stage2 |-> stage2, nextRec |-> 0, hash |-> p.hash, config |-> p.config,
-                  initial |-> Measured(Unmeasured, p.measured), extended |-> Empty]
+                  initial |-> IF MeasuresParams(call) THEN Measured(Unmeasured, p.measured) ELSE Unmeasured, extended |-> Empty]
     IN  Unless(m, failed, NoResults,
                [WithStates(WithState(m, rd, "RD"), Roots(stage2), "RTT") EXCEPT
                    !.realms = Put(@, rd, realm),

@@ -9,8 +9,9 @@ EntryFailures(m, call) ==
     LET rec == RecOf(m, call)
         state == IF rec.rd \in DOMAIN m.realms THEN m.realms[rec.rd].state ELSE ""
         Rec(holds, name) == Fails(holds, name, "ERROR_REC", 0)
-    IN  Fails(state = "NEW", "realm_new", "ERROR_REALM", 0)
-        \union Fails(state = "SYSTEM_OFF" /\ On("stay_off_after_system_off"), "system_off", "ERROR_REALM", 1)
+        isOff == state \in {"SYSTEM_OFF", "ZOMBIE"} /\ On("stay_off_after_system_off")
+    IN  (IF IsRmm2 THEN Fails(state = "NEW" \/ isOff, "realm_state", "ERROR_REALM", 0)
+         ELSE Fails(state = "NEW", "realm_new", "ERROR_REALM", 0) \union Fails(isOff, "system_off", "ERROR_REALM", 1))
         \union Rec(~rec.runnable /\ On("enter_only_runnable"), "rec_runnable")
         \union Rec(call.entry.emulated /\ rec.abort.kind # "emulatable", "rec_mmio")
         \union Rec(rec.pending.name \in {"CPU_ON", "AFFINITY_INFO"}, "rec_psci")

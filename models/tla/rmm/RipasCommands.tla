@@ -25,8 +25,11 @@ WithRipas(m, call, walk, end, ripas) ==
 
 (* B4.3.18. The old RIPAS does not matter (A5.3.5). Whether a range goes on     *)
 (* through an assigned entry is unsettled: B3.75 says so, and A5.3.5 does not.  *)
+(* 2.0 takes one, and measures nothing, which is why `rmm2` needs a repair.     *)
 \* @type: ($call, $entry) => Bool;
-BarsInit(call, entry) == IsInUse(entry) \/ (entry.ripas = "DESTROYED" /\ Departs(call, "init_ripas_spares_destroyed"))
+BarsInit(call, entry) ==
+    \/ IF IsRmm2 THEN entry.hipas \in {"TABLE", "ASSIGNED_NS"} ELSE IsInUse(entry)
+    \/ entry.ripas = "DESTROYED" /\ (Departs(call, "init_ripas_spares_destroyed") \/ (IsRmm2 /\ On("destroyed_stays_while_new")))
 
 \* @type: ($machine, $call, $walk) => Int;
 InitEnd(m, call, walk) ==
@@ -48,19 +51,23 @@ RttInitRipas(m, call) ==
                     \union Input(Before(ProtectedEnd(Stage2(m, call)), call.top), "top_bound")
         active == IF On("init_ripas_only_when_new") THEN NotNew(RealmOf(m, call)) ELSE {}
         reached == EntryStart(call.ipa, walk.level, end)
-        realm == [RealmOf(m, call) EXCEPT !.initial = WithRange(@, call.ipa, reached, walk.level)]
+        realm == [RealmOf(m, call) EXCEPT !.initial = IF IsRmm2 THEN @ ELSE WithRange(@, call.ipa, reached, walk.level)]
         withinPage == Input(Departs(call, "init_ripas_base_is_input"), "base_align")
     IN  Unless(m, Then(RdFailures(m, call.rd, "RD"),
                        active \union withinPage \union Then(badRange, InitWalkFailures(m, call, walk))),
                [NoResults EXCEPT !.top = reached],
                WithRealm(WithRipas(m, call, walk, end, "RAM"), call.rd.granule, realm))
 
+\* To change a DESTROYED page. 2.0 needs none to make it EMPTY.
+\* @type: $request => Bool;
+NeedsConsent(request) == ~request.consent /\ (IsRmm2 => request.ripas = "RAM")
+
 \* B4.3.21
 \* @type: ($machine, $call, $walk) => Int;
 SetEnd(m, call, walk) ==
     LET \* @type: $entry => Bool;
         Blocks(entry) == \/ entry.hipas = "TABLE"
-                         \/ entry.ripas = "DESTROYED" /\ ~RecOf(m, call).request.consent /\ On("destroyed_needs_consent")
+                         \/ entry.ripas = "DESTROYED" /\ NeedsConsent(RecOf(m, call).request) /\ On("destroyed_needs_consent")
     IN  RangeEnd(m, call, walk, Blocks)
 
 \* Part of an entry is no fault if the entry has the wanted RIPAS already (B4.3.21.2).

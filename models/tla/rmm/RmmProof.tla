@@ -17,7 +17,7 @@ ASSUME
 
 WithFourEntries == [SmallPlatform EXCEPT !.indexBits = 2]
 
-IsFullSize == Platform.indexBits = 9 /\ Platform.numbered
+IsFullSize == Platform.indexBits = 9 /\ Platform.numbered /\ ~IsRmm2
 
 -------------------------------------------------------------------------------
 \* History

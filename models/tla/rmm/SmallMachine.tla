@@ -43,7 +43,7 @@ SmallPlatform ==
      auxCount |-> AuxCount, vmidCount |-> Vmids, maxRecs |-> MaxRecs, minIpaBits |-> IpaBits,
      maxIpaBits |-> IpaBits, lpa2 |-> FALSE, sve |-> FALSE, sveLength |-> 0, pmu |-> FALSE,
      counters |-> 0, breakpoints |-> 1, watchpoints |-> 1, hashes |-> {0}, features |-> "0x1",
-     exitOffset |-> 0, numbered |-> Numbered, measuring |-> Measuring, hostCallWords |-> {0}]
+     exitOffset |-> 0, numbered |-> Numbered, measuring |-> Measuring, hostCallWords |-> {0}, revision |-> 1]
 
 \* @type: Set(a) => Set(a);
 IfMalformed(values) == IF Malformed THEN values ELSE {}

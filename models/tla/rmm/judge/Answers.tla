@@ -128,12 +128,12 @@ At(field) == Interface.offsets[field]
 Array(field, length) == {At(field) + 8 * n : n \in 0..(length - 1)}
 
 \* These have what the Realm has done with its timers, its PMU and its GIC, which a log need not show.
-FreeExitWords == Array("exit_gic", 19) \union Array("exit_timers", 4) \union Array("exit_pmu", 1)
+FreeExitWords == (IF IsRmm2 THEN {} ELSE Array("exit_gic", 19)) \union Array("exit_timers", 4) \union Array("exit_pmu", 1)
 
 \* But their control words have only so many bits (A6.1, A6.2, B4.4.10).
 \* @type: Int => $word;
 FreeExitWord(offset) ==
-    CASE offset = At("exit_gic") -> Public(Masked(Zero.value, "0xffffffff07ffbf01"))
+    CASE ~IsRmm2 /\ offset = At("exit_gic") -> Public(Masked(Zero.value, "0xffffffff07ffbf01"))
       [] offset \in {At("exit_timers"), At("exit_timers") + 16} -> Public(Masked(Zero.value, "0xfffffffffffffff8"))
       [] offset = At("exit_pmu") -> Public(Masked(Zero.value, "0xfffffffffffffffe"))
       [] OTHER -> Unspecified
@@ -145,8 +145,9 @@ FreeExitWord(offset) ==
 GicHandedBack(m, call) ==
     LET AtEntry(offset) == Item(m, call, "gicv3_hcr", (offset - At("exit_gic")) \div 8)
         IsStray(offset) == offset # At("exit_gic") /\ AtEntry(offset) # Zero.value /\ Bits(AtEntry(offset), 62, 2) = 0
-    IN  TLCEval([offset \in {o \in Array("exit_gic", 1 + Interface.listRegisters) : ~IsStray(o)} |->
-                    Public(AtEntry(offset))])
+    IN  IF IsRmm2 THEN Empty
+        ELSE TLCEval([offset \in {o \in Array("exit_gic", 1 + Interface.listRegisters) : ~IsStray(o)} |->
+                         Public(AtEntry(offset))])
 
 \* @type: ($ipa, Int) => Str;
 Hpfar(ipa, low) == IF ipa = NoIpa THEN Zero.value ELSE Hex(ipa.high, 31, ipa.page \div 256, 16 * (ipa.page % 256) + low)

@@ -12,7 +12,7 @@ NoDigests == [shown |-> Empty, padded |-> Empty]
 DigestWords == 1..8
 MaxDigests == 256
 
-\* Nothing measured reads as zero, and SHA-256 fills four words where SHA-512 fills eight. `shown` may be only the first few.
+\* Nothing measured reads as zero, and SHA-256 fills four words, SHA-384 six and SHA-512 eight. `shown` may be only the first few.
 \* @type: ($digests, Int -> Str, Str, Int) => Bool;
 DigestFits(digests, shown, history, hash) ==
     LET \* @type: (Int -> Str) => Bool;
@@ -23,6 +23,7 @@ DigestFits(digests, shown, history, hash) ==
         \/ history = "" /\ zero
         \/ /\ history # "" /\ ~zero
            /\ hash = 0 => \A i \in DOMAIN shown \ 1..4 : shown[i] = Zero.value
+           /\ hash = 2 => \A i \in DOMAIN shown \ 1..5 : (shown[i] = Zero.value) = (i > 6)
            /\ hash = 1 /\ 8 \in DOMAIN shown => shown[8] # Zero.value
            /\ history = UnknownHistory \/ \A other \in DOMAIN digests.shown :
                  IF other = history THEN Agrees(digests.shown[other])

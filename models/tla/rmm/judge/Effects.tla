@@ -4,8 +4,11 @@ EXTENDS Registers, Claims, Orderings, Resumption, InitialMeasurement, Wipes, Tok
 
 (* `stage` is "issued", "fetched" or "done". A task that is done remembers what *)
 (* the log may show of it, which conditions held, and what a token's buffer had. *)
+(* One that is `wide` may reach granules that its call does not name. With an   *)
+(* `objection`, no answer is right.                                             *)
 (* @typeAlias: task = { stage: Str, call: $call, args: Str -> Str, set: Seq(Str), claims: $claims,
-                        allowed: Set($allowed), failed: Set(Str), outranked: Set(Str), buffer: Int -> $word };
+                        allowed: Set($allowed), failed: Set(Str), outranked: Set(Str), buffer: Int -> $word,
+                        wide: Bool, objection: Str };
 *)
 (* `running` is the REC on each CPU that is in a Realm, and `entered` the Host's *)
 (* registers there. `initial` has each Realm's initial measurement. If the log's *)
@@ -18,9 +21,10 @@ EXTENDS Registers, Claims, Orderings, Resumption, InitialMeasurement, Wipes, Tok
                           places: Int -> $place, gics: Int -> (Int -> $word) };
 *)
 \* @type: $judged;
-Unread == [machine |-> Boot, running |-> Empty, entered |-> Empty, tasks |-> Empty, el3 |-> NoEl3Call,
-           traits |-> NoTraits, wipes |-> NoWipes, digests |-> NoDigests, initial |-> Empty, tokens |-> Empty,
-           registers |-> Empty, processors |-> Empty, places |-> Empty, gics |-> Empty]
+NothingRead ==
+    [machine |-> Boot, running |-> Empty, entered |-> Empty, tasks |-> Empty, el3 |-> NoEl3Call,
+     traits |-> NoTraits, wipes |-> NoWipes, digests |-> NoDigests, initial |-> Empty, tokens |-> Empty,
+     registers |-> Empty, processors |-> Empty, places |-> Empty, gics |-> Empty]
 
 \* @type: ($judged, $call) => $processor;
 ProcessorOf(j, call) == Get(j.processors, call.rec.granule, NewProcessor)
@@ -28,7 +32,7 @@ ProcessorOf(j, call) == Get(j.processors, call.rec.granule, NewProcessor)
 \* @type: ($judged, Int, Str, Str -> Str, Seq(Str)) => Set($task);
 NewTasks(j, cpu, name, args, set) ==
     {[stage |-> "issued", args |-> args, set |-> set, claims |-> NoClaims,
-      allowed |-> {}, failed |-> {}, outranked |-> {}, buffer |-> Empty,
+      allowed |-> {}, failed |-> {}, outranked |-> {}, buffer |-> Empty, wide |-> FALSE, objection |-> "",
       call |-> IF name \in ByRealms THEN WithStoredWord(j.registers, [call EXCEPT !.rec = Pa(j.running[cpu])]) ELSE call] :
         call \in Readings(name, args)}
 
@@ -93,13 +97,13 @@ Succeeded(j, cpu, task, call, outcome) ==
             !.tokens = IF DOMAIN @ = {} THEN @ ELSE TokensAfter(@, call, outcome),
             !.wipes = WipesAfter(@, m, call, outcome, Values(Get(j.registers, rec, Empty)))]
 
-\* The command takes effect. The task is not stored: the caller does that, or ends it.
-\* @type: ($judged, Int, $task, $call) => { next: $judged, task: $task };
-Committed(before, cpu, task, call) ==
+\* The command has had the effect `commit`. The task is not stored: the caller does that, or ends it.
+\* @typeAlias: ending = { next: $judged, task: $task };
+\* @type: ($judged, Int, $task, $call, { outcome: $outcome, claims: $claims }) => $ending;
+Concluded(before, cpu, task, call, commit) ==
     LET byRealm == call.name \in ByRealms
         j == IF byRealm /\ task.set # <<>> THEN [before EXCEPT !.registers = WithShown(@, call.rec.granule, task.set)] ELSE before
         m == j.machine
-        commit == Commit(m, task.claims, call)
         outcome == commit.outcome
         failed == FailedNames(outcome)
         next == IF failed = {} THEN Succeeded(j, cpu, task, call, outcome) ELSE [j EXCEPT !.machine = outcome.next]
@@ -118,4 +122,7 @@ Committed(before, cpu, task, call) ==
                                !.allowed = {InFull(a) : a \in UNION {Observable(m, call, task.args, o) : o \in outcomes}},
                                !.outranked = IF failed = {} THEN {} ELSE Outranked(m, call, failed),
                                !.buffer = IF isPiece THEN Contents(m, Reached(m, call).granule) ELSE @]]
+
+\* @type: ($judged, Int, $task, $call) => $ending;
+Committed(j, cpu, task, call) == Concluded(j, cpu, task, call, Commit(j.machine, task.claims, call))
 =============================================================================

@@ -16,7 +16,7 @@ OtherReadings(m, call, args) ==
     CASE call.name = "REC_ENTER" -> interrupted
       \* B5.3.1.2 does not say whether a token goes on after a failure.
       [] call.name = "ATTESTATION_TOKEN_CONTINUE" -> interrupted \union IF RecOf(m, call).token THEN {As("fails"), As("gives up")} ELSE {}
-      [] call.name = "RTT_INIT_RIPAS" -> {As("through")}
+      [] call.name = "RTT_INIT_RIPAS" -> When(~IsRmm2, As("through"))
       [] call.name = "RTT_SET_RIPAS" -> {As("rounded")}
       \* No condition concerns spare bits (B4.4.2, B4.4.12, B4.4.18, B6.3.1.1.1).
       [] call.name = "DATA_CREATE" ->
@@ -53,16 +53,16 @@ Unordered(m, call, failed) ==
 -------------------------------------------------------------------------------
 \* Results that a firmware chooses, within rules. `x` is what it gave.
 
-\* B2. A firmware has 1.0, and may have other revisions.
-\* @type: (Int, Seq(Str)) => Bool;
-VersionFits(wanted, x) ==
+\* B2. A firmware has the revision `own`, and may have others.
+\* @type: (Int, Int, Seq(Str)) => Bool;
+VersionFits(own, wanted, x) ==
     LET lower == Signed(x[2])
         higher == Signed(x[3])
-    IN  /\ 0 < lower /\ lower <= higher /\ Rmi10 <= higher /\ higher < Huge
+    IN  /\ 0 < lower /\ lower <= higher /\ own <= higher /\ higher < Huge
         /\ IF x[1] = Zero.value THEN lower = wanted
-           ELSE /\ x[1] = "0x1" /\ wanted \notin {Rmi10, higher}
+           ELSE /\ x[1] = "0x1" /\ wanted \notin {own, higher}
                 /\ IF wanted < 0 \/ wanted > higher THEN lower = higher
-                   ELSE IF wanted > Rmi10 THEN Rmi10 <= lower /\ lower < wanted
+                   ELSE IF wanted > own THEN own <= lower /\ lower < wanted
                    ELSE lower < wanted \/ lower = higher
 
 RECURSIVE HasRipas(_, _, _, _)
@@ -78,7 +78,10 @@ ChosenResults(m, call, failed, x) ==
     LET First(count) == TLCEval([i \in 0..(count - 1) |-> x[i + 1]])
         top == AsIpa(x[2])
     IN
-    CASE call.name \in {"VERSION", "RSI_VERSION"} /\ Len(x) >= 3 -> IF VersionFits(call.number, x) THEN First(3) ELSE Empty
+    CASE call.name \in {"VERSION", "RSI_VERSION"} /\ Len(x) >= 3 ->
+            IF VersionFits(IF call.name = "VERSION" THEN RmiRevision ELSE Rmi10, call.number, x) THEN First(3) ELSE Empty
+      \* 2.0 has three bits here, for devices and planes.
+      [] IsRmm2 /\ call.name = "RSI_FEATURES" /\ call.number = 0 /\ Len(x) >= 2 -> IF Signed(x[2]) \in 0..7 THEN 1 :> x[2] ELSE Empty
       \* B6.2
       [] call.name = "PSCI_VERSION" /\ Len(x) >= 1 ->
             IF Signed(x[1]) \in Interface.codes["PSCI_1_1"]..(Huge - 1) THEN First(1) ELSE Empty

@@ -28,7 +28,7 @@ Footprint(j, task) ==
     IN  [reads |-> reads,
          changes |-> (named \ reads) \union (({rec.rd : rec \in recs} \union {rec.run : rec \in recs}) \ {NoGranule})
                      \union When(call.name \in {"REALM_CREATE", "REALM_DESTROY"}, TheVmids)
-                     \union When(unread \/ call.name \in {"REALM_READ", "REALM_WRITE"}
+                     \union When(unread \/ task.wide \/ call.name \in {"REALM_READ", "REALM_WRITE"}
                                  \/ \E g \in named : StateOf(m, g) \in {"DATA", "RTT", "REC_AUX"}, Everything)]
 
 \* @type: ($call, $call) => Bool;
@@ -39,7 +39,7 @@ StartsBeforeEndOf(a, b) ==
 
 \* @type: ($judged, $call) => Bool;
 Measures(j, call) ==
-    /\ call.name \in {"DATA_CREATE", "RTT_INIT_RIPAS"} /\ call.rd.granule \in DOMAIN j.machine.realms
+    /\ call.name \in {"DATA_CREATE"} \union When(~IsRmm2, "RTT_INIT_RIPAS") /\ call.rd.granule \in DOMAIN j.machine.realms
     /\ RealmOf(j.machine, call).initial.history # UnknownHistory
 
 \* @type: ($judged, $call, $call) => Bool;

@@ -52,7 +52,7 @@ DigestsAfter(digests, m, call, next) ==
         isShown == DOMAIN content # {} /\ (DOMAIN call.words # {} \/ Interface.keepsRegisters)
         walk == WalkFor(m, call)
     IN
-    CASE call.name = "REALM_CREATE" -> Put(digests, rd, content)
+    CASE call.name = "REALM_CREATE" -> Put(digests, rd, IF MeasuresParams(call) THEN content ELSE PutAll(Empty, 0..7, Zero.value))
       [] call.name = "REALM_DESTROY" -> Drop(digests, rd)
       [] call.name = "REC_CREATE" /\ call.recParams.runnable ->
             Put(digests, rd, IF DOMAIN content = {} THEN Empty ELSE Extended(algorithm, digest, 1, DigestAt(80, content)))
@@ -61,7 +61,7 @@ DigestsAfter(digests, m, call, next) ==
             Put(digests, rd, IF call.latitude = "spare bits" \/ (call.flags = 1 /\ ~isShown) THEN Empty
                              ELSE Extended(algorithm, digest, 0,
                                            IF call.flags = 1 THEN place @@ DigestAt(96, content) ELSE place))
-      [] call.name = "RTT_INIT_RIPAS" ->
+      [] call.name = "RTT_INIT_RIPAS" /\ ~IsRmm2 ->
             Put(digests, rd, WithEntriesMeasured(algorithm, digest, call.ipa, walk.level, walk.index, InitEnd(m, call, walk)))
       \* What a design's own command measures has no bytes here.
       [] OTHER ->

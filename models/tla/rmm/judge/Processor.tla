@@ -48,7 +48,10 @@ Fates(processor, call) ==
             IF Traps(Bits(call.esr, 0, 1)) THEN {"exits"} \union When(~Interface.keepsRegisters, "") ELSE {""}
       \* A2.1.2.4
       [] register = "IMPDEF" -> {"undefined", ImpdefIgnored}
-      [] register \in {"ICC_SGI0R_EL1", "ICC_SGI1R_EL1", "ICC_ASGI1R_EL1"} -> {"", "exits"}
+      [] register \in {"ICC_SGI0R_EL1", "ICC_SGI1R_EL1", "ICC_ASGI1R_EL1"} -> {"exits"} \union When(~IsRmm2, "")
+      \* In 2.0 the Host sets the GIC's traps itself, which no log shows.
+      [] IsRmm2 /\ ~Interface.keepsRegisters /\ Bits(call.esr, 20, 2) = 3 /\ (Bits(call.esr, 10, 4) = 12 \/ register = "ICC_PMR_EL1") ->
+            {"", "exits"} \union When(register = "other", "undefined")
       [] register = "ICC_DIR_EL1" -> {""} \union When(Traps(2), "exits")
       [] register = "other" -> {"", "undefined"}
       \* HVC (A4.5)
@@ -141,14 +144,17 @@ RegistersShown(processor) ==
         all == "0xffffffffffffffff"
     IN  Timer("CNTP_CTL_EL0", 0, allButStatus) @@ Timer("CNTP_CVAL_EL0", 8, all)
         @@ Timer("CNTV_CTL_EL0", 16, allButStatus) @@ Timer("CNTV_CVAL_EL0", 24, all)
-        @@ IF controls = {} THEN Empty
+        @@ IF controls = {} \/ IsRmm2 THEN Empty
            ELSE Interface.offsets["exit_vmcr"] :> Public(Masked(Or({c.value : c \in controls}), Or({c.bits : c \in controls})))
 
-\* The syndrome and the first register of an exit for an instruction. It never shows which register the Realm used.
+\* The syndrome and the first register of an exit for an instruction. 1.0 never shows which register the Realm used.
 \* @type: $call => <<Str, Str>>;
 InstructionShown(call) ==
     IF Class(call) = WaitClass
     THEN <<TimedWait(And(call.esr, "0xfc000003"), And(call.esr, "0xfc000001")),
            IF Flag(call.esr, 1) THEN TimedWait(call.word.value, Zero.value) ELSE Zero.value>>
+    \* 2.0 has the whole syndrome and no value (A4.3.4.4), but a Host can emulate nothing without the value.
+    ELSE IF IsRmm2 THEN <<OneOf({call.esr, And(call.esr, "0xfe3ffc1f"), And(call.esr, "0xfc3ffc1f")}),
+                          IF IsRead(call) THEN Zero.value ELSE Either(Zero.value, call.word.value)>>
     ELSE <<Either(And(call.esr, "0xfe3ffc1f"), And(call.esr, "0xfc3ffc1f")), IF IsRead(call) THEN Zero.value ELSE call.word.value>>
 =============================================================================

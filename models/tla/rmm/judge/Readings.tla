@@ -19,6 +19,11 @@ ByRealms == TLCEval(RealmNames \union ProcessorNames \union Interface.realmCalls
 \* @type: ($machine, $call, Str, Int) => Str;
 Item(m, call, field, n) == Load(m, call.buffer.granule, Interface.offsets[field] + 8 * n).value
 
+\* The granules of a call that maps or unmaps one entry. In 2.0 it has their number as its `size`.
+\* @type: ($pa, $call) => Set(Int);
+BlockAt(first, call) == first.granule..(first.granule + Greatest({call.size, 1}) - 1)
+
+ConfigGic == 24
 ConfigPersonalisation == 512
 
 \* These have one byte (B4.4.12). The rest of their words should be zero, and so may be read.
@@ -43,9 +48,10 @@ RealmParamsIn(m, call) ==
              pmu |-> Flag(Word("realm_flags"), 2), ipaBits |-> Field("s2sz"),
              sveLength |-> Field("sve_vl"), breakpoints |-> Field("num_bps"),
              watchpoints |-> Field("num_wps"), counters |-> Field("pmu_num_ctrs"),
-             hash |-> Field("hash"), vmid |-> Field("vmid"), root |-> AsPa(Word("rtt_base")),
+             hash |-> Field("hash"), vmid |-> IF IsRmm2 THEN 0 ELSE Field("vmid"), root |-> AsPa(Word("rtt_base")),
              level |-> Signed(Word("rtt_level_start")), roots |-> Field("rtt_num_start"),
-             config |-> (0 :> Public(Sized("s2sz"))) @@ (HashOffset :> Public(Sized("hash"))) @@ personalisation,
+             config |-> (0 :> Public(Sized("s2sz"))) @@ (HashOffset :> Public(Sized("hash"))) @@ personalisation
+                        @@ IF IsRmm2 THEN ConfigGic :> Unspecified ELSE Empty,
              measured |-> Digest(measured)]
     \* Only some hardware can give a Realm a PMU with no counters.
     IN  {params} \union When(params.pmu /\ params.counters = 0, [params EXCEPT !.counters = Huge])
@@ -69,7 +75,7 @@ RecParamsIn(m, call) ==
     IN  {[runnable |-> Flag(Word("rec_flags"), 0), index |-> RecIndex(Word("mpidr")), auxCount |-> count,
           aux |-> Sequence(Least({count, MaxAux}), Aux), registers |-> registers,
           measured |-> Digest([flags |-> Word("rec_flags"), pc |-> Word("pc"), registers |-> registers])] :
-            count \in {Signed(Word("num_aux")), Unsigned(Word("num_aux"), 32)}}
+            count \in IF IsRmm2 THEN {0} ELSE {Signed(Word("num_aux")), Unsigned(Word("num_aux"), 32)}}
 
 \* The interrupt in a list register, and whether it is one on every GIC, or on none.
 \* @type: Str => Int;
@@ -91,10 +97,12 @@ GicValidity(m, call) ==
         used == {at \in set : Bits(List(at), 62, 2) # 0}
         Forbidden(list) == And(list, "0x20001dff00000000") # Zero.value \/ NeverInterrupt(Interrupt(list))
         Plain(list) == And(list, "0xd0f00200ffffffff") = list /\ AlwaysInterrupt(Interrupt(list))
-    IN  IF \/ And(control, "0x40fe") # control
-           \/ \E at \in used : Forbidden(List(at))
-           \/ ~Departs(call, "idle_list_register_unchecked") /\ \E at \in set : Flag(List(at), 61)
-           \/ Cardinality({Interrupt(List(at)) : at \in used}) < Cardinality(used)
+    \* In 2.0 the Host programs the GIC itself, which no log shows.
+    IN  IF IsRmm2 THEN {TRUE} \union When(~Interface.keepsRegisters, FALSE)
+        ELSE IF \/ And(control, "0x40fe") # control
+                \/ \E at \in used : Forbidden(List(at))
+                \/ ~Departs(call, "idle_list_register_unchecked") /\ \E at \in set : Flag(List(at), 61)
+                \/ Cardinality({Interrupt(List(at)) : at \in used}) < Cardinality(used)
         THEN {FALSE}
         ELSE IF \A at \in set : at \in used /\ Plain(List(at)) THEN {TRUE} ELSE BOOLEAN
 
@@ -113,7 +121,8 @@ EntryRegistersIn(m, call) ==
 
 \* Bit 0 traps WFI, bit 1 WFE (B4.4.15), and bit 2 the deactivation of an interrupt (A6.1).
 \* @type: ($machine, $call) => Int;
-TrapsIn(m, call) == Bits(Item(m, call, "entry_flags", 0), 2, 2) + 4 * Bits(Item(m, call, "gicv3_hcr", 0), 14, 1)
+TrapsIn(m, call) ==
+    Bits(Item(m, call, "entry_flags", 0), 2, 2) + IF IsRmm2 THEN 0 ELSE 4 * Bits(Item(m, call, "gicv3_hcr", 0), 14, 1)
 
 Fetchers == {"REALM_CREATE", "REC_CREATE", "REC_ENTER", "DATA_CREATE"}
 

@@ -74,7 +74,7 @@ WithWordRead(tokens, pa, word) ==
 \* @type: (Int -> $token, $call, $outcome) => (Int -> $token);
 TokensAfter(tokens, call, outcome) ==
     LET \* @type: $scrap => Bool;
-        IsDestroyed(scrap) == scrap.granule = outcome.results.granule.granule
+        IsDestroyed(scrap) == scrap.granule \in BlockAt(outcome.results.granule, call)
     IN
     CASE call.name = "REC_DESTROY" -> Drop(tokens, call.rec.granule)
       [] call.name = "DATA_DESTROY" -> TLCEval([rec \in DOMAIN tokens |-> Losing(tokens[rec], IsDestroyed)])
@@ -110,7 +110,12 @@ WithClaimedExtensions(digests, m, token, claims) ==
 
 \* IANA's names are only recommended, so a name is wrong if it is that of another algorithm.
 \* @type: Int => Set(Str);
-OtherHashes(hash) == {"sha-224", "sha-384", "sha224", "sha384"} \union IF hash = 0 THEN {"sha-512", "sha512"} ELSE {"sha-256", "sha256"}
+OtherHashes(hash) ==
+    LET \* @type: Seq(Set(Str));
+        names == <<{"sha-256", "sha256"}, {"sha-512", "sha512"}, {"sha-384", "sha384"}, {"sha-224", "sha224"}>>
+    IN  UNION {names[n] : n \in DOMAIN names \ {hash + 1}}
+
+Profile == IF IsRmm2 THEN "tag:arm.com,2024:realm#2.0.0" ELSE "tag:arm.com,2023:realm#1.0.0"
 
 \* `initial` is the Realm's initial measurement, if that is known.
 \* @type: ($digests, $machine, $token, Int -> Str, Str -> Str) => Str;
@@ -120,14 +125,14 @@ ClaimsObjection(digests, m, token, initial, claims) ==
         Differs(name, words) == \E n \in DOMAIN words : Claimed(claims, name)[n + 1] # words[n]
         Size(name) == Signed(claims[PartOf(name, 0)])
         \* A short digest may be padded with zeros.
-        sizes == IF realm.hash = 0 THEN {32, 48, 64} ELSE {64}
+        sizes == IF realm.hash = 0 THEN {32, 48, 64} ELSE IF realm.hash = 2 THEN {48, 64} ELSE {64}
     IN  IF "malformed" \in DOMAIN claims THEN "is malformed"
         ELSE IF Size("challenge") # 64 \/ Differs("challenge", token.challenge) THEN "has a wrong challenge"
         ELSE IF \/ Size("personalisation") # 64
                 \/ Differs("personalisation", TLCEval([n \in 0..7 |-> Get(realm.config, ConfigPersonalisation + 8 * n, Zero).value]))
         THEN "has a wrong personalisation value"
         ELSE IF claims["hash"] \in OtherHashes(realm.hash) THEN "names a wrong hash algorithm"
-        ELSE IF Get(claims, "profile", "") \notin {"", "tag:arm.com,2023:realm#1.0.0"} THEN "names a wrong profile"
+        ELSE IF Get(claims, "profile", "") \notin {"", Profile} THEN "names a wrong profile"
         ELSE IF \/ Size("initial") \notin sizes \/ Differs("initial", initial)
                 \/ ~DigestFits(digests, Claimed(claims, "initial"), HistoryOf(realm.initial), realm.hash)
         THEN "has a wrong initial measurement"

@@ -68,15 +68,16 @@ WipesAfter(wipes, m, call, outcome, registers) ==
                               results.exit = "HOST_CALL" /\ reached.granule \in DOMAIN wipes.open)
     ELSE
     CASE call.name \in {"GRANULE_UNDELEGATE", "DATA_CREATE_UNKNOWN"} ->
-            [wipes EXCEPT !.open = Put(@, granule, Over({Between(0, PageSize)}))]
+            [wipes EXCEPT !.open = PutAll(@, BlockAt(call.granule, call), Over({Between(0, PageSize)}))]
       [] call.name = "GRANULE_DELEGATE" ->
             Having([wipes EXCEPT !.open = Drop(@, granule), !.had = Drop(@, granule), !.objects = @ \ {granule}],
                    granule, WordsOf(granule))
       [] call.name = "DATA_CREATE" /\ call.buffer.granule \in DOMAIN wipes.open ->
             [wipes EXCEPT !.open = Put(@, granule, @[call.buffer.granule])]
       [] call.name = "DATA_DESTROY" ->
-            [Having(wipes, results.granule.granule, WordsOf(results.granule.granule)) EXCEPT
-                !.open = Drop(@, results.granule.granule)]
+            LET block == BlockAt(results.granule, call) IN
+            [wipes EXCEPT !.had = TLCEval([g \in {n \in block : n \in DOMAIN m.memory} |-> Get(@, g, {}) \union WordsOf(g)]) @@ @,
+                          !.open = IF call.size > 1 THEN DropAll(@, block) ELSE Drop(@, results.granule.granule)]
       [] call.name \in {"RTT_DESTROY", "RTT_FOLD"} -> [wipes EXCEPT !.objects = @ \union {results.granule.granule}]
       [] call.name = "REALM_DESTROY" ->
             [Having(wipes, call.rd.granule, Values(Unlabelled(RealmOf(m, call).config))) EXCEPT

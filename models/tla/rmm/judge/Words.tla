@@ -61,8 +61,9 @@ Excuse(allowed, word) == CHOOSE result \in STRING : TRUE
 \* @type: Str => Bool;
 IsKnown(word) == CHOOSE result \in BOOLEAN : TRUE
 
-(* The eight words of the SHA-256 (0) or SHA-512 (1) of `size` bytes, which are *)
-(* zero but for these words at their offsets. Empty if a word is not known.     *)
+(* The eight words of the SHA-256 (0), SHA-512 (1) or SHA-384 (2) of `size`     *)
+(* bytes, which are zero but for these words at their offsets. Empty if a word  *)
+(* is not known.                                                                *)
 \* @type: (Int, Int, Int -> Str) => (Int -> Str);
 Sha(algorithm, size, words) == CHOOSE digest \in [0..7 -> STRING] : TRUE
 

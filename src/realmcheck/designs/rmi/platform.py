@@ -53,6 +53,7 @@ def platform_of(header: Header) -> Record:
         "watchpoints": feature_of(header, "num_wps"),
         "hashes": set_of(code for code, name in hashes if feature_of(header, name)),
         "features": hex(header.features or 0),
+        "revision": 1,
         "numbered": True,
         "measuring": True,
         "hostCallWords": range(1, 32),

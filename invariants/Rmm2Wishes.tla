@@ -1,0 +1,31 @@
+------------------------------ MODULE Rmm2Wishes ------------------------------
+(* What a step of RMM 2.0 may not do, beside what Wishes has. *)
+EXTENDS Promises, Globals
+
+\* A range command tells of progress within its range, and no command uses a list beyond its page.
+\* @type: ($call, $call, $results) => Bool;
+GoesBeyond(call, effect, results) ==
+    \/ /\ effect.top # NoIpa /\ results.top # NoIpa /\ results.exit = "" /\ effect.name # "RTT_SET_RIPAS"
+       /\ ~Before(effect.ipa, results.top) \/ Before(effect.top, results.top)
+    \/ call.name \in {"OP_MEM_DONATE", "OP_MEM_RECLAIM"} /\ call.buffer.offset + 8 * results.count > PageSize
+
+\* Whether anybody can read a granule, if they map it.
+\* @type: ($machine, Int) => Bool;
+IsOpen(m, g) == StateOf(m, g) \in {"UNDELEGATED", "DATA"}
+
+\* A granule that the RMM gives out has nothing of what it had before (A2.3.8), unless the Host's page is copied over it.
+\* @type: ($machine, $call, $machine) => Bool;
+ShowsRemnant(m, effect, next) ==
+    effect.name # "DATA_CREATE" /\ \E g \in DOMAIN next.memory : IsOpen(next, g) /\ ~IsOpen(m, g)
+
+\* The word that was last measured at each address of each new Realm.
+\* @typeAlias: loaded = Int -> ($ipa -> $word);
+\* @type: ($loaded, $call, $outcome) => $loaded;
+LoadedAfter(loaded, effect, outcome) ==
+    LET rd == effect.rd.granule IN
+    IF outcome.failed # {} THEN loaded
+    ELSE IF effect.name \in {"REALM_ACTIVATE", "REALM_TERMINATE"} THEN Drop(loaded, rd)
+    ELSE IF effect.name # "DATA_CREATE" \/ outcome.next.realms[rd].state # "NEW" THEN loaded
+    ELSE LET word == Load(outcome.next, effect.granule.granule, 0) IN
+         PutUnless(loaded, rd, PutUnless(Get(loaded, rd, Empty), effect.ipa, IF effect.flags = 1 THEN word ELSE Zero, Zero), Empty)
+===============================================================================
