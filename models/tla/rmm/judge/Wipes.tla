@@ -75,9 +75,9 @@ WipesAfter(wipes, m, call, outcome, registers) ==
       [] call.name = "DATA_CREATE" /\ call.buffer.granule \in DOMAIN wipes.open ->
             [wipes EXCEPT !.open = Put(@, granule, @[call.buffer.granule])]
       [] call.name = "DATA_DESTROY" ->
-            LET block == BlockAt(results.granule, call) IN
-            [wipes EXCEPT !.had = TLCEval([g \in {n \in block : n \in DOMAIN m.memory} |-> Get(@, g, {}) \union WordsOf(g)]) @@ @,
-                          !.open = IF call.size > 1 THEN DropAll(@, block) ELSE Drop(@, results.granule.granule)]
+            LET pages == BlockAt(results.granule, call) IN
+            [wipes EXCEPT !.had = TLCEval([g \in {n \in pages : n \in DOMAIN m.memory} |-> Get(@, g, {}) \union WordsOf(g)]) @@ @,
+                          !.open = IF call.size > 1 THEN DropAll(@, pages) ELSE Drop(@, results.granule.granule)]
       [] call.name \in {"RTT_DESTROY", "RTT_FOLD"} -> [wipes EXCEPT !.objects = @ \union {results.granule.granule}]
       [] call.name = "REALM_DESTROY" ->
             [Having(wipes, call.rd.granule, Values(Unlabelled(RealmOf(m, call).config))) EXCEPT
