@@ -105,29 +105,35 @@ TurnFailures(rmm, call, what) ==
     Then(Input(HandleOf(call) \notin DOMAIN rmm.operations, "complete"),
          Input(rmm.operations[HandleOf(call)].demand.due # what, "out_of_turn"))
 
-(* B4.5.23, for the `size` adjacent granules from `granule` on that the list begins with; a   *)
-(* longer list is more of these steps. `flags` is 1 if others follow that are not adjacent. A *)
-(* granule that is not DELEGATED is taken from the Host.                                      *)
-\* @type: ($machine, $rmm, $call) => $attempt;
-Donated(m, rmm, call) ==
-    LET handle == HandleOf(call)
-        demand == rmm.operations[handle].demand
-        first == call.granule.granule
-        granules == Run(first, call.size)
+\* B4.5.23, of `size` adjacent granules from `granule` on. `flags` is 1 if the list has others that are not adjacent.
+\* @type: ($machine, $rmm, $call) => Set($failure);
+DonationFailures(m, rmm, call) ==
+    LET demand == rmm.operations[HandleOf(call)].demand
+        granules == Run(call.granule.granule, call.size)
         \* @type: Int => Bool;
         IsFit(g) == IF demand.delegated THEN StateOf(m, g) = "DELEGATED" ELSE Gpi(m, g) = "ns"
-        ofMemory ==
-            Input(call.flags = 1 /\ demand.contiguous, "mem_contig")
-            \union Input(~StartsBlock(first, demand.block) \/ call.size % demand.block # 0, "mem_align")
-            \union Then(Input(call.size > demand.pages, "mem_gt"),
-                        Then(Blocked(rmm, granules),
-                             Input(\E g \in granules : ~IsMemory([call.granule EXCEPT !.granule = g])
-                                                       \/ (~IsFit(g) /\ On("donate_only_unused")), "mem_state")))
-        failed == Then(TurnFailures(rmm, call, "donate") \union ListFailures(m, call), IF call.size = 0 THEN {} ELSE ofMemory)
-        taken == IF demand.delegated THEN m ELSE [m EXCEPT !.gpt = PutAll(@, granules, "realm")]
-        lent == [rmm EXCEPT !.loans = PutAll(@, granules, [handle |-> handle, object |-> NoGranule, delegated |-> demand.delegated])]
-    IN  Attempted(call, Unless(m, failed, [NoResults EXCEPT !.count = ListLength(call)], WithStates(taken, granules, "INTERNAL")),
-                  IF failed # {} THEN rmm ELSE Demanding(lent, handle, [demand EXCEPT !.pages = @ - call.size]))
+    IN  Input(call.flags = 1 /\ demand.contiguous, "mem_contig")
+        \union Input(~StartsBlock(call.granule.granule, demand.block) \/ call.size % demand.block # 0, "mem_align")
+        \union Then(Input(call.size > demand.pages, "mem_gt"),
+                    Then(Blocked(rmm, granules),
+                         Input(\E g \in granules : ~IsMemory([call.granule EXCEPT !.granule = g])
+                                                   \/ (~IsFit(g) /\ On("donate_only_unused")), "mem_state")))
+
+\* Granules that are not DELEGATED are taken from the Host.
+\* @type: ($machine, $rmm, Str, Set(Int)) => $attempt;
+Lent(m, rmm, handle, granules) ==
+    LET delegated == rmm.operations[handle].demand.delegated
+        taken == IF delegated THEN m ELSE [m EXCEPT !.gpt = PutAll(@, granules, "realm")]
+    IN  Attempted(NoCall, Done(NoResults, WithStates(taken, granules, "INTERNAL")),
+                  [rmm EXCEPT !.loans = PutAll(@, granules, [handle |-> handle, object |-> NoGranule, delegated |-> delegated])])
+
+\* With a list that has only those granules.
+\* @type: ($machine, $rmm, $call) => $attempt;
+Donated(m, rmm, call) ==
+    LET failed == Then(TurnFailures(rmm, call, "donate") \union ListFailures(m, call), DonationFailures(m, rmm, call))
+        lent == Lent(m, rmm, HandleOf(call), Run(call.granule.granule, call.size))
+    IN  Attempted(call, Unless(m, failed, [NoResults EXCEPT !.count = ListLength(call)], lent.outcome.next),
+                  IF failed # {} THEN rmm ELSE lent.rmm)
 
 \* A donated granule becomes what it was before.
 \* @type: ($machine, $rmm, Int) => $attempt;

@@ -9,7 +9,7 @@ CONSTANT
                 listRegisters: Int, psciIds: Set(Str), optionalPsciIds: Set(Str),
                 realmCalls: Set(Str), psciCalls: Set(Str), agents: Set(Str), keepsRegisters: Bool,
                 systemRegisters: Str -> Str, keptBits: Str -> Str,
-                allowances: Set(Str), allowed: Set(Str) };
+                allowances: Set(Str), allowed: Set(Str), bits: Str -> Seq(Int) };
     *)
     Interface
 
