@@ -18,6 +18,7 @@ nav:
       - Conformance: conformance.md
       - What the judge requires: specification.md
       - Targets: targets.md
+      - The RMM 2.0 firmware: rmm2-firmware.md
       - Porting: porting.md
       - Races: races.md
       - Fuzzing: fuzzing.md

@@ -88,7 +88,7 @@ def searches_of(worker):
 
 def replays_agree(address, tmp_path):
     firmware = shutil.copytree(paths.CONFORMANCE, tmp_path / "conformance")
-    edit(firmware / "firmware/rmm/rmi_data.c", ": RIPAS_DESTROYED;", ": RIPAS_RAM;")
+    edit(firmware / "firmware/rmm/v1_rmi_data.c", ": RIPAS_DESTROYED;", ": RIPAS_RAM;")
     target = shutil.copy(build_reference(firmware), tmp_path / "faulty")
     (traces := tmp_path / "traces").mkdir()
     for name in TRACES:

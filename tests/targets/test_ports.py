@@ -11,6 +11,7 @@ from realmcheck.designs.rmm.port_checks import HOOKS
 from realmcheck.targets.doctor import examine_port
 
 PORT, PLATFORM = "ports/reference/port.c", "ports/reference/platform.c"
+HEADER = "ports/reference/v1_header.c"
 
 # For each hook, the edits that break it while BROKEN is true.
 BREAKAGES = {
@@ -28,16 +29,18 @@ BREAKAGES = {
     "memory": [(PORT, "(pa - MEMORY_BASE);", "(pa - MEMORY_BASE) % (MEMORY_SIZE >> BROKEN);")],
     "monitor": [(PLATFORM, "    kit_flush(", "    if (!BROKEN) kit_flush(")],
     "SMC entry": [
-        (PORT, "    rmm_handle_call(x);", "    rmm_handle_call(x);\n    if (BROKEN) x[1] = 0;")
+        (HEADER, "    rmm_handle_call(x);", "    rmm_handle_call(x);\n    if (BROKEN) x[1] = 0;")
     ],
     "GPT": [(PLATFORM, "return monitor_handle_call(", "return !BROKEN * monitor_handle_call(")],
     "mapping": [
-        (PORT, "    rmm_handle_call(x);", "    if (BROKEN) x[4] = 0;\n    rmm_handle_call(x);")
+        (HEADER, "    rmm_handle_call(x);", "    if (BROKEN) x[4] = 0;\n    rmm_handle_call(x);")
     ],
-    "header": [(PORT, "    monitor_boot();", "    rmm.vmid_bits -= BROKEN;\n    monitor_boot();")],
+    "header": [
+        (PORT, "    monitor_boot();", "    reference_rmm.vmid_bits -= BROKEN;\n    monitor_boot();")
+    ],
     "atomics": [
         (
-            "firmware/rmm/rmi_realm.c",
+            "firmware/rmm/v1_rmi_realm.c",
             "!atomic_exchange(&vmid_taken[vmid], true)",
             "!atomic_exchange(&vmid_taken[vmid], !BROKEN || vmid < 16)",
         )
@@ -80,19 +83,19 @@ PRELUDE = """#include <stdlib.h>
 """
 WRAPPERS = """#include "stream.h"
 static char *lasting;
-static struct port_rmm rmm;
 
 static void boot(void)
 {
     monitor_boot();
 }
 
-static void host_call(uint64_t *x)
+static uint64_t memory["""
+HOST_CALL = """static void host_call(uint64_t *x)
 {
     rmm_handle_call(x);
 }
 
-static uint64_t memory["""
+struct port_rmm"""
 
 
 @pytest.fixture(scope="module")
@@ -100,8 +103,9 @@ def breakable(tmp_path_factory):
     """One build for all: BROKEN_HOOK in the environment says which edit takes effect."""
     tree = shutil.copytree(paths.CONFORMANCE, tmp_path_factory.mktemp("port") / "conformance")
     edit(tree / PORT, "static uint64_t memory[", WRAPPERS)
-    edit(tree / PORT, "static const struct port_rmm rmm", "static struct port_rmm rmm")
-    edit(tree / PORT, "= rmm_handle_call,", "= host_call,")
+    edit(tree / "ports/reference/reference.h", "const struct port_rmm", "struct port_rmm")
+    edit(tree / HEADER, "const struct port_rmm", HOST_CALL)
+    edit(tree / HEADER, "= rmm_handle_call,", "= host_call,")
     edit(tree / PORT, "= monitor_boot,", "= boot,")
     for hook, edits in BREAKAGES.items():
         for file, old, new in edits:

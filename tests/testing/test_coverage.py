@@ -16,7 +16,7 @@ LIVE = "if (live) { /* realm_live */"
 def counted(tmp_path_factory):
     tree = shutil.copytree(paths.CONFORMANCE, tmp_path_factory.mktemp("counted") / "conformance")
     edit(
-        tree / "firmware/rmm/rmi_realm.c",
+        tree / "firmware/rmm/v1_rmi_realm.c",
         LIVE,
         "if (live) {\n        vmid_release(tree.vmid); // FAULT",
     )
@@ -32,7 +32,7 @@ def test_an_entry_names_its_rule_and_the_faulty_line(cli, counted, reference, tm
     outcome = cli("replay", traces, "--target", counted, "--coverage", "lines.info", "--json")
     [finding] = outcome.result["divergences"]
     assert "rule:    B4.3.9.2" in finding["explanation"]
-    source = counted.parent / "firmware/rmm/rmi_realm.c"
+    source = counted.parent / "firmware/rmm/v1_rmi_realm.c"
     faulty = next(n for n, line in enumerate(source.read_text().split("\n"), 1) if "FAULT" in line)
     places = [re.fullmatch(rf"{source}:(\d+)(?:-(\d+))?", each) for each in finding["suspects"]]
     assert any(int(each[1]) <= faulty <= int(each[2] or each[1]) for each in places if each)

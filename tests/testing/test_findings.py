@@ -20,29 +20,29 @@ from realmcheck.testing.trials import tried
 ATTACKS = paths.PROJECT / "traces" / "attacks"
 ATTACK = ATTACKS / "keep_vmid_when_refused.itf.json"
 
-FREES_VMID = "rmm/rmi_realm.c", "if (live) { /*", "if (live) { vmid_release(tree.vmid); /*"
+FREES_VMID = "rmm/v1_rmi_realm.c", "if (live) { /*", "if (live) { vmid_release(tree.vmid); /*"
 ANY_TOP = "rmm/rmi_ripas.c", "if (top % GRANULE_SIZE != 0)", "if (false)"
 # This one comes later in the very traces that ANY_TOP makes diverge.
 WRONG_STATUS = "rmm/rmi_ripas.c", "size_valid */\n        return RMI_ERROR_INPUT", "*/ return 2"
 # These two look alike: the Host reads a word that should have been wiped.
 KEEPS_DATA = (
-    "rmm/rmi_data.c",
+    "rmm/v1_rmi_data.c",
     "granule_retire(granule_lock(entry.pa, GRANULE_DATA));",
     "struct granule *g = granule_lock(entry.pa, GRANULE_DATA);"
     " g->state = GRANULE_DELEGATED; granule_unlock(g);",
 )
 KEEPS_REC = (
-    "rmm/rmi_rec.c",
+    "rmm/v1_rmi_rec.c",
     "granule_retire(granule);",
     "granule->state = GRANULE_DELEGATED; granule_unlock(granule);",
 )
 # This one shows in most traces, and many times in each.
 WRONG_RIPAS = "rmm/rmi_rtt.c", "results[3] = entry.ripas;", "results[3] = entry.ripas ^ 1;"
 # The call that has this one also has KEEPS_DATA.
-WRONG_TOP = "rmm/rmi_data.c", "*top = rtt_next_live(leaf, ipa);", "*top = 0;"
+WRONG_TOP = "rmm/v1_rmi_data.c", "*top = rtt_next_live(leaf, ipa);", "*top = 0;"
 # These two have the same title and the same fingerprint.
-ANY_HASH = "rmm/rmi_realm.c", "(hash == HASH_SHA_256 || hash == HASH_SHA_512)", "true"
-ANY_BREAKPOINTS = "rmm/rmi_realm.c", " && breakpoints <= MAX_BREAKPOINTS", ""
+ANY_HASH = "rmm/realm.c", "(hash == HASH_SHA_256 || hash == HASH_SHA_512)", "true"
+ANY_BREAKPOINTS = "rmm/realm.c", " && breakpoints <= MAX_BREAKPOINTS", ""
 
 
 @pytest.fixture

@@ -19,14 +19,14 @@ QUICK = Options(investigate=False)
 RMM_FAULTS = {
     "refused destroy frees the VMID": (
         "REALM_DESTROY",
-        "rmi_realm.c",
+        "v1_rmi_realm.c",
         "if (live) { /* realm_live */",
         "if (live) { vmid_release(tree.vmid);",
         "vmid_valid",
     ),
     "tables do not keep a Realm live": (
         "REALM_DESTROY",
-        "rmi_realm.c",
+        "v1_rmi_realm.c",
         "live |= roots[i]->references != 0;",
         "",
         "realm_live",
@@ -61,7 +61,7 @@ RMM_FAULTS = {
     ),
     "a destroyed page stays RAM": (
         "lifecycle-DATA_DESTROY",
-        "rmi_data.c",
+        "v1_rmi_data.c",
         "? RIPAS_EMPTY : RIPAS_DESTROYED;",
         "? RIPAS_EMPTY : RIPAS_RAM;",
         "RTT_READ_ENTRY",
@@ -124,14 +124,14 @@ RMM_FAULTS = {
     ),
     "the Host's descriptor is not checked": (
         "RTT_MAP_UNPROTECTED",
-        "rmi_unprotected.c",
+        "v1_rmi_unprotected.c",
         "if (descriptor & ~(",
         "if (descriptor & 3 & ~(",
         "RTT_MAP_UNPROTECTED",
     ),
     "a block is mapped at level 0": (
         "geometries",
-        "rmi_unprotected.c",
+        "v1_rmi_unprotected.c",
         "level >= RTT_FIRST_BLOCK_LEVEL &&",
         "",
         "level_bound",
@@ -152,7 +152,7 @@ RMM_FAULTS = {
     ),
     "the Host can set a register": (
         "sharing",
-        "rmi_rec_enter.c",
+        "rec_run.c",
         "    abort_complete(rec, entry);",
         "    abort_complete(rec, entry);"
         " if (entry[ENTRY_GPRS + 8]) rec->context.x[8] = entry[ENTRY_GPRS + 8];",
@@ -174,7 +174,7 @@ RMM_FAULTS = {
     ),
     "an interrupt is lost": (
         "interrupts",
-        "gic.c",
+        "v1_gic.c",
         "memcpy(&exit[EXIT_GICV3_LRS], context->gic_lrs, sizeof context->gic_lrs);",
         "",
         "the Host reads",

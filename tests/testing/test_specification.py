@@ -36,12 +36,12 @@ DEPARTURES = {
     "fold_names_parent": (
         "fold",
         "rmi_rtt.c",
-        "(child);\n        return rmi_error_rtt(level);\n    }\n\n    rtt_write(parent, leaf);",
-        "(child);\n return rmi_error_rtt(level == 1 ? 0 : level); } rtt_write(parent, leaf);",
+        "version_admit(parent, 1) : rmi_error_rtt(level);",
+        "version_admit(parent, 1) : rmi_error_rtt(level == 1 ? 0 : level);",
     ),
     "idle_list_register_unchecked": (
         "interrupts",
-        "gic.c",
+        "v1_gic.c",
         "if (lrs[i] & LR_HARDWARE)",
         "if (lrs[i] & LR_HARDWARE && lrs[i] & LR_STATE)",
     ),
@@ -51,7 +51,7 @@ DEPARTURES = {
         "if ((esr & ENCODING(3, 0, 11",
         "if (0 && (esr & ENCODING(3, 0, 11",
     ),
-    "rmi_keeps_registers": ("measurements", "rmi.c", "REGISTERS = 17", "REGISTERS = 5"),
+    "rmi_keeps_registers": ("measurements", "rmm.c", "REGISTERS = 17", "REGISTERS = 5"),
     "wait_hides_timeout": (
         "waits",
         "processor.c",
@@ -66,13 +66,13 @@ DEPARTURES = {
     ),
     "init_ripas_spares_destroyed": (
         "measurements",
-        "rmi_ripas.c",
+        "v1_version.c",
         ".may_change_destroyed = true,",
         "",
     ),
     "inject_needs_abort": (
         "REC_ENTER",
-        "rmi_rec_enter.c",
+        "rec_run.c",
         "if (!rec->runnable)",
         "if (!rec->runnable ||"
         " (entry[ENTRY_FLAGS] & ENTRY_FLAG_INJECT_ABORT && !rec->abort.may_inject))",
@@ -81,8 +81,8 @@ DEPARTURES = {
     "set_ripas_needs_whole_entry": (
         "unassigned-blocks",
         "rmi_ripas.c",
-        "is_done = !change",
-        "is_done = 0 && !change",
+        "is_done = change",
+        "is_done = 0 && change",
     ),
 }
 
@@ -104,7 +104,7 @@ DEFECTS = {
     ),
     "REC_ENTER returns a value in x4": (
         "emulation",
-        "rmi.c",
+        "v1_rmi.c",
         "return rmi_rec_enter(x[1], x[2]);",
         "{ uint64_t status = rmi_rec_enter(x[1], x[2]); out[4] = 5; return status; }",
         "should be zero",
@@ -118,7 +118,7 @@ DEFECTS = {
     ),
     "an exit returns a Realm's register in x16": (
         "emulation",
-        "rmi.c",
+        "rmm.c",
         "    memcpy(x, out,",
         "out[16] = x[0] == RMI_REC_ENTER; memcpy(x, out,",
         "x16=0x1",
@@ -139,16 +139,16 @@ DEFECTS = {
     ),
     "the SVE hint makes another call": (
         "hinted",
-        "rmi.c",
+        "v1_rmi.c",
         "switch (FUNCTION_ID(x[0]))",
         "switch ((uint32_t)x[0])",
         "VERSION",
     ),
     "the SVE hint makes another call of a Realm's": (
         "hinted",
-        "rsi.c",
-        "switch (FUNCTION_ID(rec->context.x[0]))",
-        "switch ((uint32_t)rec->context.x[0])",
+        "v1_rsi.c",
+        "FUNCTION_ID(rec->context.x[0])",
+        "(uint32_t)rec->context.x[0]",
         "RSI_VERSION",
     ),
     "an SError loses its class": (
@@ -167,7 +167,7 @@ DEFECTS = {
     ),
     "a FIQ is reported as an IRQ": (
         "further-exits",
-        "rmi_rec_enter.c",
+        "rec_run.c",
         ": EXIT_FIQ",
         ": EXIT_IRQ",
         "wrong value",
@@ -211,7 +211,7 @@ DEFECTS = {
     ),
     "the GIC's controls are not shown": (
         "contexts",
-        "gic.c",
+        "v1_gic.c",
         "= context->gic_vmcr;",
         "= 0;",
         "wrong value",
@@ -297,14 +297,14 @@ DEFECTS = {
     ),
     "a token has no tag": (
         "token-claims",
-        "token.c",
-        "head(token, CBOR_TAG, TAG_COLLECTION);",
+        "v1_token.c",
+        "token_head(token, CBOR_TAG, TAG_COLLECTION);",
         "",
         "lacks the tag 399",
     ),
     "a token is cut short": (
         "token-claims",
-        "token.c",
+        "v1_token.c",
         "part(token, PART_REALM, &claims);",
         "part(token, PART_REALM, &claims); token->size--;",
         "is not CBOR",
@@ -332,7 +332,7 @@ DEFECTS = {
     ),
     "any version is accepted": (
         "VERSION",
-        "rmi.c",
+        "v1_rmi.c",
         "wanted == INTERFACE_VERSION ?",
         "wanted ?",
         "VERSION",
@@ -342,7 +342,7 @@ DEFECTS = {
 # Those that `reference-contrary` has no hook for.
 OTHER_CHOICES = [
     ("rmi_ripas.c", "cursor.ipa <= base ? top : cursor.ipa", "cursor.ipa"),
-    ("rmi_realm.c", "ipa_bits >= MIN_IPA_BITS", "ipa_bits >= 25"),
+    ("realm.c", "ipa_bits >= MIN_IPA_BITS", "ipa_bits >= 25"),
     (
         "processor.c",
         "    if ((esr & ENCODING(3, 7, 15, 15, 0))",

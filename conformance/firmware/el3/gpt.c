@@ -7,7 +7,6 @@
 #define LEVEL0_OFFSET (PROTECTED_BITS > 32 ? ROOT_MEMORY_SIZE / 2 : LEVEL1_SIZE)
 
 /* The protected size, 4 KiB granules, write-back inner-shareable walks, checks on. */
-#define PROTECTED_SIZE_CODE (PROTECTED_BITS == 48 ? 5u : PROTECTED_BITS == 42 ? 3u : 0u)
 #define GPCCR (PROTECTED_SIZE_CODE | 1u << 8 | 1u << 10 | 3u << 12 | 1u << 16)
 
 enum { TYPE_BLOCK = 1, TYPE_TABLE = 3, GRANULES_PER_ENTRY = 16 };

@@ -4,11 +4,16 @@
 
 static struct granule granules[MEMORY_GRANULES];
 
+struct granule *granule_at(uint64_t pa)
+{
+    return is_delegable_granule(pa) ? &granules[granule_number(pa)] : NULL;
+}
+
 struct granule *granule_claim(uint64_t pa, enum granule_state state)
 {
-    if (!is_delegable_granule(pa))
+    struct granule *granule = granule_at(pa);
+    if (!granule)
         return NULL;
-    struct granule *granule = &granules[granule_number(pa)];
     platform_lock(&granule->lock);
     if (granule->state == state)
         return granule;
@@ -78,11 +83,9 @@ void *granule_contents(const struct granule *granule)
     return platform_map(PAS_REALM, granule_address(granule));
 }
 
-void granule_retire(struct granule *granule)
+void granule_wipe(const struct granule *granule)
 {
     memset(granule_contents(granule), 0, GRANULE_SIZE);
-    granule->state = GRANULE_DELEGATED;
-    granule_unlock(granule);
 }
 
 bool read_host_buffer(uint64_t pa, void *copy, size_t size)

@@ -6,7 +6,7 @@
  *  2. Tables, from root to leaf and hand over hand; adjacent roots by address.
  *  3. One data granule, or one auxiliary granule.
  *
- * A DELEGATED granule holds only zeros.
+ * In RMM 1.0, a DELEGATED granule holds only zeros. rmm2/operation.h says what 2.0 adds.
  */
 #ifndef RMM_GRANULE_H
 #define RMM_GRANULE_H
@@ -23,6 +23,7 @@ enum granule_state {
     GRANULE_REC_AUX,
     GRANULE_DATA,
     GRANULE_RTT,
+    GRANULE_INTERNAL, /* 2.0: donated by the Host */
 };
 
 struct granule {
@@ -39,6 +40,9 @@ struct claim {
     struct granule *granule; /* set when it is locked */
 };
 
+/* Takes no lock. NULL if unaligned or out of bounds. */
+struct granule *granule_at(uint64_t pa);
+
 /* Locks a granule that the Host named. NULL if unaligned, out of bounds or in another state. */
 struct granule *granule_claim(uint64_t pa, enum granule_state state);
 
@@ -52,8 +56,9 @@ void granule_unlock(struct granule *granule);
 
 uint64_t granule_address(const struct granule *granule);
 void *granule_contents(const struct granule *granule);
+void granule_wipe(const struct granule *granule);
 
-/* Wipes a locked granule, makes it DELEGATED and unlocks it. */
+/* Makes a locked granule DELEGATED and unlocks it. RMM 1.0 wipes it first. */
 void granule_retire(struct granule *granule);
 
 /* Copies the start of a Host buffer. False if it is unaligned, out of bounds or not Non-secure. */

@@ -1,4 +1,4 @@
-/* The numbers and layouts of RMM 1.0. */
+/* The numbers and layouts of RMM 1.0. rmm2/interface.h has those that 2.0 adds. */
 #ifndef RMM_INTERFACE_H
 #define RMM_INTERFACE_H
 

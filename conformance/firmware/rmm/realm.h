@@ -5,7 +5,7 @@
 #include "rmm/measurement.h"
 #include "rmm/rtt.h"
 
-enum realm_state { REALM_NEW, REALM_ACTIVE, REALM_SYSTEM_OFF };
+enum realm_state { REALM_NEW, REALM_ACTIVE, REALM_SYSTEM_OFF, REALM_ZOMBIE /* 2.0 */ };
 
 struct realm {
     /* Written under the RD's lock. A REC, which keeps the RD alive, reads it without. */
@@ -18,6 +18,12 @@ struct realm {
 };
 
 _Static_assert(sizeof(struct realm) <= GRANULE_SIZE, "a Realm descriptor fits its granule");
+
+/* Whether the parameters that both versions have are valid. Leaves the VMID to the caller. */
+bool realm_parse(const uint64_t *params, struct rtt_tree *tree);
+
+/* Turns DELEGATED granules, which nobody else can take meanwhile, into an RD and its roots. */
+void realm_initialize(struct granule *rd, const struct rtt_tree *tree, const uint64_t *params);
 
 static inline struct realm *realm_of(const struct granule *rd)
 {

@@ -37,7 +37,7 @@ struct pending_abort {
 struct rec {
     struct granule *rd;
     struct rtt_tree tree;
-    uint64_t aux_pa[REC_AUX_GRANULES];
+    uint64_t aux_pa[REC_AUX_GRANULES]; /* 1.0 */
     uint64_t mpidr;
     bool runnable;
     struct realm_context context;
@@ -54,6 +54,14 @@ enum { INSTRUCTION_SIZE = 4 };
 
 /* Where a trap leads. A handler that chooses the Host fills in the exit record first. */
 enum destination { TO_REALM, TO_HOST };
+
+/* rec.c */
+uint64_t rec_check_creation(const struct granule *rd, const uint64_t *params);
+void rec_initialize(struct granule *rd, struct granule *granule, const uint64_t *params);
+
+/* rec_run.c. The exit must start as zeros, which every field that it does not define keeps. */
+bool rec_takes_entry(const struct rec *rec, const uint64_t *entry);
+void rec_run(struct rec *rec, const uint64_t *entry, uint64_t *exit);
 
 /* The lowest affinity field has four bits, and is followed by four reserved ones. */
 static inline uint64_t mpidr_of(uint64_t index)

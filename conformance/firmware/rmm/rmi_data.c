@@ -1,14 +1,9 @@
-/* Commands that give a Realm a page of memory, and take it back. */
+/* The command that gives a Realm one page of memory. */
 #include <string.h>
 
 #include "rmm/realm.h"
 #include "rmm/rmi.h"
-
-/* ipa_align, ipa_bound */
-static bool is_protected_page(const struct rtt_tree *tree, uint64_t ipa)
-{
-    return ipa % GRANULE_SIZE == 0 && rtt_is_protected(tree, ipa);
-}
+#include "rmm/version.h"
 
 static uint64_t assign_page(const struct rtt_cursor *leaf, struct granule *data,
                             const void *contents)
@@ -16,6 +11,9 @@ static uint64_t assign_page(const struct rtt_cursor *leaf, struct granule *data,
     struct rtt_entry entry = rtt_read(leaf);
     if (leaf->level != RTT_PAGE_LEVEL || entry.hipas != HIPAS_UNASSIGNED) /* rtt_walk, rtte_state */
         return rmi_error_rtt(leaf->level);
+    uint64_t status = version_admit(leaf, 1);
+    if (status != RMI_SUCCESS)
+        return status;
 
     /* Without contents the RIPAS stays, or the Host could pass off a blank page as the old one. */
     if (contents) {
@@ -30,9 +28,9 @@ static uint64_t assign_page(const struct rtt_cursor *leaf, struct granule *data,
     return RMI_SUCCESS;
 }
 
-/* `contents` is NULL for DATA_CREATE_UNKNOWN. The RD stays locked, which holds off activation. */
-static uint64_t create_data(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, const void *contents,
-                            uint64_t flags)
+/* The RD stays locked, which holds off activation. */
+uint64_t rmi_data_add(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, const void *contents,
+                      uint64_t flags)
 {
     struct claim claims[] = {{.pa = rd_pa, .state = GRANULE_RD},
                              {.pa = data_pa, .state = GRANULE_DELEGATED}};
@@ -43,7 +41,7 @@ static uint64_t create_data(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, cons
     uint64_t status;
     if (contents && realm->state != REALM_NEW) { /* realm_state */
         status = RMI_ERROR_REALM;
-    } else if (!is_protected_page(&realm->tree, ipa)) {
+    } else if (!rtt_is_protected_page(&realm->tree, ipa)) { /* ipa_align, ipa_bound */
         status = RMI_ERROR_INPUT;
     } else {
         struct rtt_cursor leaf = rtt_walk(&realm->tree, ipa, RTT_PAGE_LEVEL);
@@ -53,50 +51,5 @@ static uint64_t create_data(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, cons
         granule_unlock(leaf.table);
     }
     granule_unlock_all(claims, 2);
-    return status;
-}
-
-uint64_t rmi_data_create(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, uint64_t source_pa,
-                         uint64_t flags)
-{
-    uint8_t contents[GRANULE_SIZE];
-    if (flags > RMI_MEASURE_CONTENT || !read_host_buffer(source_pa, contents, sizeof contents))
-        return RMI_ERROR_INPUT;
-    return create_data(rd_pa, data_pa, ipa, contents, flags);
-}
-
-uint64_t rmi_data_create_unknown(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa)
-{
-    return create_data(rd_pa, data_pa, ipa, NULL, 0);
-}
-
-static uint64_t unassign_page(const struct rtt_cursor *leaf, uint64_t *data_pa)
-{
-    struct rtt_entry entry = rtt_read(leaf);
-    if (leaf->level != RTT_PAGE_LEVEL || entry.hipas != HIPAS_ASSIGNED) /* rtt_walk, rtte_state */
-        return rmi_error_rtt(leaf->level);
-
-    /* Unmap before wiping, or a running Realm could write to the granule afterwards. */
-    enum ripas ripas = entry.ripas == RIPAS_EMPTY ? RIPAS_EMPTY : RIPAS_DESTROYED;
-    rtt_write(leaf, (struct rtt_entry){.hipas = HIPAS_UNASSIGNED, .ripas = ripas});
-    granule_retire(granule_lock(entry.pa, GRANULE_DATA));
-    *data_pa = entry.pa;
-    return RMI_SUCCESS;
-}
-
-uint64_t rmi_data_destroy(uint64_t rd_pa, uint64_t ipa, uint64_t *data_pa, uint64_t *top)
-{
-    struct granule *rd = granule_claim(rd_pa, GRANULE_RD);
-    if (!rd)
-        return RMI_ERROR_INPUT;
-    if (!is_protected_page(&realm_of(rd)->tree, ipa)) {
-        granule_unlock(rd);
-        return RMI_ERROR_INPUT;
-    }
-
-    struct rtt_cursor leaf = realm_unlock_and_walk(rd, ipa, RTT_PAGE_LEVEL);
-    uint64_t status = unassign_page(&leaf, data_pa);
-    *top = rtt_next_live(leaf, ipa);
-    granule_unlock(leaf.table);
     return status;
 }

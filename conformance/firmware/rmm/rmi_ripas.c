@@ -2,13 +2,7 @@
 #include "rmm/realm.h"
 #include "rmm/rec.h"
 #include "rmm/rmi.h"
-
-struct ripas_change {
-    enum ripas ripas;
-    bool may_change_assigned;
-    bool may_change_destroyed;
-    struct measurements *measurements; /* where to record each entry, or NULL */
-};
+#include "rmm/version.h"
 
 static bool may_change(struct rtt_entry entry, struct ripas_change change)
 {
@@ -18,30 +12,47 @@ static bool may_change(struct rtt_entry entry, struct ripas_change change)
            (entry.hipas == HIPAS_ASSIGNED && change.may_change_assigned);
 }
 
-/* Changes whole entries of one table, from `base` up to the first that it must leave alone. */
+/* The whole entries of one table, up to the first that must be left alone. */
+static unsigned count_changes(struct rtt_cursor cursor, uint64_t top, struct ripas_change change)
+{
+    unsigned count = 0;
+    while (cursor.ipa + rtt_entry_size(cursor.level) <= top &&
+           may_change(rtt_read(&cursor), change)) {
+        count++;
+        if (!rtt_advance(&cursor) || !version_has_room(&cursor, count))
+            break;
+    }
+    return count;
+}
+
+static void change_entries(struct rtt_cursor *cursor, unsigned count, struct ripas_change change)
+{
+    for (unsigned i = 0; i < count; i++) {
+        struct rtt_entry entry = rtt_read(cursor);
+        entry.ripas = change.ripas;
+        rtt_write(cursor, entry);
+        if (change.measurements)
+            measure_ripas(change.measurements, cursor->ipa, rtt_entry_size(cursor->level));
+        rtt_advance(cursor);
+    }
+}
+
 static uint64_t change_range(const struct rtt_tree *tree, uint64_t base, uint64_t top,
                              struct ripas_change change, uint64_t *reached)
 {
     struct rtt_cursor cursor = rtt_walk(tree, base, RTT_PAGE_LEVEL);
     /* For a Realm's request, part of an entry is done if the entry has that RIPAS already. */
-    bool is_done = !change.measurements && rtt_read(&cursor).ripas == change.ripas;
-    bool more = cursor.ipa == base || is_done;
-    while (more && cursor.ipa + rtt_entry_size(cursor.level) <= top) {
-        struct rtt_entry entry = rtt_read(&cursor);
-        if (!may_change(entry, change))
-            break;
-        entry.ripas = change.ripas;
-        rtt_write(&cursor, entry);
-        if (change.measurements)
-            measure_ripas(change.measurements, cursor.ipa, rtt_entry_size(cursor.level));
-        more = rtt_advance(&cursor);
+    bool is_done = change.is_requested && rtt_read(&cursor).ripas == change.ripas;
+    unsigned count = cursor.ipa == base || is_done ? count_changes(cursor, top, change) : 0;
+    uint64_t status = count == 0 && !is_done /* base_align, rtte_state, no_progress */
+                          ? rmi_error_rtt(cursor.level)
+                          : version_admit(&cursor, count);
+    if (status == RMI_SUCCESS) {
+        change_entries(&cursor, count, change);
+        *reached = cursor.ipa <= base ? top : cursor.ipa;
     }
     granule_unlock(cursor.table);
-
-    if (cursor.ipa <= base && !is_done) /* base_align, rtte_state, no_progress */
-        return rmi_error_rtt(cursor.level);
-    *reached = cursor.ipa <= base ? top : cursor.ipa;
-    return RMI_SUCCESS;
+    return status;
 }
 
 static uint64_t init_ripas(struct realm *realm, uint64_t base, uint64_t top, uint64_t *reached)
@@ -51,12 +62,7 @@ static uint64_t init_ripas(struct realm *realm, uint64_t base, uint64_t top, uin
         return RMI_ERROR_INPUT;
     if (realm->state != REALM_NEW) /* realm_state */
         return RMI_ERROR_REALM;
-    const struct ripas_change change = {
-        .ripas = RIPAS_RAM,
-        .may_change_destroyed = true,
-        .measurements = &realm->measurements,
-    };
-    return change_range(&realm->tree, base, top, change, reached);
+    return change_range(&realm->tree, base, top, version_initial_change(realm), reached);
 }
 
 uint64_t rmi_rtt_init_ripas(uint64_t rd_pa, uint64_t base, uint64_t top, uint64_t *reached)
@@ -88,6 +94,7 @@ static uint64_t set_ripas(const struct granule *rd, const struct granule *rec_gr
 
     const struct ripas_change change = {
         .ripas = request->ripas,
+        .is_requested = true,
         .may_change_assigned = true,
         .may_change_destroyed = request->may_change_destroyed,
     };

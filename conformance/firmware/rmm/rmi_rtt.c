@@ -1,6 +1,7 @@
 /* Commands that add, remove, fold and inspect translation tables. */
 #include "rmm/realm.h"
 #include "rmm/rmi.h"
+#include "rmm/version.h"
 
 /* level_bound, ipa_align, ipa_bound */
 static bool names_entry(const struct rtt_tree *tree, uint64_t ipa, int64_t level)
@@ -20,6 +21,9 @@ static uint64_t link_table(const struct rtt_cursor *parent, struct granule *tabl
     struct rtt_entry entry = rtt_read(parent);
     if (parent->level != level - 1 || entry.hipas == HIPAS_TABLE) /* rtt_walk, rtte_state */
         return rmi_error_rtt(parent->level);
+    uint64_t status = version_admit(parent, 1);
+    if (status != RMI_SUCCESS)
+        return status;
 
     rtt_fill_child(table, level, entry);
     table->state = GRANULE_RTT;
@@ -54,9 +58,11 @@ static uint64_t unlink_table(const struct rtt_cursor *parent, int level, bool pr
         return rmi_error_rtt(parent->level);
 
     struct granule *table = granule_lock(entry.pa, GRANULE_RTT);
-    if (table->references != 0) { /* rtt_live */
+    bool is_live = table->references != 0; /* rtt_live */
+    uint64_t status = is_live ? rmi_error_rtt(level) : version_admit(parent, 1);
+    if (status != RMI_SUCCESS) {
         granule_unlock(table);
-        return rmi_error_rtt(level);
+        return status;
     }
 
     /* The table's RIPAS values are lost, and the Realm must be able to tell. */
@@ -95,9 +101,11 @@ static uint64_t fold_table(const struct rtt_cursor *parent, int level, uint64_t 
 
     struct granule *child = granule_lock(link.pa, GRANULE_RTT);
     struct rtt_entry leaf;
-    if (!rtt_summarize(child, level, &leaf)) { /* rtte_homo */
+    bool is_homogeneous = rtt_summarize(child, level, &leaf); /* rtte_homo */
+    uint64_t status = is_homogeneous ? version_admit(parent, 1) : rmi_error_rtt(level);
+    if (status != RMI_SUCCESS) {
         granule_unlock(child);
-        return rmi_error_rtt(level);
+        return status;
     }
 
     rtt_write(parent, leaf);

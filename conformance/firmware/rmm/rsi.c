@@ -1,13 +1,7 @@
-/* Dispatches the Realm's calls, and answers those about versions and RIPAS. */
+/* Dispatches the Realm's calls that both versions have, and answers those about RIPAS. */
 #include "rmm/rsi.h"
 
 #include "rmm/psci.h"
-
-static enum destination rsi_version(struct rec *rec)
-{
-    uint64_t status = rec->context.x[1] == INTERFACE_VERSION ? RSI_SUCCESS : RSI_ERROR_INPUT;
-    return answer(rec, status, INTERFACE_VERSION, INTERFACE_VERSION);
-}
 
 /* Like the Host's range commands, this stays within one table. */
 static enum destination rsi_ipa_state_get(struct rec *rec)
@@ -62,11 +56,9 @@ static void complete_ipa_state_set(struct rec *rec, bool host_rejects)
     rec->ripas_request = (struct ripas_request){0};
 }
 
-enum destination rsi_handle_call(struct rec *rec, uint64_t *exit)
+enum destination rsi_handle_common_call(struct rec *rec, uint64_t *exit)
 {
     switch (FUNCTION_ID(rec->context.x[0])) {
-    case RSI_VERSION:
-        return rsi_version(rec);
     case RSI_FEATURES:
         return answer(rec, RSI_SUCCESS, 0, 0);
     case RSI_MEASUREMENT_READ:

@@ -9,8 +9,11 @@
 
 #include "rmm/rec.h"
 
-/* rsi.c */
+/* Each version has its own. */
 enum destination rsi_handle_call(struct rec *rec, uint64_t *exit);
+
+/* rsi.c */
+enum destination rsi_handle_common_call(struct rec *rec, uint64_t *exit);
 /* Gives the Realm the results of the IPA_STATE_SET behind the last exit, if there was one. */
 void rsi_complete_call(struct rec *rec, const uint64_t *entry);
 

@@ -62,7 +62,7 @@ enum destination rsi_realm_config(struct rec *rec, uint64_t *exit)
 enum destination rsi_token_init(struct rec *rec)
 {
     const struct realm *realm = realm_lock(rec->rd);
-    token_make(&rec->token, &rec->context.x[1], realm->personalization, &realm->measurements);
+    token_make(&rec->token, &rec->context.x[1], realm);
     granule_unlock(rec->rd);
     return answer(rec, RSI_SUCCESS, rec->token.size, 0);
 }

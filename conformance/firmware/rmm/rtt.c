@@ -140,7 +140,7 @@ struct rtt_cursor rtt_lock_root(const struct rtt_tree *tree, uint64_t ipa)
 {
     uint64_t root = (ipa >> rtt_level_shift(tree->root_level)) / RTT_ENTRIES;
     return (struct rtt_cursor){
-        .table = granule_lock(tree->root_pa + root * GRANULE_SIZE, GRANULE_RTT),
+        .table = granule_lock(rtt_root_address(tree, root), GRANULE_RTT),
         .level = tree->root_level,
         .ipa = entry_start(ipa, tree->root_level),
         .vmid = tree->vmid,

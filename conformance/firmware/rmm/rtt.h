@@ -51,6 +51,11 @@ static inline uint64_t rtt_entry_size(int level)
     return UINT64_C(1) << rtt_level_shift(level);
 }
 
+static inline uint64_t rtt_root_address(const struct rtt_tree *tree, uint64_t index)
+{
+    return tree->root_pa + index * GRANULE_SIZE;
+}
+
 static inline uint64_t rtt_ipa_size(const struct rtt_tree *tree)
 {
     return UINT64_C(1) << tree->ipa_bits;
@@ -64,6 +69,11 @@ static inline uint64_t rtt_protected_size(const struct rtt_tree *tree)
 static inline bool rtt_is_protected(const struct rtt_tree *tree, uint64_t ipa)
 {
     return ipa < rtt_protected_size(tree);
+}
+
+static inline bool rtt_is_protected_page(const struct rtt_tree *tree, uint64_t ipa)
+{
+    return ipa % GRANULE_SIZE == 0 && rtt_is_protected(tree, ipa);
 }
 
 uint64_t rtt_vttbr(const struct rtt_tree *tree);

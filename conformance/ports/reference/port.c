@@ -2,9 +2,8 @@
 #include "port.h"
 
 #include "el3/monitor.h"
-#include "registers.h"
+#include "reference.h"
 #include "rmm/granule.h"
-#include "rmm/rmm.h"
 
 static uint64_t memory[MEMORY_GRANULES * GRANULE_SIZE / 8];
 static uint64_t root_memory[ROOT_MEMORY_SIZE / 8];
@@ -34,15 +33,6 @@ static bool granule_of_lock(const volatile uint8_t *lock, uint64_t *pa)
 static const struct port_range banks[] = {{MEMORY_BASE, MEMORY_SIZE, KIT_PAS_NS},
                                           {FAR_MEMORY_BASE, FAR_MEMORY_SIZE, KIT_PAS_NS}};
 
-static const struct port_rmm rmm = {
-    .version = "1.0",
-    .features = RMM_FEATURES,
-    .rec_aux = REC_AUX_GRANULES,
-    .vmid_bits = VMID_BITS,
-    .host_call = rmm_handle_call,
-    .system_register = reference_system_register,
-};
-
 /* An extension defines this to add its agents. Without one, its address is NULL. */
 extern const struct port_design added_design __attribute__((weak));
 
@@ -52,7 +42,7 @@ const struct port port = {
     .boot = monitor_boot,
     .physical = physical,
     .el3_call = el3_call,
-    .rmm = &rmm,
+    .rmm = &reference_rmm,
     .design = &added_design,
     .granule_of_lock = granule_of_lock,
 };

@@ -1,12 +1,8 @@
 /* Commands that create and destroy a REC. */
 #include <string.h>
 
-#include "rmm/processor.h"
-#include "rmm/realm.h"
 #include "rmm/rec.h"
 #include "rmm/rmi.h"
-
-enum { MAX_RECS = (1 << MAX_RECS_ORDER) - 1 };
 
 uint64_t rmi_rec_aux_count(uint64_t rd_pa, uint64_t *count)
 {
@@ -42,35 +38,6 @@ static bool take_aux(const uint64_t *aux_pa)
     return true;
 }
 
-static uint64_t add_rec(struct granule *rd, struct granule *granule, const uint64_t *params)
-{
-    struct realm *realm = realm_of(rd);
-    if (realm->state != REALM_NEW || rd->references >= MAX_RECS) /* realm_state */
-        return RMI_ERROR_REALM;
-    if (params[REC_PARAMS_MPIDR] != mpidr_of(realm->next_rec_index)) /* mpidr_index */
-        return RMI_ERROR_INPUT;
-
-    struct rec *rec = rec_of(granule);
-    *rec = (struct rec){
-        .rd = rd,
-        .tree = realm->tree,
-        .mpidr = params[REC_PARAMS_MPIDR],
-        .runnable = params[REC_PARAMS_FLAGS] & REC_FLAG_RUNNABLE,
-        .context.vttbr = rtt_vttbr(&realm->tree),
-        .context.vtcr = rtt_vtcr(&realm->tree),
-    };
-    processor_reset(rec, params[REC_PARAMS_PC]);
-    memcpy(rec->aux_pa, &params[REC_PARAMS_AUX], sizeof rec->aux_pa);
-    memcpy(rec->context.x, &params[REC_PARAMS_GPRS], REC_PARAMS_GPR_COUNT * sizeof *params);
-    if (rec->runnable) /* Any other starts where the Realm says, through CPU_ON. */
-        measure_rec(&realm->measurements, params);
-
-    granule->state = GRANULE_REC;
-    realm->next_rec_index++;
-    rd->references++;
-    return RMI_SUCCESS;
-}
-
 uint64_t rmi_rec_create(uint64_t rd_pa, uint64_t rec_pa, uint64_t params_pa)
 {
     uint64_t params[REC_PARAMS_WORDS];
@@ -85,7 +52,12 @@ uint64_t rmi_rec_create(uint64_t rd_pa, uint64_t rec_pa, uint64_t params_pa)
                              {.pa = rec_pa, .state = GRANULE_DELEGATED}};
     uint64_t status = RMI_ERROR_INPUT;
     if (granule_claim_all(claims, 2)) {
-        status = add_rec(claims[0].granule, claims[1].granule, params);
+        status = rec_check_creation(claims[0].granule, params);
+        if (status == RMI_SUCCESS) {
+            rec_initialize(claims[0].granule, claims[1].granule, params);
+            struct rec *rec = rec_of(claims[1].granule);
+            memcpy(rec->aux_pa, &params[REC_PARAMS_AUX], sizeof rec->aux_pa);
+        }
         granule_unlock_all(claims, 2);
     }
     if (status != RMI_SUCCESS)

@@ -1,21 +1,10 @@
-/* Commands that create, activate and destroy a Realm. */
+/* How a Realm is made from the Host's parameters, and activated. */
+#include "rmm/realm.h"
+
 #include <string.h>
 
-#include "rmm/realm.h"
 #include "rmm/rmi.h"
 #include "rmm/rmm.h"
-
-static atomic_bool vmid_taken[1 << VMID_BITS];
-
-static bool vmid_reserve(unsigned vmid)
-{
-    return vmid < 1u << VMID_BITS && !atomic_exchange(&vmid_taken[vmid], true);
-}
-
-static void vmid_release(unsigned vmid)
-{
-    vmid_taken[vmid] = false;
-}
 
 /* params_valid, params_supp. Zero breakpoints or watchpoints is a reserved encoding. */
 static bool features_are_supported(const uint64_t *params)
@@ -45,7 +34,6 @@ static bool parse_tree(const uint64_t *params, struct rtt_tree *tree)
         .root_count = (uint32_t)params[REALM_PARAMS_RTT_NUM_START],
         .root_level = (int)params[REALM_PARAMS_RTT_LEVEL_START],
         .ipa_bits = (uint32_t)params[REALM_PARAMS_S2SZ],
-        .vmid = (uint16_t)params[REALM_PARAMS_VMID],
     };
     uint64_t entries = rtt_ipa_size(tree) >> rtt_level_shift(tree->root_level);
     uint64_t tables = (entries + RTT_ENTRIES - 1) / RTT_ENTRIES;
@@ -53,44 +41,28 @@ static bool parse_tree(const uint64_t *params, struct rtt_tree *tree)
            tree->root_pa % (tables * GRANULE_SIZE) == 0;
 }
 
-uint64_t rmi_realm_create(uint64_t rd_pa, uint64_t params_pa)
+bool realm_parse(const uint64_t *params, struct rtt_tree *tree)
 {
-    uint64_t params[REALM_PARAMS_WORDS];
-    struct rtt_tree tree;
-    if (!read_host_buffer(params_pa, params, sizeof params) || !features_are_supported(params) ||
-        !parse_tree(params, &tree))
-        return RMI_ERROR_INPUT;
-    if (!vmid_reserve(tree.vmid)) /* vmid_valid */
-        return RMI_ERROR_INPUT;
+    return features_are_supported(params) && parse_tree(params, tree);
+}
 
-    struct claim claims[1 + RTT_MAX_ROOTS] = {{.pa = rd_pa, .state = GRANULE_DELEGATED}};
-    struct claim *roots = &claims[1];
-    for (unsigned i = 0; i < tree.root_count; i++) {
-        roots[i].pa = tree.root_pa + i * GRANULE_SIZE;
-        roots[i].state = GRANULE_DELEGATED;
+void realm_initialize(struct granule *rd, const struct rtt_tree *tree, const uint64_t *params)
+{
+    for (unsigned i = 0; i < tree->root_count; i++) {
+        struct granule *root = granule_at(rtt_root_address(tree, i));
+        rtt_fill_root(tree, root);
+        root->state = GRANULE_RTT;
     }
-    if (!granule_claim_all(claims, 1 + tree.root_count)) { /* alias, rd_*, rtt_state */
-        vmid_release(tree.vmid);
-        return RMI_ERROR_INPUT;
-    }
-
-    for (unsigned i = 0; i < tree.root_count; i++) {
-        rtt_fill_root(&tree, roots[i].granule);
-        roots[i].granule->state = GRANULE_RTT;
-    }
-    struct granule *rd = claims[0].granule;
     *realm_of(rd) = (struct realm){
         .state = REALM_NEW,
-        .tree = tree,
+        .tree = *tree,
         .breakpoints = (uint8_t)params[REALM_PARAMS_NUM_BPS],
         .watchpoints = (uint8_t)params[REALM_PARAMS_NUM_WPS],
+        .measurements.algorithm = (uint8_t)params[REALM_PARAMS_HASH],
     };
-    measure_realm(&realm_of(rd)->measurements, params);
     memcpy(realm_of(rd)->personalization, &params[REALM_PARAMS_PERSONALIZATION],
            sizeof realm_of(rd)->personalization);
     rd->state = GRANULE_RD;
-    granule_unlock_all(claims, 1 + tree.root_count);
-    return RMI_SUCCESS;
 }
 
 uint64_t rmi_realm_activate(uint64_t rd_pa)
@@ -105,33 +77,4 @@ uint64_t rmi_realm_activate(uint64_t rd_pa)
         realm->state = REALM_ACTIVE;
     granule_unlock(rd);
     return is_new ? RMI_SUCCESS : RMI_ERROR_REALM;
-}
-
-uint64_t rmi_realm_destroy(uint64_t rd_pa)
-{
-    struct granule *rd = granule_claim(rd_pa, GRANULE_RD);
-    if (!rd)
-        return RMI_ERROR_INPUT;
-
-    const struct rtt_tree tree = realm_of(rd)->tree;
-    struct granule *roots[RTT_MAX_ROOTS];
-    bool live = rd->references != 0;
-    for (unsigned i = 0; i < tree.root_count; i++) {
-        roots[i] = granule_lock(tree.root_pa + i * GRANULE_SIZE, GRANULE_RTT);
-        live |= roots[i]->references != 0;
-    }
-    if (live) { /* realm_live */
-        for (unsigned i = 0; i < tree.root_count; i++)
-            granule_unlock(roots[i]);
-        granule_unlock(rd);
-        return RMI_ERROR_REALM;
-    }
-
-    /* The VMID's next owner must find nothing of this Realm in a TLB. */
-    platform_invalidate_stage2(tree.vmid, 0, rtt_ipa_size(&tree));
-    vmid_release(tree.vmid);
-    for (unsigned i = 0; i < tree.root_count; i++)
-        granule_retire(roots[i]);
-    granule_retire(rd);
-    return RMI_SUCCESS;
 }

@@ -1,12 +1,6 @@
-/* Turns the Host's registers into a command, and its results into registers. */
+/* Turns the Host's registers into a command of RMM 1.0. */
 #include "rmm/rmi.h"
-
-#include <string.h>
-
-#include "rmm/design.h"
 #include "rmm/rmm.h"
-
-enum { RESULT_REGISTERS = 17 };
 
 static uint64_t rmi_version(uint64_t wanted, uint64_t *lowest, uint64_t *highest)
 {
@@ -72,11 +66,4 @@ uint64_t rmi_dispatch(const uint64_t *x, uint64_t *out)
     default:
         return SMC_UNKNOWN;
     }
-}
-
-void rmm_handle_call(uint64_t x[GENERAL_REGISTERS])
-{
-    uint64_t out[RESULT_REGISTERS] = {0};
-    out[0] = design_host_call(x, out);
-    memcpy(x, out, sizeof out);
 }

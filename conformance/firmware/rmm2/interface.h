@@ -1,0 +1,67 @@
+/* The numbers and layouts that RMM 2.0 adds to 1.0's. */
+#ifndef RMM2_INTERFACE_H
+#define RMM2_INTERFACE_H
+
+#include "rmm/interface.h"
+
+#define RMI_VERSION_2_0 UINT64_C(0x20000)
+#define RSI_VERSION_1_0 UINT64_C(0x10000)
+#define RSI_VERSION_1_1 UINT64_C(0x10001)
+
+#define RMI_RTT_DATA_MAP_INIT 0xc4000153u
+#define RMI_RMM_CONFIG_SET 0xc400016eu
+#define RMI_ATTEST_PLAT_TOKEN_REFRESH 0xc4000170u
+#define RMI_GRANULE_TRACKING_GET 0xc40001e1u
+#define RMI_RMM_CONFIG_GET 0xc40001ecu
+#define RMI_GRANULE_RANGE_DELEGATE 0xc40001f1u
+#define RMI_GRANULE_RANGE_UNDELEGATE 0xc40001f2u
+#define RMI_RTT_DATA_MAP 0xc40001f5u
+#define RMI_RTT_DATA_UNMAP 0xc40001f6u
+#define RMI_RTT_UNPROT_MAP 0xc40001fbu
+#define RMI_RTT_UNPROT_UNMAP 0xc40001fcu
+#define RMI_REALM_TERMINATE 0xc4000201u
+#define RMI_RMM_ACTIVATE 0xc4000202u
+#define RMI_OP_CONTINUE 0xc4000203u
+#define RMI_OP_MEM_DONATE 0xc4000208u
+#define RMI_OP_MEM_RECLAIM 0xc4000209u
+#define RMI_OP_CANCEL 0xc400020au
+
+enum {
+    RMI_ERROR_NOT_SUPPORTED = 5,
+    RMI_ERROR_GLOBAL = 11,
+    RMI_ERROR_TRACKING,
+    RMI_INCOMPLETE,
+    RMI_BLOCKED,
+};
+
+/* Beside RMI_INCOMPLETE: the call that must follow, and whether OP_CANCEL may instead. */
+enum next_call { NEXT_CONTINUE = 0 << 8, NEXT_DONATE = 1 << 8, NEXT_RECLAIM = 2 << 8 };
+enum { MAY_CANCEL = 1 << 10 };
+enum { CONTINUE_STOP = 1 << 0 };
+enum { REQUEST_COUNT_SHIFT = 2, REQUEST_CONTIGUOUS = 1 << 16, REQUEST_UNDELEGATED = 1 << 17 };
+
+/* The flags of the commands that map and unmap. */
+enum { ADDRESSES_NONE, ADDRESSES_SINGLE, ADDRESSES_LIST, ADDRESSES_TYPE };
+enum { LIST_COUNT_SHIFT = 2, LIST_COUNT_MASK = 0x3fff };
+enum { MEMATTR_SHIFT = 16, MEMATTR_MASK = 0x7, S2AP_SHIFT = 19, S2AP_MASK = 0xf };
+
+#define TRACKING_REGION_SIZE (UINT64_C(1) << 30)
+enum { TRACKING_NONE = 1, TRACKING_FINE };
+enum { CATEGORY_CONVENTIONAL };
+enum { RMM_CONFIG_REGION_SIZE = 0x0 / 8, RMM_CONFIG_GRANULE_SIZE = 0x8 / 8 };
+enum { REGION_SIZE_1_GB = 0, GRANULE_SIZE_4_KB = 0 };
+
+enum {
+    REALM_FLAG_DEVICES = 1 << 3,
+    REALM_FLAG_RESERVED_LFA = 1 << 6, /* Each of the two policies has two bits, and two values. */
+    REALM_FLAG_PRIVATE_MEC = 1 << 7,
+    REALM_FLAG_RESERVED_MEC = 1 << 8,
+};
+enum { REALM_FLAG1_INDIRECT_S2AP = 1 << 1, REALM_FLAG1_ATS = 1 << 2 };
+enum {
+    REALM_PARAMS_NUM_AUX_PLANES = 0x38 / 8,
+    REALM_PARAMS_ATS_PLANE = 0x440 / 8,
+    REALM_PARAMS_FLAGS1 = 0x820 / 8,
+};
+
+#endif
