@@ -41,8 +41,8 @@ WRONG_RIPAS = "rmm/rmi_rtt.c", "results[3] = entry.ripas;", "results[3] = entry.
 # The call that has this one also has KEEPS_DATA.
 WRONG_TOP = "rmm/v1_rmi_data.c", "*top = rtt_next_live(leaf, ipa);", "*top = 0;"
 # These two have the same title and the same fingerprint.
-ANY_HASH = "rmm/realm.c", "(hash == HASH_SHA_256 || hash == HASH_SHA_512)", "true"
-ANY_BREAKPOINTS = "rmm/realm.c", " && breakpoints <= MAX_BREAKPOINTS", ""
+ANY_HASH = "rmm/rmi_realm.c", "(hash == HASH_SHA_256 || hash == HASH_SHA_512)", "true"
+ANY_BREAKPOINTS = "rmm/rmi_realm.c", " && breakpoints <= MAX_BREAKPOINTS", ""
 
 
 @pytest.fixture

@@ -33,14 +33,14 @@ def test_each_argued_equivalent_is_a_mutant():
 
 
 def test_only_a_refused_log_is_a_kill():
-    """The second mutant changes logs too, but between two errors that are not ordered."""
+    """The first mutant changes logs too, but between two errors that are not ordered."""
     names = [
-        "rmi_realm_destroy: vmid_release",
         "init_ripas: top <= base -> top < base",
+        "rmi_realm_destroy: vmid_release",
     ]
     results = list(fates(chosen_mutants(None, 0, names), lambda _: None))
-    assert [result.fate for result in results] == ["killed", "survived"]
-    assert "REALM_CREATE" in results[0].reason
+    assert [result.fate for result in results] == ["survived", "killed"]
+    assert "REALM_CREATE" in results[1].reason
 
 
 def test_a_survivor_lowers_the_score_and_an_equivalent_only_the_raw_one():

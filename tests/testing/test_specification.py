@@ -342,7 +342,7 @@ DEFECTS = {
 # Those that `reference-contrary` has no hook for.
 OTHER_CHOICES = [
     ("rmi_ripas.c", "cursor.ipa <= base ? top : cursor.ipa", "cursor.ipa"),
-    ("realm.c", "ipa_bits >= MIN_IPA_BITS", "ipa_bits >= 25"),
+    ("rmi_realm.c", "ipa_bits >= MIN_IPA_BITS", "ipa_bits >= 25"),
     (
         "processor.c",
         "    if ((esr & ENCODING(3, 7, 15, 15, 0))",

@@ -14,7 +14,7 @@ uint64_t rmi_dispatch(const uint64_t *x, uint64_t *out);
 uint64_t rmi_granule_delegate(uint64_t pa);
 uint64_t rmi_granule_undelegate(uint64_t pa);
 
-/* realm.c */
+/* rmi_realm.c */
 uint64_t rmi_realm_activate(uint64_t rd_pa);
 
 /* v1_rmi_realm.c */
