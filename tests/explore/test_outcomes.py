@@ -6,7 +6,6 @@ import pytest
 
 from realmcheck import paths
 from realmcheck.design.catalogue import shipped_models
-from realmcheck.designs.rmi.refusals import wording
 from realmcheck.designs.rmi.table import interface
 from realmcheck.explore import files
 from realmcheck.explore.comparison.side_by_side import compare, targets_for
@@ -87,13 +86,13 @@ def test_a_refusal_is_told_with_what_is_at_fault_and_can_be_typed_back(session, 
 
 
 def test_every_condition_has_words_that_name_only_its_command_s_arguments():
-    sentences = wording()["conditions"]
+    sentences = interface().refusals
     for name, command in interface().commands.items():
         known = {"ipa", "realm_is", "live", "root", "vmid", *command.arguments}
         known |= {f"{argument}_is" for argument in command.arguments}
         for condition in (*command.conditions, *command.further):
             sentence = sentences.get(f"{name}.{condition}") or sentences[condition]
-            assert name in wording()["sections"]
+            assert name in interface().sections
             assert set(re.findall(r"\{(\w+)\}", sentence)) <= known, (name, condition)
 
 

@@ -78,10 +78,6 @@ def test_a_broken_log_gets_its_line_and_cause(judged, events, complaint):
         ("", ":1: the header is missing"),
         (DELEGATE, ":1: the header is missing"),
         ({"log": "realmcheck/2"}, ":1: log version realmcheck/2 is unknown"),
-        (
-            {"log": "realmcheck/1", "rmi": "2.0", "memory": [{"base": 0, "size": 4096}]},
-            "RMI version 2.0",
-        ),
         ({"log": "realmcheck/1", "memory": [{"base": 0, "size": 4096}]}, "no calls"),
     ],
 )

@@ -54,8 +54,9 @@ uint64_t rmi_op_mem_donate(uint64_t handle, uint64_t list_pa, uint64_t entries, 
     for (unsigned i = 0; i < count; i++) {
         address_set_take(&set, GRANULE_SIZE, &pa[i]);
         enum granule_state state = need.undelegated ? GRANULE_UNDELEGATED : GRANULE_DELEGATED;
-        if (mark_granule(pa[i], state) != RMI_SUCCESS) /* mem_state */
-            return RMI_ERROR_INPUT;
+        uint64_t status = mark_granule(pa[i], state); /* mem_state */
+        if (status != RMI_SUCCESS)
+            return status;
     }
 
     for (unsigned i = 0; i < count; i++) {

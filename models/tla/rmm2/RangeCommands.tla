@@ -122,10 +122,14 @@ UnprotMap(m, rmm, call) ==
     IN  Attempted(IF failed # {} THEN call ELSE [call EXCEPT !.size = entry.pages],
                   Unless(m, failed, Reaching(EntryEnd(call.ipa, walk)), WithEntry(m, Stage2(m, call), walk, call.ipa, entry)), rmm)
 
-\* One step takes all the unused entries that follow in a table.
+\* RAM without a page becomes DESTROYED by B4.5.67.3, and stays by A5.3.19. A firmware may do either.
+\* @type: ($call, $entry) => Bool;
+UnmapChanges(call, entry) == IsInUse(entry) \/ (call.access = "destroys_holes" /\ entry.ripas = "RAM")
+
+\* One step takes all the entries that follow in a table, and stay as they are.
 \* @type: ($machine, $call, $walk) => $outcome;
 Skipped(m, call, walk) ==
-    LET next == NextInUse(TableIn(m.tables, walk.table), walk, call.ipa)
+    LET next == EntryStart(call.ipa, walk.level, FirstWhere(TableIn(m.tables, walk.table), walk.index, LAMBDA entry : UnmapChanges(call, entry)))
     IN  Done(Reaching(IF Before(call.top, next) /\ On("stop_at_top") THEN call.top ELSE next), m)
 
 \* The results say which `count` granules the entry mapped.
@@ -143,10 +147,12 @@ EveryForm == {NoAddresses, OneDescriptor, AddressList}
 DataUnmap(m, rmm, call) ==
     LET walk == WalkFor(m, call)
         entry == walk.entry
-        failed == RangeCommandFailures(m, call, EveryForm, TRUE, IF IsInUse(entry) THEN FitFailures(call, walk) ELSE {})
+        failed == RangeCommandFailures(m, call, EveryForm, TRUE, IF UnmapChanges(call, entry) THEN FitFailures(call, walk) ELSE {})
         ripas == IF entry.ripas = "RAM" /\ On("mark_destroyed_page") THEN "DESTROYED" ELSE entry.ripas
     IN  IF failed # {} THEN Attempted(call, Refused(m, failed, NoResults), rmm)
-        ELSE IF ~IsInUse(entry) THEN Attempted(call, Skipped(m, call, walk), rmm)
+        ELSE IF ~UnmapChanges(call, entry) THEN Attempted(call, Skipped(m, call, walk), rmm)
+        ELSE IF ~IsInUse(entry)
+        THEN Attempted(call, Done(Reaching(EntryEnd(call.ipa, walk)), WithEntry(m, Stage2(m, call), walk, call.ipa, Unassigned(ripas))), rmm)
         ELSE Attempted([call EXCEPT !.name = "DATA_DESTROY", !.size = entry.pages],
                        Unmapped(WithStates(m, Run(entry.granule, entry.pages), "DELEGATED"), call, walk, ripas), rmm)
 

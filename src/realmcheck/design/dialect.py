@@ -27,6 +27,8 @@ class Exchange:
     within: Numbered | None = None
     name: str = ""
     args: Record | None = None
+    # As a call begins: the answer that it will get, for a dialect that `foresees`.
+    foreseen: Event | None = None
 
     @property
     def last(self) -> Numbered:
@@ -93,6 +95,8 @@ class Dialect(abc.ABC):
     shrinkable = True
     # Calls that come between a defect and its symptom whatever the defect is.
     go_betweens: tuple[str, ...] = ()
+    # Whether a call that overlaps others can be judged only with its answer.
+    foresees = False
     # The manifest's allowances that the user has granted.
     allowed: frozenset[str] = frozenset()
 
@@ -142,5 +146,10 @@ class Dialect(abc.ABC):
         del stimulus
         return ""
 
-    def counted_as(self, question: Exchange) -> str:
+    def subject_of(self, question: Exchange) -> str:
+        """The subject of its stimulus, or that of an earlier one which it carries on."""
+        return self.subject(question.stimulus[1])
+
+    def counted_as(self, question: Exchange, ruling: Record) -> str:
+        del ruling
         return question.name

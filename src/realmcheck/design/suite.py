@@ -4,6 +4,7 @@ import abc
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
+from typing import Protocol, TypeAlias
 
 from realmcheck.design.catalogue import Model
 from realmcheck.design.dice import Dice
@@ -23,6 +24,26 @@ class BadStep(Exception):
 
     def __init__(self, state: int, cause: Exception) -> None:
         self.state, self.cause = state, cause
+
+
+class Conversation(Protocol):
+    """One trace on a target, whose stimuli are decided as it goes."""
+
+    # Those that have been decided.
+    stimuli: list[Event]
+
+    def tell(self, stimulus: Event) -> None:
+        """Adds one whose answer decides nothing."""
+
+    def ask(self, stimulus: Event) -> Sequence[Event]:
+        """Adds one, and gives its events. There are none if it is skipped or the trace is over."""
+
+    def take_back(self, count: int) -> None:
+        """Keeps only the first so many stimuli."""
+
+
+# Turns the stimuli that a suite has planned into those for one firmware, by its answers.
+Reaction: TypeAlias = Callable[[Sequence[Event], Header, Conversation], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +67,10 @@ class Suite:
     sized_by_header: bool = True
     # Raises Undecided for a trace that the target cannot run.
     stimuli: Callable[[Trace, Header], Iterable[Event]]
+    # Where the firmware chooses what comes next, those stimuli are only a plan.
+    react: Reaction | None = None
+    # Other models whose traces it takes.
+    adopts: Sequence[str] = ()
     # What coverage is counted against: names that the judge puts in `Tally.hit`.
     conditions: Callable[[Header], list[str]] = lambda _: []
     # Calls that must succeed somewhere, or nothing of them was tested.
@@ -71,6 +96,8 @@ class Fuzzing(abc.ABC):
     needed: Sequence[str] = ()
     # What each means, by its name in `deep_states_in`.
     deep_states: Mapping[str, str] = MappingProxyType({})
+    # As for a suite, if an example is only a plan.
+    react: Reaction | None = None
 
     @abc.abstractmethod
     def example(self, number: int, dice: Dice, moves: int) -> list[Event]: ...

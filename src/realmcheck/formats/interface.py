@@ -63,6 +63,17 @@ class Interface(BaseModel):
     system_registers: dict[str, SystemRegister]
     unreachable: dict[str, str]
     commands: dict[str, Command]
+    # Where the specification has each command, and each failure condition in words.
+    sections: dict[str, str] = {}
+    refusals: dict[str, str] = {}
+    token_tag: int = 399
+    # The rest is an edition's. designs/rmi/editions explains each.
+    version: str = "1.0"
+    module: str = "RealSize"
+    replaced: dict[str, str] = {}
+    bits: dict[str, tuple[int, int]] = {}
+    unmodelled: dict[str, list[tuple[int, int]]] = {}
+    renumbered: dict[str, str] = {}
 
     @functools.cached_property
     def _names(self) -> dict[tuple[str, int], str]:
@@ -80,6 +91,21 @@ class Interface(BaseModel):
     def feature(self, register: int, name: str) -> int:
         low, width = self.features[name]
         return (register >> low) & ((1 << width) - 1)
+
+    def extracted(self, word: int, name: str) -> int:
+        low, width = self.bits[name]
+        return (word >> low) & ((1 << width) - 1)
+
+    def packed(self, **fields: int) -> int:
+        return sum(value << self.bits[name][0] for name, value in fields.items())
+
+    def unmodelled_part(self, function_id: int) -> str | None:
+        """What a function belongs to, if the interface has it and the model does not."""
+        function = function_id & FUNCTION_BITS
+        if any(self.command_name(caller, function) for caller in ("host", "realm")):
+            return None
+        spans = ((part, span) for part, spans in self.unmodelled.items() for span in spans)
+        return next((part for part, (first, last) in spans if first <= function <= last), None)
 
     def code_name(self, kind: str, code: int) -> str | None:
         return next((name for name, value in self.codes[kind].items() if value == code), None)

@@ -12,8 +12,12 @@ from realmcheck.formats.log import Header
 from realmcheck.judging.tabled import TabledDialect
 
 
-class Unmodelled(BadFile):
+def unmodelled(header: Header) -> str:
     """The header may well be right, but there is no model to judge its firmware by."""
+    if header.edition:
+        return f"the edition {header.edition} of RMI version {header.rmi} is not modelled"
+    hint = " without an `edition` in the header" * (header.rmi or "").startswith("2.")
+    return f"RMI version {header.rmi} is not modelled{hint}"
 
 
 def dialect_for(
@@ -33,7 +37,7 @@ def dialect_for(
                 "see them; docs/extending.md shows how to move them"
             )
     if design.judges and not design.judges(header):
-        raise Unmodelled(source, 1, f"{model.name} does not model RMI version {header.rmi}")
+        raise Undecided(f"{source}: {unmodelled(header)} by {model.name}")
     dialect = (design.dialect or TabledDialect)(model, header)
     dialect.allowed = _allowances_named(model, allow)
     return dialect
@@ -70,5 +74,5 @@ def _model_for(header: Header, source: Path | str) -> Model:
             "name its folder on the command line"
         )
     if not (models := judges_of(header)):
-        raise Unmodelled(source, 1, f"RMI version {header.rmi} is not modelled in this release")
+        raise Undecided(f"{source}: {unmodelled(header)}; docs/logs.md lists what is")
     return models[0]

@@ -16,7 +16,7 @@ from realmcheck.formats.log import FAILURES, Event, Numbered
 from realmcheck.formats.results import ALLOWED
 from realmcheck.formats.values import Record, members
 from realmcheck.judging.explanations import Explanations, allowances_in
-from realmcheck.judging.pairing import Pairing
+from realmcheck.judging.pairing import Pairing, with_answers_foreseen
 from realmcheck.judging.words import FAILURE_WORDS, explain_waits, report, symptom
 
 # How many rulings are remembered. Traces share their beginnings, but a log seldom repeats itself.
@@ -84,7 +84,8 @@ class Judge:
         model, explanations = self._started
         explanations.restart()
         read = self.dialect.reader(source, model)
-        for exchange in Pairing(source, self.header).exchanges(events):
+        exchanges = Pairing(source, self.header).exchanges(events)
+        for exchange in with_answers_foreseen(exchanges) if self.dialect.foresees else exchanges:
             phase, (line, last) = exchange.phase, exchange.last
             is_answered = phase not in ("begin", "cut off")
             tally.calls += is_answered and exchange.stimulus[1].event in self._calls
@@ -130,7 +131,7 @@ class Judge:
         return ruling
 
     def _count(self, question: Exchange, ruling: Record, tally: Tally) -> None:
-        name = self.dialect.counted_as(question)
+        name = self.dialect.counted_as(question, ruling)
         tally.unjudged += ruling["omitted"] + ruling["open"]
         tally.hit.update(ALLOWED + each for each in allowances_in(ruling))
         if failed := members(ruling["failed"]):
@@ -140,14 +141,16 @@ class Judge:
 
     def _failure(self, exchange: Exchange, read: Reader, explanations: Explanations) -> Divergence:
         event, (line, failure), conditions = exchange.stimulus[1], exchange.last, set()
+        subject = self.dialect.subject(event)
         if exchange.phase == "whole" and event.event in ("call", "realm_call"):
             with contextlib.suppress(Undecided):
                 for question in read(replace(exchange, answer=None)):
+                    subject = self.dialect.subject_of(question)
                     conditions = set(members(explanations.follow(question)["failed"]))
         got, held = FAILURE_WORDS[failure.event], tuple(sorted(conditions))
         waits = f": {explain_waits(failure)}" if failure.waits else ""
         words = self._unanswered(event, f"a {failure.event}{waits}")
-        cause = symptom(self.dialect.subject(event), held, got)
+        cause = symptom(subject, held, got)
         return _citing(Divergence(line, words, cause, held, got, rule=self.dialect.rule_of(event)))
 
     def _unanswered(self, stimulus: Event, got: str) -> str:

@@ -1,5 +1,6 @@
 """From a log's events to exchanges: each stimulus with its answer."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -95,3 +96,19 @@ class Pairing:
             raise BadFile(self._source, line, problem)
         if kind in ("el3_call", "el3_return"):
             self._monitor_call = (line, event) if kind == "el3_call" else None
+
+
+def with_answers_foreseen(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+    """Holds back each call that begins, and all after it, until its answer has come."""
+    held: deque[Exchange] = deque()
+    unanswered: dict[int, Exchange] = {}
+    for exchange in exchanges:
+        line = exchange.stimulus[0]
+        if exchange.phase == "begin":
+            unanswered[line] = exchange
+        elif (begun := unanswered.pop(line, None)) and exchange.answer:
+            begun.foreseen = exchange.answer[1]
+        held.append(exchange)
+        while held and held[0].stimulus[0] not in unanswered:
+            yield held.popleft()
+    yield from held

@@ -15,11 +15,11 @@ from realmcheck.design.catalogue import Model
 from realmcheck.design.dialect import Dialect
 from realmcheck.design.port import Run
 from realmcheck.engines import processes
-from realmcheck.errors import BadFile, BadInput, Undecided
+from realmcheck.errors import BadFile, BadInput
 from realmcheck.formats import log
 from realmcheck.formats.captures import MAX_LINE
-from realmcheck.formats.log import FAILURES, MONITOR_STEPS, Event, Header
-from realmcheck.judging.dialects import Unmodelled, dialect_for
+from realmcheck.formats.log import FAILURES, MONITOR_STEPS, STIMULI, Event, Header
+from realmcheck.judging.dialects import dialect_for
 from realmcheck.targets.echo import answers, is_call
 
 DEFAULT_TIMEOUT = 30.0
@@ -90,10 +90,7 @@ class Target:
         return Path(self.command[0] if self.command[1:] else self.name).name
 
     def dialect(self, model: Model | None = None, allow: Iterable[str] = ()) -> Dialect:
-        try:
-            return dialect_for(self.header, model, f"the output of {self.name}", allow)
-        except Unmodelled as error:
-            raise Undecided(str(error)) from error
+        return dialect_for(self.header, model, f"the output of {self.name}", allow)
 
     @contextlib.contextmanager
     def _watched(self, process: subprocess.Popen[str], traces: int = 1) -> Iterator[None]:
@@ -121,29 +118,46 @@ class Target:
         return run
 
     @contextlib.contextmanager
-    def dialogue(self) -> Iterator[Callable[[Event], list[Event] | None]]:
-        """One trace, call by call: gives the events that each stimulus adds to the log.
+    def dialogue(self) -> Iterator[Callable[..., list[Event] | None]]:
+        """One trace, call by call: takes stimuli, and gives the events that the last has caused.
 
         There are none if it is skipped, and None once the target has crashed, hung or objected.
         """
         run, is_over = Run(), False
 
-        def ask(stimulus: Event) -> list[Event] | None:
+        def ask(*stimuli: Event) -> list[Event] | None:
             nonlocal is_over
             if is_over:
                 return None
-            events, skips = len(run.events), len(run.skips)
+            # Where the events of the last stimulus that it has taken up begin.
+            start, seen, skips, left = (
+                len(run.events),
+                len(run.events),
+                len(run.skips),
+                len(stimuli),
+            )
 
             def is_answered() -> bool:
-                if len(run.skips) > skips or len(run.events) == events:
-                    return len(run.skips) > skips
-                first, last = run.events[events], run.events[-1]
-                if last.event in FAILURES or last.event in MONITOR_STEPS:
+                nonlocal start, seen, skips, left
+                if len(run.skips) > skips:
+                    start, skips, left = len(run.events), skips + 1, left - 1
+                    return not left
+                if len(run.events) == seen:
                     return False
-                return not is_call(first) or answers(last, first)
+                seen, last = len(run.events), run.events[-1]
+                if last.event in STIMULI:
+                    start, left = seen - 1, left - 1
+                if left or last.event in FAILURES or last.event in MONITOR_STEPS:
+                    return False
+                return not is_call(run.events[start]) or answers(last, run.events[start])
 
-            is_over = not self._play(run, stimulus.json_line() + "\n", 1, is_answered)
-            return None if run.error or run.garbled else run.events[events:]
+            text = "".join(f"{stimulus.json_line()}\n" for stimulus in stimuli)
+            is_over = not self._play(run, text, len(stimuli), is_answered)
+            return (
+                None
+                if run.error or run.garbled or left > (len(stimuli) == 1)
+                else run.events[start:]
+            )
 
         try:
             yield ask

@@ -16,7 +16,7 @@ from realmcheck.formats.results import Result
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.target import Target
 from realmcheck.testing import schedules
-from realmcheck.testing.scripts import Script, files_in, script_of, scripts_of_suite
+from realmcheck.testing.scripts import Script, files_in, fitted_to, script_of, scripts_of_suite
 from realmcheck.testing.suites import Suites
 from realmcheck.testing.triage.examination import Examination
 from realmcheck.testing.triage.findings import Findings
@@ -98,13 +98,16 @@ class Replayer:
         needed: Sequence[str] = (),
     ) -> Result:
         started = time.monotonic()
+        # Of the plans, since what they come to on a firmware changes as it is repaired.
+        planned = [script.lines for script in scripts if not script.obstacle]
+        scripts = fitted_to(self._target, scripts, progress)
         runnable = [script for script in scripts if not script.obstacle]
         self.scripts += runnable
         obstacles = _not_run(scripts)
         lost = _not_run([s for s in scripts if not (s.suite and s.suite.is_partial)])
         options, header = self._options, self._target.header
         models = dict.fromkeys(script.suite.name for script in runnable if script.suite)
-        digest = paths.digest([], header.json_line(), [s.lines for s in runnable])
+        digest = paths.digest([], header.json_line(), planned)
         findings = Findings(
             self._target,
             self._reproducers,

@@ -1,6 +1,7 @@
 """A trace or a log as the lines that a target is sent."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf, log
 from realmcheck.formats.log import Event, Header
 from realmcheck.targets.arena import require_same_machine
-from realmcheck.targets.target import event_in
+from realmcheck.targets.target import Target, event_in
+from realmcheck.testing.conversation import Rehearsals
 from realmcheck.testing.suites import Suites
 
 
@@ -58,7 +60,8 @@ def script_of(file: Path, suites: Suites, trace: itf.Trace | None = None) -> Scr
 
 
 def _script(name: str, suite: Suite | None, stimuli: list[Event], header: Header) -> Script:
-    if unknown := {stimulus.event for stimulus in stimuli} - header.recorded:
+    directives = {"agent"} if suite and suite.react else set()
+    if unknown := {stimulus.event for stimulus in stimuli} - header.recorded - directives:
         raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
     return Script(name, [stimulus.json_line() for stimulus in stimuli], suite)
 
@@ -82,3 +85,20 @@ def scripts_of_suite(suites: Suites, suite: str, progress: Progress) -> list[Scr
         Script(name, [lines[n] for n in numbers], suites.taken[suite], obstacle)
         for name, obstacle, numbers in listed
     ]
+
+
+def fitted_to(target: Target, scripts: Iterable[Script], progress: Progress) -> list[Script]:
+    """Each plan as the stimuli that this firmware's answers lead to. Other scripts stay."""
+    fitted = []
+    with Rehearsals(target) as rehearsals:
+        for script in scripts:
+            if not (script.suite and script.suite.react) or script.obstacle:
+                fitted.append(script)
+                continue
+            progress(f"rehearsing {script.name}")
+            try:
+                stimuli = rehearsals.played(script.suite.react, script.stimuli)
+                fitted.append(replace(script, lines=[each.json_line() for each in stimuli]))
+            except Undecided as error:
+                fitted.append(replace(script, lines=[], obstacle=str(error)))
+    return fitted

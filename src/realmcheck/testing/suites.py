@@ -101,6 +101,8 @@ class Suites:
         names += [self._model.name] * any(each.name == name for each in self._model.lineage)
         if found := next((self.taken[each] for each in names if each in self.taken), None):
             return found
+        if found := next((each for each in self.taken.values() if name in each.adopts), None):
+            return found
         if known := next((each for each in names if each in shipped_suites()), None):
             raise Undecided(f"the target does not take the calls of {known}")
         raise Undecided(

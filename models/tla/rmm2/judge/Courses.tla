@@ -76,7 +76,9 @@ RealmCourse(j, call) ==
                              !.number = Count(Item(m, call, "ats_plane", 0)), !.size = IF LacksFeatures(m, call) THEN 1 ELSE 0]
     IN  IF ~call.fetched THEN CourseOf(call)
         ELSE [CourseOf(read) EXCEPT !.odd = NeedsPlanes(m, call) \/ FieldOf(flags, "lfa_policy") = 1 \/ And(flags, "0x1ef") # flags
-                                            \/ And(Item(m, call, "flags1", 0), "0x7") # Item(m, call, "flags1", 0)]
+                                            \/ And(Item(m, call, "flags1", 0), "0x7") # Item(m, call, "flags1", 0)
+                                            \/ call.realmParams.counters > Platform.counters
+                                            \/ call.realmParams.sveLength > Platform.sveLength]
 
 \* @type: ($machine, $call) => Set(Int);
 ConfigSizes(m, call) == {Bits(Item(m, call, field, 0), 0, 8) : field \in {"region_size", "granule_size"}}
@@ -125,6 +127,7 @@ NextCall(j, course) ==
             [call EXCEPT !.granule = run.first, !.size = run.pages,
                          !.descriptor = IF call.name = "RTT_UNPROT_MAP" /\ "swaps_permissions" \in j.traits2
                                         THEN [@ EXCEPT !.offset = (@ % 64) + 64 * (@ \div 128) + 128 * ((@ \div 64) % 2)] ELSE @]
+      [] call.name = "RTT_DATA_UNMAP" /\ "destroys_holes" \in j.traits2 -> [call EXCEPT !.access = "destroys_holes"]
       [] call.name = "REALM_CREATE" ->
             [call EXCEPT !.realmParams = [@ EXCEPT !.vmid = Least(0..Cardinality(used) \ used)],
                          !.access = IF "measures_params" \in j.traits2 THEN "measured" ELSE ""]

@@ -138,12 +138,16 @@ Traits2(j, e) ==
         \union Trait(e.name \in {"REALM_CREATE", "OP_CONTINUE"} /\ j.rmm.active /\ ~j.rmm.attested, "no_token_refresh",
                      [j EXCEPT !.rmm = [@ EXCEPT !.attested = TRUE]])
 
-\* Nothing shows this one until later, so both readings are followed from the first call that they differ on.
+\* Nothing shows these until later, so both readings are followed from the first call that they may differ on.
 \* @type: ($judged2, $exchange) => Set($judged2);
-PermissionOrders(j, e) ==
-    IF /\ e.name = "RTT_UNPROT_MAP" /\ AreAllowed({"swaps_permissions"}) /\ j.traits2 \intersect {"swaps_permissions", "plain_permissions"} = {}
-       /\ AttributesIn(e.args["flags"], TRUE) # AttributesIn(e.args["flags"], FALSE)
-    THEN {[j EXCEPT !.traits2 = @ \union {name}] : name \in {"swaps_permissions", "plain_permissions"}} ELSE {j}
+HiddenTraits(j, e) ==
+    LET tables == j.machine.tables
+        pair == IF /\ e.name = "RTT_UNPROT_MAP" /\ AreAllowed({"swaps_permissions"})
+                   /\ AttributesIn(e.args["flags"], TRUE) # AttributesIn(e.args["flags"], FALSE)
+                THEN {"swaps_permissions", "plain_permissions"}
+                ELSE IF e.name = "RTT_DATA_UNMAP" /\ \E g \in DOMAIN tables : \E i \in DOMAIN tables[g] : tables[g][i] = Unassigned("RAM")
+                THEN {"destroys_holes", "keeps_holes"} ELSE {}
+    IN  IF pair = {} \/ pair \intersect j.traits2 # {} THEN {j} ELSE {[j EXCEPT !.traits2 = @ \union {name}] : name \in pair}
 
 \* @type: ($judged2, $exchange) => $ruling;
 JudgeWithTraits(j, e) ==
@@ -155,7 +159,7 @@ JudgeWithTraits(j, e) ==
 
 \* @type: ($judged2, $exchange) => $ruling;
 Judge(j, e) ==
-    LET rulings == TLCEval({JudgeWithTraits(each, e) : each \in PermissionOrders(j, e)})
+    LET rulings == TLCEval({JudgeWithTraits(each, e) : each \in HiddenTraits(j, e)})
         best == CHOOSE ruling \in rulings : ruling.refused # "" => \A other \in rulings : other.refused # ""
     IN  IF ReadsList(j, e) THEN JudgeEntry(j, e) ELSE [best EXCEPT !.next = UNION {ruling.next : ruling \in rulings}]
 
@@ -166,7 +170,7 @@ Judge(j, e) ==
 Begin(j, e) ==
     LET tasks == TLCEval(NewTasks2(j, e.cpu, e))
         doubts == IF IsCommand(e.name) THEN {Unmodelled([j EXCEPT !.busy = 0], task) : task \in tasks} \ {""} ELSE {}
-        all == PermissionOrders(j, e) \union {trait.next : trait \in {each \in Traits2(j, e) : AreAllowed({each.name})}}
+        all == HiddenTraits(j, e) \union {trait.next : trait \in {each \in Traits2(j, e) : AreAllowed({each.name})}}
     IN  IF IsBeyondMemory(e) THEN Open(j)
         ELSE IF doubts # {} THEN Doubt(CHOOSE why \in doubts : TRUE)
         ELSE Accepted({[each EXCEPT !.tasks = Put(@, e.cpu, task)] : task \in tasks, each \in all})
@@ -193,7 +197,7 @@ StepsOf2(j, cpu) ==
         \* @type: ($judged2, $course) => $judged2;
         Following2(next, course) == [next EXCEPT !.courses = Put(@, cpu, course), !.tasks = Put(@, cpu, [task EXCEPT !.stage = "fetched"])]
         \* @type: Set($ending) => Set($judged2);
-        Over(endings) == {[ending.next EXCEPT !.tasks = Put(@, cpu, ending.task), !.courses = Drop(@, cpu)] : ending \in endings}
+        Finishing(endings) == {[ending.next EXCEPT !.tasks = Put(@, cpu, ending.task), !.courses = Drop(@, cpu)] : ending \in endings}
         \* @type: $course => Set($judged2);
         Further(course) ==
             LET goal == IF Reply(task, "r0") = "" THEN course.call.top ELSE AsIpa(Reply(task, "r1"))
@@ -207,8 +211,8 @@ StepsOf2(j, cpu) ==
                           Refusing(j, task, Input(TRUE, "contended"), {}))
     IN  IF ~IsCommand(name) \/ task.stage = "done" THEN StepsOf(j, cpu)
         ELSE IF name = "REC_ENTER" /\ (~isBlocked \/ task.claims # NoClaims)
-        THEN StepsOf(j, cpu) \union Over(OrOptions({}, j, task, Options(j, "", CourseOf(task.call), {})))
-        ELSE Over(Endings(j, cpu, task, courses) \union contended)
+        THEN StepsOf(j, cpu) \union Finishing(OrOptions({}, j, task, Options(j, "", CourseOf(task.call), {})))
+        ELSE Finishing(Endings(j, cpu, task, courses) \union contended)
              \union (IF task.stage = "issued" THEN {Following2(j, course) : course \in {each \in usable : each.call.fetched}} ELSE {})
              \union (IF name \in RangeNames THEN UNION {Further(course) : course \in usable} ELSE {})
 

@@ -8,7 +8,7 @@ from realmcheck.design.dialect import Dialect, Divergence, Exchange, Reader
 from realmcheck.designs.el3.calls import direction_of
 from realmcheck.designs.rmi import explain, instructions, rules, token
 from realmcheck.designs.rmi.platform import INSTRUCTIONS, real_size_instance
-from realmcheck.designs.rmi.table import interface_of
+from realmcheck.designs.rmi.table import interface, interface_of
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
 from realmcheck.errors import BadFile, Undecided
@@ -29,11 +29,11 @@ _REMEMBERED = 20_000
 
 
 class RmiDialect(Dialect):
-    go_betweens = ("GRANULE_DELEGATE", "GRANULE_UNDELEGATE", "REC_ENTER")
+    go_betweens: tuple[str, ...] = ("GRANULE_DELEGATE", "GRANULE_UNDELEGATE", "REC_ENTER")
 
     def __init__(self, model: Model, header: Header) -> None:
         super().__init__(model, header)
-        self.table = interface_of(model)
+        self.table = interface(header.edition) if header.edition else interface_of(model)
         # By the identity of an event: its name and arguments, and itself to keep that identity.
         self._calls: dict[int, tuple[tuple[str, Record], Event]] = {}
 
@@ -58,15 +58,14 @@ class RmiDialect(Dialect):
     def sequel(self, question: Exchange, ruling: Record) -> Exchange | None:
         if not ruling["token"]["#set"]:
             return None
-        return Exchange(
-            question.stimulus, name="TOKEN", args=token.claims_in(members(ruling["token"]))
-        )
+        claims = token.claims_in(members(ruling["token"]), self.table.token_tag)
+        return Exchange(question.stimulus, name="TOKEN", args=claims)
 
-    def counted_as(self, question: Exchange) -> str:
+    def counted_as(self, question: Exchange, ruling: Record) -> str:
         if question.name == "EL3_RETURN" and question.within:
             call = question.within[1]
             return f"EL3_{call.world}_{direction_of(call)}".upper()
-        return question.name
+        return super().counted_as(question, ruling)
 
     def subject(self, stimulus: Event) -> str:
         return explain.subject(self.table, stimulus)
@@ -77,7 +76,8 @@ class RmiDialect(Dialect):
     def divergence(self, question: Exchange, ruling: Record) -> Divergence:
         line = (question.stimulus if ruling["refused"] == "access" else question.last)[0]
         if question.name == "TOKEN":
-            words, rule = explain.wrong_token(question, ruling), rules.of_stimulus("TOKEN")
+            words = explain.wrong_token(question, ruling)
+            rule = rules.of_stimulus(self.table, "TOKEN")
             return Divergence(line, words, f"a token {ruling['why']}", rule=rule)
         event, monitor_call = question.stimulus[1], question.within and question.within[1]
         words = explain.refusal(self.table, question, ruling, monitor_call)
@@ -86,13 +86,17 @@ class RmiDialect(Dialect):
             return Divergence(line, words, explain.monitor_symptom(monitor_call, ruling))
         conditions = tuple(sorted(set(members(ruling["failed"]))))
         got, in_results, _ = explain.mistake(self.table, question, ruling)
-        cause = symptom(self.subject(event), conditions, got)
-        rule = rules.broken_by(question, ruling, got)
+        cause = symptom(self.subject_of(question), conditions, got)
+        rule = rules.broken_by(self.table, self.command_of(question), question, ruling, got)
         if event.event in (*ACCESSES, "probe", "agent"):
             return Divergence(line, words, cause, shows_state="memory", rule=rule)
         shown: Literal["", "results"] = "results" if in_results else ""
         part = self.family(event) if event.event == "realm_instruction" else ""
         return Divergence(line, words, cause, conditions, got, shown, rule=rule, part=part)
+
+    def command_of(self, question: Exchange) -> str:
+        """That whose outcome the answer is."""
+        return question.name
 
     def family(self, stimulus: Event) -> str:
         """An access to any system register is MRS or MSR."""
@@ -101,12 +105,16 @@ class RmiDialect(Dialect):
 
     def rule_of(self, stimulus: Event) -> str:
         if stimulus.event not in ("call", "realm_call"):
-            return rules.of_stimulus(_ACCESS_NAMES.get(stimulus.event, stimulus.event.upper()))
-        return rules.of_stimulus(self._command(stimulus)[0])
+            name = _ACCESS_NAMES.get(stimulus.event, stimulus.event.upper())
+            return rules.of_stimulus(self.table, name)
+        return rules.of_stimulus(self.table, self._command(stimulus)[0])
 
     def _call(self, source: Path | str, line: int, event: Event) -> tuple[str, dict[str, str]]:
         kind = event.event
         if kind in ("call", "realm_call"):
+            if part := self.table.unmodelled_part(event.x[0]):
+                function = f"{event.x[0]:#x}, which belongs to {part}"
+                raise Undecided(f"line {line} calls {function} and is not modelled")
             return self._command(event)
         if kind in _ACCESS_NAMES:
             args = {"ipa": hex(event.ipa)} if kind in REALM_STIMULI else {"granule": hex(event.pa)}

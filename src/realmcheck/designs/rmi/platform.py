@@ -24,7 +24,10 @@ INSTRUCTIONS = {
 
 
 def feature_of(header: Header, name: str) -> int:
-    return interface().feature(header.features or 0, name)
+    table = interface(header.edition)
+    registers = enumerate([header.features or 0, *(header.more_features or ())])
+    every = sum(word << 64 * number for number, word in registers)
+    return table.feature(every, name) if name in table.features else 0
 
 
 def list_registers(header: Header) -> int:
@@ -35,7 +38,7 @@ def platform_of(header: Header) -> Record:
     """The model's constant Platform."""
     banks = Relocation(header).header.memory
     order = feature_of(header, "max_recs_order")
-    hashes = enumerate(("sha256", "sha512"))
+    hashes = enumerate(("sha256", "sha512", "sha384"))
     return {
         "banks": [{"granules": bank.granules, "pas": bank.pas} for bank in banks],
         "indexBits": INDEX_BITS,
@@ -53,7 +56,7 @@ def platform_of(header: Header) -> Record:
         "watchpoints": feature_of(header, "num_wps"),
         "hashes": set_of(code for code, name in hashes if feature_of(header, name)),
         "features": hex(header.features or 0),
-        "revision": 1,
+        "revision": 2 if header.edition else 1,
         "numbered": True,
         "measuring": True,
         "hostCallWords": range(1, 32),
@@ -62,14 +65,15 @@ def platform_of(header: Header) -> Record:
 
 
 def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()) -> Instance:
-    table = interface_of(model)
+    table = interface(header.edition) if header.edition else interface_of(model)
     psci = {name: command for name, command in table.commands.items() if command.is_psci}
     registers = table.system_registers.items()
     layout = {
         "codes": {name: code for kind in table.codes.values() for name, code in kind.items()},
         "offsets": table.offsets,
         "sizes": table.sizes,
-        "results": {name: command.results for name, command in table.commands.items()},
+        # RTT_DATA_MAP_INIT is judged under its earlier name.
+        "results": {"DATA_CREATE": []} | {name: c.results for name, c in table.commands.items()},
         "psciCalls": set_of(psci),
         "psciIds": set_of(hex(command.id) for command in psci.values()),
         # B6.3 has no 32-bit forms. B1.1 wants SMCCC_VERSION, and A4.3.4 does not.
@@ -84,6 +88,7 @@ def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()
         "agents": set_of(table.called_by("agent")),
         "keepsRegisters": header.keeps_registers,
         "listRegisters": list_registers(header),
+        "bits": {name: list(at) for name, at in (table.features | table.bits).items()},
     }
     recorded = [step for event, step in INSTRUCTIONS.items() if event in header.recorded]
     constants = {
@@ -94,4 +99,5 @@ def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()
         "Without": set_of([]),
     }
     written = {name: as_tla(value) for name, value in constants.items()}
-    return model.under_contract(Instance("RealSize", model.library, written), calls=False)
+    instance = Instance(table.module, model.library, written, replaced=table.replaced)
+    return model.under_contract(instance, calls=False)

@@ -1,27 +1,23 @@
 """Says what was wrong with a refused call, and where the specification has that."""
 
-import functools
 import re
-import tomllib
-from pathlib import Path
 
 from realmcheck.design.narration import failed_conditions, granule_name
-from realmcheck.designs.rmi.table import VERSION, interface
+from realmcheck.designs.rmi.table import interface
+from realmcheck.formats.interface import Interface
 from realmcheck.formats.values import Record, pairs
 
 
-@functools.cache
-def wording() -> Record:
-    return tomllib.loads(Path(__file__).with_name(f"refusals-{VERSION}.toml").read_text())
-
-
-def refusals(label: Record, arguments: dict[str, str], machine: Record) -> list[str]:
+def refusals(
+    label: Record, arguments: dict[str, str], machine: Record, table: Interface | None = None
+) -> list[str]:
     """A condition that a design has added has no words here."""
-    command, sentences = label["action"], wording()["conditions"]
-    if not (section := wording()["sections"].get(command)):
+    table = table or interface()
+    command, sentences = label["action"], table.refusals
+    if not (section := table.sections.get(command)):
         return []
     fields = {"ipa": arguments.get("base", "that address")} | arguments
-    fields |= _states_of(command, dict(pairs(label["args"])), machine)
+    fields |= _states_of(table, command, dict(pairs(label["args"])), machine)
     told = []
     for name in failed_conditions(label):
         if sentence := sentences.get(f"{command}.{name}") or sentences.get(name):
@@ -30,8 +26,8 @@ def refusals(label: Record, arguments: dict[str, str], machine: Record) -> list[
     return told
 
 
-def _states_of(command: str, args: Record, machine: Record) -> dict[str, str]:
-    table, states = interface(), dict(pairs(machine["states"]))
+def _states_of(table: Interface, command: str, args: Record, machine: Record) -> dict[str, str]:
+    states = dict(pairs(machine["states"]))
     fields = {}
     for argument in table.commands[command].arguments:
         if isinstance(value := args.get(table.field_of(argument)), dict) and "granule" in value:

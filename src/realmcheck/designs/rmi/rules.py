@@ -1,8 +1,9 @@
 """The section of the specification that a divergence breaks."""
 
+import re
+
 from realmcheck.design.dialect import Exchange
-from realmcheck.designs.rmi.refusals import wording
-from realmcheck.designs.rmi.table import interface
+from realmcheck.formats.interface import Interface
 from realmcheck.formats.log import GRANULE
 from realmcheck.formats.values import Record, members
 
@@ -29,17 +30,23 @@ _OF_STIMULI = {
 }
 
 
-def of_stimulus(name: str) -> str:
+def of_stimulus(table: Interface, name: str) -> str:
     """Empty for a command that a design has added."""
-    section = wording()["sections"].get(name)
-    return f"{section}, on {name}" if section else _OF_STIMULI.get(name, "")
+    section = table.sections.get(name)
+    return f"{section}, on {name}" if section else _renumbered(table, _OF_STIMULI.get(name, ""))
 
 
-def broken_by(question: Exchange, ruling: Record, got: str) -> str:
-    name = question.name
+def broken_by(table: Interface, name: str, question: Exchange, ruling: Record, got: str) -> str:
+    if name == "HOST_READ" and got.startswith("shows a list"):
+        return "A5.3.3.3 and B4.3.2.3, on address lists"
     if name == "HOST_READ" and got == "gives a wrong value":
-        may_be_record = question.stimulus[1].pa % GRANULE >= interface().offsets["exit_reason"]
-        return "A4.3, on exit records, or else " * may_be_record + "A2.2.4, on wiping"
-    if members(ruling["failed"]) and (section := wording()["sections"].get(name)):
+        may_be_record = question.stimulus[1].pa % GRANULE >= table.offsets["exit_reason"]
+        rules = "A4.3, on exit records, or else " * may_be_record + "A2.2.4, on wiping"
+        return _renumbered(table, rules)
+    if members(ruling["failed"]) and (section := table.sections.get(name)):
         return f"{section}.2, on the failure conditions of {name}"
-    return _OF_ANY_CALL.get(got) or of_stimulus(name)
+    return _OF_ANY_CALL.get(got) or of_stimulus(table, name)
+
+
+def _renumbered(table: Interface, rule: str) -> str:
+    return re.sub(r"[AB][\d.]*\d", lambda found: table.renumbered.get(found[0], found[0]), rule)

@@ -1,4 +1,4 @@
-"""RMM 1.0's interface as numbers, with the commands that a manifest adds."""
+"""The interface as numbers: 1.0 with the commands that a manifest adds, or an edition of 2.0."""
 
 import functools
 import tomllib
@@ -8,8 +8,10 @@ from realmcheck.design.catalogue import Model
 from realmcheck.errors import not_among
 from realmcheck.formats.interface import Command, Interface
 from realmcheck.formats.manifests.reading import mistake_in
+from realmcheck.formats.values import Record
 
 VERSION = "1.0"
+EDITIONS = Path(__file__).with_name("editions")
 # The fields of a call that Readings.tla fills from registers, and those that Answers.tla gives.
 _ARGUMENTS = (
     *("rd", "rec", "target", "granule", "buffer", "descriptor", "ipa", "top"),
@@ -21,10 +23,29 @@ _RESULTS = (
 )
 
 
+def editions() -> list[str]:
+    return sorted(file.stem for file in EDITIONS.glob("*.toml"))
+
+
 @functools.cache
-def interface() -> Interface:
-    text = Path(__file__).with_name(f"rmi-{VERSION}.toml").read_text()
-    return Interface.model_validate(tomllib.loads(text))
+def interface(edition: str | None = None) -> Interface:
+    return Interface.model_validate(_tables_of(edition))
+
+
+def _tables_of(edition: str | None) -> Record:
+    if edition is None:
+        files = (Path(__file__).with_name(f"{kind}-{VERSION}.toml") for kind in ("rmi", "refusals"))
+        return {key: table for file in files for key, table in _read(file).items()}
+    own = _read(EDITIONS / f"{edition}.toml")
+    base = _tables_of(own.get("base"))
+    merged = {key: base[key] | own[key] for key in base.keys() & own if isinstance(own[key], dict)}
+    tables = base | own | merged
+    kept = {n: each for n, each in tables["commands"].items() if n not in own.get("dropped", ())}
+    return tables | {"commands": kept}
+
+
+def _read(file: Path) -> Record:
+    return tomllib.loads(file.read_text())
 
 
 def interface_of(model: Model) -> Interface:

@@ -9,7 +9,7 @@ import cbor2
 
 from realmcheck.formats.values import Record
 
-_COLLECTION_TAG, _SIGNED_TAG = 399, 18
+_TAG_OF_1_0, _SIGNED_TAG = 399, 18
 _PLATFORM, _REALM = 44234, 44241
 _PROFILE, _HASH, _KEY, _EXTENSIBLE, _KEY_HASH = 265, 44236, 44237, 44239, 44240
 _STRINGS = {"challenge": 10, "personalisation": 44235, "initial": 44238}
@@ -23,20 +23,22 @@ class _Malformed(Exception):
     pass
 
 
-def claims_in(scraps: list[Record]) -> dict[str, str]:
+def claims_in(scraps: list[Record], tag: int) -> dict[str, str]:
     """From the `bytes` of Tokens.tla to its `claims`."""
     token = b"".join(
         int(scrap["word"], 16).to_bytes(8, "little")[scrap["first"] :][: scrap["count"]]
         for scrap in sorted(scraps, key=lambda scrap: scrap["position"])
     )
     try:
-        return _claims(token)
+        return _claims(token, tag)
     except _Malformed as error:
         return {"malformed": str(error)}
 
 
-def _claims(token: bytes) -> dict[str, str]:
-    parts = _tagged(_decoded(token, "the token"), _COLLECTION_TAG, "the token")
+def _claims(token: bytes, tag: int) -> dict[str, str]:
+    parts = _tagged(_decoded(token, "the token"), tag, "the token")
+    if tag != _TAG_OF_1_0 and isinstance(parts, Mapping):
+        parts = {label: _unwrapped(part) for label, part in parts.items()}
     # The platform's part comes from outside the RMM.
     _entry(parts, _PLATFORM, bytes, "platform token")
     name = "the Realm token"
@@ -65,6 +67,14 @@ def _claims(token: bytes) -> dict[str, str]:
         claims |= {f"{name}.{n}": hex(word) for n, word in enumerate(words, start=1)}
         claims[f"{name}.0"] = hex(len(string))
     return claims
+
+
+def _unwrapped(part: object) -> object:
+    """From 2.0 on, each part comes with the number of its content format."""
+    match part:
+        case [int(), bytes() as content]:
+            return content
+    return None
 
 
 def _decoded(data: bytes, name: str) -> object:

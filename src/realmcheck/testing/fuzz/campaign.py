@@ -18,6 +18,7 @@ from realmcheck.formats.log import Event
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.builds import command_of
 from realmcheck.targets.target import DEFAULT_TIMEOUT, Target
+from realmcheck.testing.conversation import Rehearsals
 from realmcheck.testing.fuzz.examples import explore
 from realmcheck.testing.fuzz.results import FuzzResult
 from realmcheck.testing.fuzz.triage import Triage
@@ -86,6 +87,9 @@ class Fuzzer:
         name = f"example-{self._examples}"
         self._progress(name)
         try:
+            if self._fuzzing.react:
+                with Rehearsals(self._target) as rehearsals:
+                    stimuli = rehearsals.played(self._fuzzing.react, stimuli)
             tally, allowed = self._past_divergences(name, stimuli)
         except Undecided as error:
             file = self._folder / "undecided" / f"{name}.jsonl"

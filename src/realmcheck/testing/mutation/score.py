@@ -19,7 +19,7 @@ from realmcheck.targets.builds import DEFAULT_TARGET, default_firmware
 from realmcheck.targets.target import Target
 from realmcheck.testing.mutation.mutants import Mutant, mutants_of
 from realmcheck.testing.mutation.workshop import Workshop
-from realmcheck.testing.scripts import Script, scripts_of_suite
+from realmcheck.testing.scripts import Script, fitted_to, scripts_of_suite
 from realmcheck.testing.suites import Suites
 from realmcheck.testing.triage.causes import symptom_of
 from realmcheck.testing.trials import judged
@@ -99,7 +99,7 @@ class Hunter:
         for name, suite in suites.taken.items():
             if suite.tier != "quick" or suite.is_partial:
                 continue
-            scripts = scripts_of_suite(suites, name, progress)
+            scripts = fitted_to(original, scripts_of_suite(suites, name, progress), progress)
             verdicts = Verdicts(suites.verdicts_file(name))
             for script in scripts:
                 progress(f"{script.name}, unmutated")

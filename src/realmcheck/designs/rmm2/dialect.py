@@ -1,0 +1,90 @@
+"""Puts the logs of RMM 2.0 to Judge2.tla. Each call goes with its answer, which has the choices."""
+
+import dataclasses
+import functools
+from pathlib import Path
+
+from realmcheck.design.dialect import Exchange, Reader
+from realmcheck.designs.rmi.dialect import RmiDialect
+from realmcheck.designs.rmi.platform import UNLIMITED, feature_of
+from realmcheck.engines.tla.instance import Instance
+from realmcheck.engines.tla.stepper import Stepper
+from realmcheck.formats.values import Record, as_tla, members, set_of
+
+_RESULTS = 4
+_REMEMBERED = 20_000
+# The draft lacks it, and a firmware is held to the draft.
+_REPAIRS = ["destroyed_stays_while_new"]
+_OF_THE_CALL_ITSELF = {"complete", "out_of_turn", "busy"}
+
+
+class Rmi2Dialect(RmiDialect):
+    foresees = True
+    go_betweens = (
+        *("GRANULE_RANGE_DELEGATE", "GRANULE_RANGE_UNDELEGATE", "REC_ENTER", "RMM_ACTIVATE"),
+        *("ATTEST_PLAT_TOKEN_REFRESH", "OP_CONTINUE", "OP_MEM_DONATE", "OP_MEM_RECLAIM"),
+    )
+
+    def instance(self) -> Instance:
+        header, instance = self.header, super().instance()
+        offer = {
+            "features": [
+                hex(word or 0) for word in (header.features, *(header.more_features or ()))
+            ],
+            "privateMecs": min(feature_of(header, "private_mecs"), UNLIMITED),
+        }
+        own = {"Offer": as_tla(offer), "Without": as_tla(set_of(_REPAIRS))}
+        return dataclasses.replace(instance, constants=instance.constants | own)
+
+    def reader(self, source: Path | str, stepper: Stepper) -> Reader:
+        plain, commands = super().reader(source, stepper), dict[str, str]()
+
+        def read(exchange: Exchange) -> list[Exchange]:
+            questions = list(plain(exchange))
+            if exchange.stimulus[1].event != "call":
+                return questions
+            answer = exchange.answer[1] if exchange.answer else exchange.foreseen
+            results = answer.x[:_RESULTS] if answer and answer.event == "return" else ()
+            args = exchange.args or {}
+            command = commands.get(args["word"], "") if exchange.name == "OP_CONTINUE" else ""
+            exchange.args = self._with_answer(args, results, command)
+            if exchange.answer and self._begins(exchange) and results[1:]:
+                commands[hex(results[1])] = exchange.name
+            return questions
+
+        return read
+
+    @functools.cached_property
+    def _answered(self) -> dict[tuple[int, tuple[int, ...], str], tuple[Record, Record]]:
+        """Each with the record that it was made from, whose id must not be used again."""
+        return {}
+
+    def _with_answer(self, args: Record, results: tuple[int, ...], command: str) -> Record:
+        """The very same record for the same call and answer, which the judge then recognises."""
+        answered = self._answered
+        if (key := (id(args), results, command)) not in answered:
+            if len(answered) > _REMEMBERED:
+                answered.clear()
+            replies = {f"r{n}": hex(word) for n, word in enumerate(results)}
+            answered[key] = args | replies | ({"command": command} if command else {}), args
+        return answered[key][0]
+
+    def _begins(self, question: Exchange) -> bool:
+        status = int((question.args or {}).get("r0", "0x0"), 16) & 0xFF
+        is_incomplete = status == self.table.codes["status"]["INCOMPLETE"]
+        return is_incomplete and not question.name.startswith("OP_")
+
+    def command_of(self, question: Exchange) -> str:
+        return str((question.args or {}).get("command", question.name))
+
+    def subject_of(self, question: Exchange) -> str:
+        return str((question.args or {}).get("command", super().subject_of(question)))
+
+    def counted_as(self, question: Exchange, ruling: Record) -> str:
+        if self._begins(question):
+            return f"{question.name} begun"
+        status = int((question.args or {}).get("r0", "0x0"), 16) & 0xFF
+        goes_on = status == self.table.codes["status"]["INCOMPLETE"]
+        if goes_on or _OF_THE_CALL_ITSELF & set(members(ruling["failed"])):
+            return question.name
+        return str((question.args or {}).get("command") or super().counted_as(question, ruling))
