@@ -17,6 +17,7 @@ from realmcheck.errors import Undecided
 from realmcheck.formats.manifests.reading import FILE_NAME
 from realmcheck.formats.output import Kind
 from realmcheck.paths import DEFAULT_OUT
+from realmcheck.targets.builds import DEFAULT_TARGET
 from realmcheck.testing.mutation.score import Fate, chosen_mutants, fates
 from realmcheck.views.progress import Activity
 
@@ -66,6 +67,9 @@ def mutate(
             help="A model, in place of the firmware; only mutants with TEXT in their name.",
         ),
     ] = None,
+    target: Annotated[
+        str, typer.Option(metavar="NAME", help="The firmware: reference or reference-2.0.")
+    ] = DEFAULT_TARGET,
     sample: Annotated[int | None, typer.Option(min=1, help="So many, chosen at random.")] = None,
     seed: Annotated[int, typer.Option(help="Of the sample.")] = 0,
     skip: Annotated[int, typer.Option(min=0, help="Leave out the seed's first so many.")] = 0,
@@ -100,9 +104,9 @@ def mutate(
                 of_model = trials.fates(model, faults, effort, activity.watch, save)
             results[:], figures = of_model, _figures_of_model(of_model)
         else:
-            mutants, of_firmware = chosen_mutants(sample, seed, patterns or [], skip), []
+            mutants, of_firmware = chosen_mutants(sample, seed, patterns or [], skip, target), []
             with Activity() as activity, activity.watch("mutate") as progress:
-                for fate in fates(mutants, progress):
+                for fate in fates(mutants, progress, target):
                     of_firmware.append(fate)
                     save(fate)
             figures = figures_of(of_firmware)

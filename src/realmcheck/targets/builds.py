@@ -82,6 +82,17 @@ class Firmware:
         name = f"{self.name}-without-{','.join(safeguards)}"
         return Buildable(name, "", self.program, safeguards)
 
+    def variants(self) -> list[Buildable]:
+        return [
+            Buildable(
+                f"{self.name}-{name}",
+                variant.summary,
+                functools.partial(self.program, *(f"-D{macro}" for macro in variant.defines)),
+                tier=variant.tier,
+            )
+            for name, variant in (self.model.manifest.firmware or FirmwareTable()).variants.items()
+        ]
+
     def targets(self) -> list[Buildable]:
         table, name = self.model.manifest.firmware or FirmwareTable(), self.name
         lacking = f"; {name}-without-NAME lacks a safeguard" * bool(self.safeguards)
@@ -89,6 +100,7 @@ class Firmware:
         same, unrepaired = "The same under ASan and UBSan", "The same without the repairs"
         return [
             Buildable(name, table.summary + lacking, self.program, (), table.tier, table.races),
+            *self.variants(),
             Buildable(f"{name}-sanitized", same, sanitized, (), table.sanitized_tier),
             *[Buildable(f"{name}-published", unrepaired, self.program, self.repairs)]
             * bool(self.repairs),
@@ -104,9 +116,15 @@ def targets_of(model: Model) -> list[Buildable]:
     return [*(firmware.targets() if firmware else ()), *design_of(model).targets]
 
 
+def shipped_firmware(name: str) -> Firmware:
+    every = {each.name: each for each in map(firmware_of, shipped_models().values()) if each}
+    if name not in every:
+        raise BadInput(not_among("shipped firmware", name, every))
+    return every[name]
+
+
 def default_firmware() -> Firmware:
-    every = filter(None, map(firmware_of, shipped_models().values()))
-    return next(firmware for firmware in every if firmware.name == DEFAULT_TARGET)
+    return shipped_firmware(DEFAULT_TARGET)
 
 
 def _models(named: Model | None) -> list[Model]:

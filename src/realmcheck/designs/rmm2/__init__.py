@@ -1,36 +1,15 @@
 """RMM 2.0. See docs/rmm2.md and docs/rmm2-conformance.md."""
 
-from realmcheck.design.catalogue import shipped_models
 from realmcheck.design.plugin import Design
-from realmcheck.design.port import Buildable
 from realmcheck.designs.rmi.table import editions, interface
 from realmcheck.designs.rmm2.dialect import Rmi2Dialect
 from realmcheck.designs.rmm2.fuzzing import random_moves
 from realmcheck.designs.rmm2.suites import suites_of
-from realmcheck.engines.c import Program
 from realmcheck.formats.log import Header
-from realmcheck.targets.builds import Firmware
 
 
 def _judges(header: Header) -> bool:
     return header.edition in editions() and interface(header.edition).version == header.rmi
 
 
-def _long_form() -> Program:
-    return Firmware(shipped_models()["rmm2"]).program("-DLONG_FORM")
-
-
-DESIGN = Design(
-    dialect=Rmi2Dialect,
-    judges=_judges,
-    suites=suites_of,
-    fuzzing=random_moves,
-    targets=[
-        Buildable(
-            "reference-2.0-long",
-            "The same, with every command stateful that may be",
-            _long_form,
-            tier="ci",
-        )
-    ],
-)
+DESIGN = Design(dialect=Rmi2Dialect, judges=_judges, suites=suites_of, fuzzing=random_moves)

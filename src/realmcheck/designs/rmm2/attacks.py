@@ -1,8 +1,89 @@
-"""From a trace of `rmm2` with two-entry tables to a plan, to replay an attack."""
+"""From a trace of `rmm2` with two-entry tables to a plan, to replay an attack.
 
+The model's firmware chose which commands are stateful. One that chooses otherwise gets the
+Host's calls as far as they apply to it.
+"""
+
+from collections.abc import Iterator
+
+from realmcheck.design.suite import BadStep
+from realmcheck.designs.rmi.addresses import PAGE, ipa_number, pa_number
+from realmcheck.designs.rmi.lowering.enlarge import Enlarger
+from realmcheck.designs.rmi.lowering.lower import Lowering
+from realmcheck.designs.rmi.table import interface
+from realmcheck.designs.rmm2 import plans
+from realmcheck.designs.rmm2.translation import header_in_1_0
+from realmcheck.formats.interface import Interface
 from realmcheck.formats.itf import Trace
 from realmcheck.formats.log import Event, Header
+from realmcheck.formats.values import Record
+
+_LONG_FORMS = ("continue", "donate", "lend")
 
 
 def plan_of(trace: Trace, header: Header) -> list[Event]:
-    raise NotImplementedError
+    table, older = interface(header.edition), header_in_1_0(header)
+    enlarger, lowering, plan = Enlarger(trace, older), Lowering(older, table), list[Event]()
+    # An attack is followed by the forbidden observation that it ends in.
+    for state, label in enumerate([*trace.labels, *trace.evidence[:1]], 1):
+        try:
+            for real in enlarger.labels(label):
+                plan += _steps(table, lowering, real)
+        except BadStep.CAUSES as error:
+            raise BadStep(state, error) from error
+    return plan
+
+
+def _steps(table: Interface, lowering: Lowering, label: Record) -> Iterator[Event]:
+    action, args = label["action"], label["args"] or {}
+    if action.startswith("OP_"):
+        yield from _on_handle(table, action, args)
+        return
+    if action == "GRANULE_DELEGATE":  # For a further root.
+        action = "GRANULE_RANGE_DELEGATE"
+    raw = {}
+    if words := _range_arguments(table, action, args):
+        raw["x"] = [hex(word) for word in (table.commands[action].id, *words)]
+    elif action == "REALM_CREATE":
+        raw["realm_flags"] = [hex(table.packed(mec_policy=args.get("flags", 0)))]
+    *writes, last = lowering.stimuli(label | {"action": action, "raw": raw})
+    yield from writes
+    is_left_open = args.get("latitude") in _LONG_FORMS
+    yield plans.directive("start", _slot(args), *last.x) if is_left_open else last
+
+
+def _slot(args: Record) -> int:
+    return int(args["word"]["value"].removeprefix("h"))
+
+
+def _on_handle(table: Interface, action: str, args: Record) -> Iterator[Event]:
+    slot, function = _slot(args), table.commands[action].id
+    match action:
+        case "OP_MEM_DONATE":
+            flaw = plans.OFFERS.index("first is")
+            yield plans.directive("offer", slot, flaw, pa_number(args["granule"]))
+        case "OP_MEM_RECLAIM":
+            yield plans.directive("on", slot, function, pa_number(args["buffer"]), args["number"])
+        case "OP_CANCEL":
+            yield plans.directive("on", slot, function)
+        case _:
+            yield plans.directive("until", slot, plans.CONTINUE)
+            yield plans.directive("step" if args.get("latitude") else "finish", slot)
+
+
+def _range_arguments(table: Interface, action: str, args: Record) -> tuple[int, ...]:
+    if action in plans.DELEGATIONS:
+        first = pa_number(args["granule"])
+        return first, first + PAGE
+    if action not in (*plans.MAPS, *plans.UNMAPS):
+        return ()
+    rd, base, top = pa_number(args["rd"]), ipa_number(args["ipa"]), ipa_number(args["top"])
+    form = args.get("flags", plans.NO_ADDRESSES)
+    if action in plans.UNMAPS:
+        is_list = form == plans.ADDRESS_LIST
+        flags = table.packed(form=form, list_length=args.get("number", 0))
+        return rd, base, top, flags, pa_number(args["buffer"]) if is_list else 0
+    entry = args["descriptor"]["offset"] if "descriptor" in args else 0
+    flags = table.packed(form=form, memattr=entry >> 2 & 7, s2ap=entry >> 6 & 3)
+    addresses = plans.descriptor(table, pa_number(args["granule"]), args.get("size", 0))
+    return rd, base, top, flags, addresses

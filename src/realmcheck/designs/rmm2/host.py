@@ -15,9 +15,6 @@ from realmcheck.targets.arena import is_memory
 
 # Beyond these, the judge says that the firmware makes no progress.
 _MOST_CALLS, _MOST_BUSY = 1110, 8
-_DELEGATIONS = ("GRANULE_RANGE_DELEGATE", "GRANULE_RANGE_UNDELEGATE")
-_MAPS = ("RTT_DATA_MAP", "RTT_UNPROT_MAP")
-_UNMAPS = ("RTT_DATA_UNMAP", "RTT_UNPROT_UNMAP")
 _MOST_IN_DESCRIPTOR = 1023
 _NO_HANDLE = 0xBAD
 
@@ -127,7 +124,7 @@ class Host:
         operation.results, operation.due = results, None
         if results and results[0] & 0xFF == self._statuses["INCOMPLETE"]:
             operation.due, operation.request = self._table.extracted(results[0], "due"), results[2]
-        elif results and not results[0] and self._name_of(operation.command) in _UNMAPS:
+        elif results and not results[0] and self._name_of(operation.command) in plans.UNMAPS:
             command = operation.command
             if self._table.extracted(command.register(4), "form") == ADDRESS_LIST:
                 self._read_list(command.register(5), results[3])
@@ -138,12 +135,12 @@ class Host:
     def _rest_of(self, command: Event, results: tuple[int, ...]) -> Event | None:
         """The same command from where it has stopped. A list is not gone through again."""
         name, x = self._name_of(command), [command.register(n) for n in range(6)]
-        at = 1 if name in _DELEGATIONS else 2
-        if name not in (*_DELEGATIONS, *_MAPS, *_UNMAPS) or results[:1] != (0,):
+        at = 1 if name in plans.DELEGATIONS else 2
+        if name not in (*plans.DELEGATIONS, *plans.MAPS, *plans.UNMAPS) or results[:1] != (0,):
             return None
         if not x[at] < results[1] < x[at + 1]:
             return None
-        if name in _MAPS:
+        if name in plans.MAPS:
             left = plans.described(self._table, x[5])[(results[1] - x[at]) // PAGE :]
             level = 3 - self._table.extracted(x[5], "block_size")
             count, part = divmod(len(left), ENTRIES ** (3 - level))

@@ -64,6 +64,14 @@ class JudgeTable(Table):
     walks: dict[Name, Walk] = {"boot": Walk(rounds=10)}
 
 
+class FirmwareVariant(Table):
+    """The same sources, built with these macros defined."""
+
+    defines: list[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")]]
+    summary: str = ""
+    tier: Tier | None = None
+
+
 class FirmwareTable(Table):
     # By default, the model's name.
     target: Name | None = None
@@ -75,6 +83,8 @@ class FirmwareTable(Table):
     tier: Tier | None = None
     races: bool = False
     sanitized_tier: Tier | None = None
+    # By what each adds to the target's name.
+    variants: dict[Name, FirmwareVariant] = {}
 
 
 class Wording(Table):

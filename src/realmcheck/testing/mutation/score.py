@@ -15,7 +15,7 @@ from realmcheck.checking.mutating.sampling import sampled
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.judging.judge import Judge, Tally
-from realmcheck.targets.builds import DEFAULT_TARGET, default_firmware
+from realmcheck.targets.builds import DEFAULT_TARGET, shipped_firmware
 from realmcheck.targets.target import Target
 from realmcheck.testing.mutation.mutants import Mutant, mutants_of
 from realmcheck.testing.mutation.workshop import Workshop
@@ -39,16 +39,21 @@ class Fate(BaseModel):
     reason: str = ""
 
 
-def all_mutants() -> list[Mutant]:
-    folders = {file.parent for file in default_firmware().program().sources}
-    files = sorted(f for part in folders if part.parent == FIRMWARE for f in part.glob("*.[ch]"))
-    return [mutant for file in files for mutant in mutants_of(file)]
+def all_mutants(target: str = DEFAULT_TARGET) -> list[Mutant]:
+    sources = shipped_firmware(target).program().sources
+    files = {file for file in sources if file.parent.parent == FIRMWARE}
+    files |= {header for file in files for header in file.parent.glob("*.h")}
+    return [mutant for file in sorted(files) for mutant in mutants_of(file)]
 
 
 def chosen_mutants(
-    count: int | None, seed: int, patterns: Sequence[str], skip: int = 0
+    count: int | None,
+    seed: int,
+    patterns: Sequence[str],
+    skip: int = 0,
+    target: str = DEFAULT_TARGET,
 ) -> list[Mutant]:
-    mutants = [m for m in all_mutants() if not patterns or any(p in m.name for p in patterns)]
+    mutants = [m for m in all_mutants(target) if not patterns or any(p in m.name for p in patterns)]
     if not mutants:
         raise BadInput(
             f"no mutant's name has {' or '.join(patterns)} in it; try a file, such as rtt.c"
@@ -61,29 +66,36 @@ def equivalents() -> dict[str, str]:
     return {name: group["why"] for group in groups for name in group["mutants"]}
 
 
-def fates(mutants: Sequence[Mutant], progress: Progress) -> Iterator[Fate]:
+def fates(
+    mutants: Sequence[Mutant], progress: Progress, target: str = DEFAULT_TARGET
+) -> Iterator[Fate]:
+    """A mutant is killed if it is in any variant of the firmware."""
     argued = equivalents()
-    with (
-        tempfile.TemporaryDirectory(prefix="realmcheck-") as folder,
-        contextlib.ExitStack() as running,
-    ):
+    with contextlib.ExitStack() as running:
         progress("building")
-        workshop, executable = Workshop(Path(folder)), Path(folder) / "mutant"
-        with Target(DEFAULT_TARGET, workshop.linked({}, executable)) as target:
-            judge = running.enter_context(Judge(target.dialect()))
-            hunter = Hunter(target, judge, progress)
+        builds = []
+        for name in (target, *(each.name for each in shipped_firmware(target).variants())):
+            folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="realmcheck-")))
+            workshop, executable = Workshop(folder, target, name), folder / "mutant"
+            with Target(name, workshop.linked({}, executable)) as original:
+                judge = running.enter_context(Judge(original.dialect()))
+                builds.append((workshop, executable, Hunter(original, judge, progress)))
         for number, mutant in enumerate(mutants, start=1):
             progress(f"mutant {number} of {len(mutants)}")
             fate = Fate(
-                mutant=mutant.name, operator=mutant.operator, line=mutant.line, fate="survived"
+                mutant=mutant.name, operator=mutant.operator, line=mutant.line, fate="identical"
             )
-            changed = workshop.changed_objects({mutant.file: mutant.applied()})
-            if not changed:
-                fate.fate = "does not compile" if changed is None else "identical"
-            elif kill := hunter.kill(mutant, workshop.linked(changed, executable)):
-                fate.fate, fate.reason = "killed", kill
-            elif mutant.name in argued:
-                fate.fate, fate.reason = "equivalent", argued[mutant.name]
+            for workshop, executable, hunter in builds:
+                changed = workshop.changed_objects({mutant.file: mutant.applied()})
+                if changed is None:
+                    fate.fate = "does not compile"
+                    break
+                if changed and (kill := hunter.kill(mutant, workshop.linked(changed, executable))):
+                    fate.fate, fate.reason = "killed", kill
+                    break
+                if changed:
+                    fate.reason = argued.get(mutant.name, "")
+                    fate.fate = "equivalent" if fate.reason else "survived"
             yield fate
 
 

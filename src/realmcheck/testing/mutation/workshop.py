@@ -1,4 +1,4 @@
-"""Builds edited copies of the reference firmware, compiling only what each one changes."""
+"""Builds edited copies of a shipped firmware, compiling only what each one changes."""
 
 import shutil
 from collections.abc import Mapping
@@ -7,13 +7,15 @@ from pathlib import Path
 
 from realmcheck import paths
 from realmcheck.engines.processes import run, run_or_fail
-from realmcheck.targets.builds import default_firmware
+from realmcheck.targets.builds import DEFAULT_TARGET, shipped_firmware
 
 
 class Workshop:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, target: str = DEFAULT_TARGET, variant: str = "") -> None:
         self._copy = Path(shutil.copytree(paths.CONFORMANCE, folder / "conformance"))
-        program = replace(default_firmware(), tree=self._copy).program()
+        firmware = replace(shipped_firmware(target), tree=self._copy)
+        builds = {each.name: each for each in firmware.targets()}
+        program = builds[variant or target].program()
         # A mutant may well leave a variable unused.
         self._compiler = [*program.command, "-w"]
         self._objects: dict[Path, Path] = {}
