@@ -3,11 +3,12 @@
 
 #include <arch_helpers.h>
 #include <host_utils.h>
+#include <smc.h>
 #include <spinlock.h>
 #include <string.h>
 #include <strings.h>
 
-enum { REGISTER_LIMIT = 512, NAME_CACHE_SIZE = 4096 };
+enum { REGISTER_LIMIT = 512, NAME_CACHE_SIZE = 4096, ISR_IRQ = 1 << 7 };
 
 /* The stock platform forgets what is written to all but a few, VTTBR_EL2 and HPFAR_EL2 included. */
 static struct system_register {
@@ -46,8 +47,30 @@ static u_register_t *value_of(char *name)
     return &entry->found->values[glue_cpu()];
 }
 
+static enum interrupt { NEVER, AFTER_ONE_LOOK, PENDING } interrupts[KIT_CPUS];
+
+/*
+ * A firmware that is built to yield at an interrupt meets one in each command. It would make no
+ * progress if one were always pending, so there is none at its first look, nor in OP_CONTINUE.
+ * While a Realm runs, interrupts are stimuli.
+ */
+void glue_plan_interrupt(__attribute__((unused)) uint32_t function)
+{
+#ifdef RMM_RTT_MAP_UNMAP_CHECK_ISR_EL1
+    function &= ~SMC_SVE_HINT;
+    const bool is_spared = function == SMC_RMI_OP_CONTINUE || function == SMC_RMI_REC_ENTER;
+    interrupts[glue_cpu()] = is_spared ? NEVER : AFTER_ONE_LOOK;
+#endif
+}
+
 u_register_t host_read_sysreg(char *name)
 {
+    enum interrupt *interrupt = &interrupts[glue_cpu()];
+    if (*interrupt != NEVER && strcmp(name, "isr_el1") == 0) {
+        const bool is_pending = *interrupt == PENDING;
+        *interrupt = PENDING;
+        return is_pending ? ISR_IRQ : 0;
+    }
     return *value_of(name);
 }
 
@@ -90,6 +113,16 @@ void port_lock_bit(uint16_t *descriptor, uint16_t bit)
 void port_unlock_bit(uint16_t *descriptor, uint16_t bit)
 {
     kit_unlock((uint8_t *)descriptor + (bit > 0xff), (uint8_t)(bit | bit >> 8));
+}
+
+void port_lock_byte(uint8_t *descriptor, uint8_t bit)
+{
+    kit_lock(descriptor, bit);
+}
+
+void port_unlock_byte(uint8_t *descriptor, uint8_t bit)
+{
+    kit_unlock(descriptor, bit);
 }
 
 void host_spinlock_acquire(spinlock_t *lock)

@@ -9,8 +9,19 @@
 
 #include <smc-rmi.h>
 
-#ifndef SMC_RMI_DATA_CREATE_UNKNOWN
-#error "This TF-RMM has no RMI 1.0, the only version that is modelled. Use v0.8.0 or earlier."
+/* VERSION answers 2.0 in every edition, so the edition is told by the commands that it has. */
+#if defined SMC_RMI_DATA_CREATE_UNKNOWN
+#define GLUE_RMI 1
+#elif defined SMC_RMI_REALM_TERMINATE && defined SMC_RMI_VDEV_COMPLETE
+#define GLUE_RMI 2
+#define GLUE_EDITION "bet1"
+#else
+#error "This TF-RMM has neither RMI 1.0 nor edition bet1 of 2.0. Use 9a7f8ef4, or v0.8.0 or earlier."
+#endif
+
+/* From v0.7.0, hashing and attestation are apps: programs of their own. */
+#if GLUE_RMI == 1 && __has_include(<app_header.h>)
+#define GLUE_APPS_ARE_PROCESSES
 #endif
 
 /* The CPU whose registers and mappings the firmware uses. */
@@ -21,5 +32,12 @@ void *glue_physical(uint64_t pa, size_t size);
 bool glue_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa);
 void glue_switch_cpu(unsigned from, unsigned to);
 void glue_require_free_slots(void);
+
+/* Decides whether an interrupt will arrive during the Host's call that now begins. */
+void glue_plan_interrupt(uint32_t function);
+
+void glue_prepare_apps(void);
+/* Where that app's file is. The caller may keep the path. */
+char *glue_app_path(const char *file);
 
 #endif

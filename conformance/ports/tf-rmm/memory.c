@@ -10,7 +10,9 @@
 #undef GRANULE_SIZE /* The monitor has the same. */
 #include "el3/monitor.h"
 
+#if GLUE_RMI == 1
 _Static_assert(RMM_MAX_GRANULES >= MEMORY_GRANULES, "RMM_MAX_GRANULES is too small");
+#endif
 
 enum { AUX_SLOTS = MAX_REC_AUX_GRANULES };
 
@@ -50,6 +52,25 @@ unsigned long plat_granule_idx_to_addr(unsigned long index)
     return numbered_granule(index);
 }
 
+#if GLUE_RMI == 2
+unsigned long plat_get_num_granules(void)
+{
+    return MEMORY_GRANULES;
+}
+
+/* The stock device memory lies at a pointer's value, which differs from run to run. Here is none. */
+unsigned long plat_get_num_dev_granules(__attribute__((unused)) enum dev_coh_type type)
+{
+    return UINT64_MAX;
+}
+
+unsigned long plat_dev_granule_addr_to_idx(__attribute__((unused)) unsigned long pa,
+                                           __attribute__((unused)) enum dev_coh_type *type)
+{
+    return UINT64_MAX;
+}
+#endif
+
 bool glue_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa)
 {
     uintptr_t offset = (uintptr_t)lock - (uintptr_t)addr_to_granule(MEMORY_BASE);
@@ -86,7 +107,8 @@ void *host_buffer_arch_map(unsigned int number, unsigned long pa)
     slot->granule = number == SLOT_NS ? glue_physical(pa, GRANULE_SIZE)
                                       : kit_access(KIT_PAS_REALM, pa, GRANULE_SIZE);
     if (!slot->granule)
-        kit_panic("the firmware faulted on a granule that it takes for its own");
+        kit_panic(number == SLOT_NS ? "the firmware mapped an address of the Host's that is not memory"
+                                    : "the firmware faulted on a granule that it takes for its own");
 
     unsigned aux = number - SLOT_REC_AUX0;
     slot->mapped = aux < AUX_SLOTS ? window[aux] : slot->granule;
@@ -110,6 +132,17 @@ void host_buffer_arch_unmap(void *address)
     struct slot *slot = &slots[glue_cpu()][last_unmapped];
     copy_out(slot);
     slot->mapped = NULL;
+}
+
+/*
+ * From 2.0, a word of the RD has the Realm's state and counts its running RECs, without a lock.
+ * Table entries are read in the same way, but under a lock, and too often to switch at each.
+ */
+void port_share_if_in_rd(const volatile uint64_t *word, bool changes)
+{
+    const char *rd = slots[glue_cpu()][SLOT_RD].mapped;
+    if (GLUE_RMI == 2 && rd && (uintptr_t)word - (uintptr_t)rd < GRANULE_SIZE)
+        kit_share(word, sizeof *word, changes);
 }
 
 /* TF-RMM asserts the same, but only in a Debug build. */
@@ -153,14 +186,4 @@ bool host_memcpy_ns_read(void *to, const void *from, unsigned long size)
 bool host_memcpy_ns_write(void *to, const void *from, unsigned long size)
 {
     return copy_with_host(to, from, to, size);
-}
-
-unsigned long host_gtsi_delegate(unsigned long pa)
-{
-    return platform_call_monitor(MONITOR_DELEGATE, pa);
-}
-
-unsigned long host_gtsi_undelegate(unsigned long pa)
-{
-    return platform_call_monitor(MONITOR_UNDELEGATE, pa);
 }

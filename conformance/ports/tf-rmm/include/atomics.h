@@ -1,7 +1,7 @@
 /*
  * The stock test-and-set keeps only 16 bits of the old word, so that a VMID of 16 or more could be
- * taken twice. The VMID map and a granule's descriptor also change without a lock, so the kit is
- * told of each change.
+ * taken twice. The maps of VMIDs and MECIDs, a granule's descriptor and a Realm's state also change
+ * without a lock, so the kit is told of each change.
  */
 #ifndef PORT_ATOMICS_H
 #define PORT_ATOMICS_H
@@ -27,5 +27,10 @@ static inline bool port_change_bit(uint64_t *word, unsigned int bit, bool value)
 #define atomic_load_add_16(word, value) PORT_CHANGE_16(atomic_load_add_16, word, value)
 #define atomic_load_add_release_16(word, value)                                                    \
     PORT_CHANGE_16(atomic_load_add_release_16, word, value)
+
+#define PORT_CHANGE_RD(function, word, ...)                                                        \
+    (port_share_if_in_rd(word, true), function(word, __VA_ARGS__))
+#define atomic_cas_acquire_release_64(...) PORT_CHANGE_RD(atomic_cas_acquire_release_64, __VA_ARGS__)
+#define atomic_load_add_release_64(...) PORT_CHANGE_RD(atomic_load_add_release_64, __VA_ARGS__)
 
 #endif

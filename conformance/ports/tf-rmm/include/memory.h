@@ -1,4 +1,4 @@
-/* A granule's state and count are also read without its lock, so the kit is told of each read. */
+/* A granule's or a Realm's state and count can change under a reader, so the kit is told of each read. */
 #ifndef PORT_MEMORY_H
 #define PORT_MEMORY_H
 
@@ -9,5 +9,16 @@
 #undef SCA_READ16_ACQUIRE
 #define SCA_READ16(word) (port_share(word, 2, false), *(word))
 #define SCA_READ16_ACQUIRE SCA_READ16
+
+static inline uint64_t port_read_64(const uint64_t *word)
+{
+    port_share_if_in_rd(word, false);
+    return *word;
+}
+
+#undef SCA_READ64
+#undef SCA_READ64_ACQUIRE
+#define SCA_READ64(word) ((__typeof__(*(word)))port_read_64((const uint64_t *)(word)))
+#define SCA_READ64_ACQUIRE SCA_READ64
 
 #endif

@@ -12,11 +12,14 @@
 
 void port_lock_bit(uint16_t *descriptor, uint16_t bit);
 void port_unlock_bit(uint16_t *descriptor, uint16_t bit);
+void port_lock_byte(uint8_t *descriptor, uint8_t bit);
+void port_unlock_byte(uint8_t *descriptor, uint8_t bit);
 void port_share(const volatile void *word, size_t size, bool changes);
+void port_share_if_in_rd(const volatile uint64_t *word, bool changes);
 void port_system_operation(const char *operation, const char *type, uint64_t operand);
 __attribute__((noreturn)) void port_panic(const char *function);
 
-/* TF-RMM's apps are executables of their own, which see these headers but not the port. */
+/* TF-RMM's apps are programs of their own, which see these headers but not the port. */
 #ifndef PORT_DEFINES_HOOKS
 #pragma weak port_panic
 #pragma weak port_system_operation
