@@ -17,7 +17,8 @@ from realmcheck.targets.target import Target
 @dataclass(frozen=True)
 class Diagnosis:
     name: str
-    # "absent" is a part that the header does not offer, and "untested" one behind a faulty hook.
+    # "absent" is a part that the header does not offer, and "untested" one behind a faulty hook,
+    # or whose test needs more memory than there is.
     state: Literal["ok", "faulty", "untested", "absent"]
     detail: str = ""
     cure: str = ""
@@ -46,7 +47,8 @@ def _examine(target: Target) -> Iterator[Diagnosis]:
     yield Diagnosis("boot", "ok")
     # For each hook that cannot be relied on, the faulty one behind that.
     culprits: dict[str, str] = {}
-    for hook in (hook for _, design in shipped_designs() for hook in design.hooks):
+    designs = (each for _, each in shipped_designs() if each.judges and each.judges(target.header))
+    for hook in (hook for design in designs for hook in design.hooks):
         if missing := [event for event in hook.events if event not in target.header.recorded]:
             yield Diagnosis(hook.name, "absent", f"the header's `events` has no `{missing[0]}`")
         elif culprit := next((culprits[other] for other in hook.after if other in culprits), None):
@@ -58,5 +60,7 @@ def _examine(target: Target) -> Iterator[Diagnosis]:
             except Fault as fault:
                 culprits[hook.name] = hook.name
                 yield Diagnosis(hook.name, "faulty", str(fault), hook.cure)
+            except Undecided as obstacle:
+                yield Diagnosis(hook.name, "untested", str(obstacle))
             else:
                 yield Diagnosis(hook.name, "ok")

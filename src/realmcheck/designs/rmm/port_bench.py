@@ -8,7 +8,7 @@ from realmcheck.designs.rmi import explain
 from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm.generation.tours import Realm, Tour
-from realmcheck.formats.log import FAILURES, REQUIRED, STIMULI, Event
+from realmcheck.formats.log import FAILURES, REQUIRED, STIMULI, Event, Header
 from realmcheck.formats.values import Value
 from realmcheck.judging.words import explain_waits
 from realmcheck.targets.echo import protocol_breach
@@ -38,12 +38,12 @@ def sound_run(target: Runner, stimuli: list[Event]) -> Run:
 class Bench:
     """One trace, which grows. Each question runs it again from the start."""
 
-    def __init__(self, target: Runner) -> None:
+    def __init__(self, target: Runner, header: Header | None = None) -> None:
         self.target = target
-        self.header = target.header
+        self.header = header or target.header
         self.interface = interface()
         # Its calls are set-up, which must succeed. Those that it begins with are not needed.
-        self.tour = Tour(target.header, "doctor")
+        self.tour = Tour(self.header, "doctor")
         self.tour.calls.clear()
         self._stimuli: list[Event] = []
 
@@ -85,6 +85,9 @@ class Bench:
         for cpu in (0, 1):
             self.tour.add(name, **fields)
             racers += self._lowered(cpu)
+        return self.race(*racers)
+
+    def race(self, *racers: Event) -> Run:
         race = [Event(event="race"), *racers, Event(event="join")]
         return sound_run(self.target, [*self._stimuli, *race])
 

@@ -202,7 +202,12 @@ def _locks(bench: Bench) -> None:
         require(statuses[-2:].count(0) == 1, "two calls at once did not activate a Realm just once")
 
 
+# By hook, for a later version to run on a bench of its own.
+TESTS: dict[str, Callable[[Bench], None]] = {}
+
+
 def _hook(name: str, test: Callable[[Bench], None], cure: str, *needs: tuple[str, ...]) -> Hook:
+    TESTS[name] = test
     return Hook(name, lambda target: test(Bench(target)), cure, *needs)
 
 

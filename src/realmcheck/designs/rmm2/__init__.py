@@ -6,6 +6,7 @@ from realmcheck.design.port import Buildable
 from realmcheck.designs.rmi.table import editions, interface
 from realmcheck.designs.rmm2.dialect import Rmi2Dialect
 from realmcheck.designs.rmm2.fuzzing import random_moves
+from realmcheck.designs.rmm2.port_checks import HOOKS
 from realmcheck.designs.rmm2.suites import suites_of
 from realmcheck.engines.c import Program
 from realmcheck.formats.log import Header
@@ -25,6 +26,7 @@ DESIGN = Design(
     judges=_judges,
     suites=suites_of,
     fuzzing=random_moves,
+    hooks=HOOKS,
     targets=[
         Buildable(
             "reference-2.0-long",
