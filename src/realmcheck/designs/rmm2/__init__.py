@@ -4,6 +4,7 @@ from realmcheck.design.plugin import Design
 from realmcheck.designs.rmi.table import editions, interface
 from realmcheck.designs.rmm2.dialect import Rmi2Dialect
 from realmcheck.designs.rmm2.fuzzing import random_moves
+from realmcheck.designs.rmm2.port_checks import HOOKS
 from realmcheck.designs.rmm2.suites import suites_of
 from realmcheck.formats.log import Header
 
@@ -12,4 +13,6 @@ def _judges(header: Header) -> bool:
     return header.edition in editions() and interface(header.edition).version == header.rmi
 
 
-DESIGN = Design(dialect=Rmi2Dialect, judges=_judges, suites=suites_of, fuzzing=random_moves)
+DESIGN = Design(
+    dialect=Rmi2Dialect, judges=_judges, suites=suites_of, fuzzing=random_moves, hooks=HOOKS
+)
