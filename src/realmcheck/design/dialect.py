@@ -29,6 +29,8 @@ class Exchange:
     args: Record | None = None
     # As a call begins: the answer that it will get, for a dialect that `foresees`.
     foreseen: Event | None = None
+    # The first of a call's registers that the caller may find again.
+    first_kept: int = 5
 
     @property
     def last(self) -> Numbered:
@@ -45,8 +47,8 @@ class Exchange:
         shown = event.event in ACCESSES or (event.event == "probe" and event.fault is False)
         return "done" if shown else ""
 
-    def without_values(self) -> "Exchange":
-        plain = self.last[0], self.last[1].without_values()
+    def without_values(self, kept: int) -> "Exchange":
+        plain = self.last[0], self.last[1].without_values(kept)
         return replace(self, answer=plain) if self.answer else replace(self, stimulus=plain)
 
     def for_judge(self) -> Record:
@@ -54,7 +56,7 @@ class Exchange:
         event, last = self.stimulus[1], self.last[1]
         has_results = self.answer is not None or last.event == "el3_return"
         sets = event.event in ("realm_call", "realm_instruction") or (
-            event.event == "call" and any(event.x[5:])
+            event.event == "call" and any(event.x[self.first_kept :])
         )
         return {
             "name": self.name,
@@ -82,6 +84,8 @@ class Divergence:
     shows_state: Literal["", "results", "memory"] = ""
     # Only values were wrong, so the judge has left them out and gone on.
     passed: bool = False
+    # How many of the answer's first registers stay then.
+    kept: int = 1
     # Where the specification says otherwise.
     rule: str = ""
     # The part of the machine that it shows, if that shares no defect with memory and tables.
@@ -145,6 +149,10 @@ class Dialect(abc.ABC):
         """Where the specification says what a stimulus must lead to."""
         del stimulus
         return ""
+
+    def refusal_in(self, answer: Event) -> int:
+        """The status of a return by which a call has failed, or else 0."""
+        return answer.register(0)
 
     def subject_of(self, question: Exchange) -> str:
         """The subject of its stimulus, or that of an earlier one which it carries on."""

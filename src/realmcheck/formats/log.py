@@ -207,13 +207,13 @@ class Event(_Line):
     def json_line(self) -> str:
         return self.model_dump_json(exclude_unset=True)
 
-    def without_values(self) -> "Event":
-        """An answer with its status alone, or an access with only whether it faulted."""
+    def without_values(self, kept: int = 1) -> "Event":
+        """An answer with only its first registers, or an access with only whether it faulted."""
         given = self.model_dump(exclude_unset=True, exclude={"pc", "el1"})
         if self.event in ("read", "realm_read", "agent") and not self.fault:
             given = {key: given[key] for key in given if key != "value"} | {"fault": False}
         is_answer = self.event not in STIMULI
-        return Event.model_validate(given | ({"x": self.x[:1]} if is_answer and self.x else {}))
+        return Event.model_validate(given | ({"x": self.x[:kept]} if is_answer and self.x else {}))
 
     def as_stimulus(self) -> "Event":
         """The event without what was observed in it."""

@@ -99,7 +99,7 @@ class Judge:
                     if ruling["refused"] or (complete and ruling["omitted"]):
                         divergence = self._divergence(question, ruling)
                         if not ruling["next"]:
-                            again = question.without_values()
+                            again = question.without_values(divergence.kept)
                             ruling = self._ruled(line, explanations.follow_again, again)
                         yield replace(divergence, passed=bool(ruling["next"]))
                         if not ruling["next"]:

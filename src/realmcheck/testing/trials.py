@@ -98,7 +98,7 @@ def trials_in(
         if not divergence.passed:
             return
         at = divergence.line - FIRST_EVENT_LINE
-        shown[at] = shown[at].without_values()
+        shown[at] = shown[at].without_values(divergence.kept)
     if doubt:
         raise doubt
     broken = Divergence(breach[0] + FIRST_EVENT_LINE, breach[1], BREACH) if breach else None

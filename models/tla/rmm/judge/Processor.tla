@@ -83,6 +83,8 @@ WordRead(processor, features, rec, call) ==
       [] register = "IMPDEF" -> Zero.value
       [] OTHER -> Unspecified.value
 
+GicControls == {"ICC_PMR_EL1", "ICC_IGRPEN0_EL1", "ICC_IGRPEN1_EL1"}
+
 Pstate == {"NZCV", "DAIF", "PAN", "UAO", "DIT", "SPSel", "CurrentEL"}
 
 \* The RMM takes an exception to EL1 as the architecture would (A2.1.2). SCTLR_EL1.SPAN is bit 23.
@@ -121,7 +123,9 @@ ProcessorsAfter(processors, m, call, next, excepts) ==
                      ELSE [NewProcessor EXCEPT !.known = Put(@, "VBAR_EL1", [value |-> Zero.value, bits |-> Zero.value])]
     IN
     CASE call.name = "REC_DESTROY" -> Drop(processors, rec)
-      [] call.name = "REC_ENTER" -> PutUnless(processors, rec, [known |-> known, traps |-> call.flags], NewProcessor)
+      \* In 2.0 the GIC's state stays in the CPU, for the Host to save and restore.
+      [] call.name = "REC_ENTER" ->
+            PutUnless(processors, rec, [known |-> IF IsRmm2 THEN DropAll(known, GicControls) ELSE known, traps |-> call.flags], NewProcessor)
       [] call.name = "PSCI_COMPLETE" ->
             IF next.recs[target].runnable = m.recs[target].runnable THEN processors
             ELSE PutUnless(processors, target, restarted, NewProcessor)

@@ -39,11 +39,12 @@ WithKeptRegisters(registers, call, results, allowed) ==
         ELSE [allowed EXCEPT !.kept = known, !.firstKept = first]
 
 \* A monitor that passes on only x0 to x4 leaves the Host the rest of what it passed, which is `given`.
+\* In 2.0 no result needs x4, which the RMM itself may then keep.
 \* @type: (Seq(Str), $allowed) => $allowed;
 WithHostRegisters(given, allowed) ==
     IF given = <<>> \/ allowed.answer # "return" THEN allowed
     ELSE [allowed EXCEPT !.keeps = HostKeepsRegisters,
-                         !.kept = TLCEval([i \in 1..16 |-> IF i >= 5 /\ i < Len(given) THEN given[i + 1] ELSE Zero.value])]
+                         !.kept = TLCEval([i \in 1..16 |-> IF i >= (IF IsRmm2 THEN 4 ELSE 5) /\ i < Len(given) THEN given[i + 1] ELSE Zero.value])]
 
 \* An aborted store shows its register (A4.3.4.3), or only as much of it as it would have stored.
 \* @type: ($registers, $call) => $call;

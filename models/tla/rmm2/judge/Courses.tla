@@ -6,7 +6,7 @@ EXTENDS Encodings
 (* those that it has unmapped. `odd` says that it has bits or addresses which a firmware need *)
 (* not take.                                                                                  *)
 (* @typeAlias: course = { call: $call, started: Bool, runs: Seq($run), freed: Seq($run), odd: Bool,
-                          needs: Set(Str) };
+                          lacksLength: Bool, needs: Set(Str) };
 *)
 (* An operation as the log has shown it. Its buffer may have been read at any of its calls,   *)
 (* which gives `courses`, and it may report any of the `refusals` that held then. `answer` is *)
@@ -29,7 +29,8 @@ Unread == AsRecord([rmm |-> Inactive, pending |-> Empty, lists |-> Empty, course
 
 \* @type: $call => $course;
 CourseOf(call) ==
-    [call |-> call, started |-> FALSE, runs |-> <<>>, freed |-> <<>>, odd |-> FALSE, needs |-> AllowancesOf(call)]
+    [call |-> call, started |-> FALSE, runs |-> <<>>, freed |-> <<>>, odd |-> FALSE, lacksLength |-> FALSE,
+     needs |-> AllowancesOf(call)]
 
 \* @type: Str => Int;
 Count(word) == LET n == Signed(word) IN IF n < 0 THEN Huge ELSE n
@@ -107,7 +108,9 @@ CoursesOf(j, task) ==
     IN
     CASE call.name \in Maps -> MapCourses(m, task)
       [] call.name \in Unmaps ->
-            {[each EXCEPT !.odd = And(task.args["flags"], "0xffff") # task.args["flags"]] :
+            {[each EXCEPT !.odd = \/ And(task.args["flags"], IF call.flags = AddressList THEN "0xffff" ELSE "0x3") # task.args["flags"]
+                                  \/ call.flags # AddressList /\ task.args["oaddr"] # Zero.value,
+                          !.lacksLength = call.flags = AddressList /\ FieldOf(task.args["flags"], "list_length") = 0] :
                 each \in {CourseOf(call)} \union When(call.name = "RTT_UNPROT_UNMAP", As("unprot_unmap_skips_holes"))}
       [] call.name = "REALM_CREATE" -> {RealmCourse(j, each) : each \in CallsOf(j, task)}
       [] call.name = "RMM_CONFIG_GET" -> {CourseOf(call), As("config_get_before_activation")}

@@ -69,12 +69,25 @@ Consumed(runs, pages) ==
     IF runs[1].pages <= pages THEN Tail(runs)
     ELSE <<[runs[1] EXCEPT !.pages = @ - pages, !.first = [@ EXCEPT !.granule = @ + pages]]>> \o Tail(runs)
 
+\* @type: (Seq($run), Set(Int)) => Bool;
+Covers(runs, granules) == \E i \in DOMAIN runs, g \in granules : (g - runs[i].first.granule) \in 0..(runs[i].pages - 1)
+
+\* Without the granules of `run`, wherever they are. If one is missing, <<NoRun>>.
+RECURSIVE Subtracted(_, _)
+\* @type: (Seq($run), $run) => Seq($run);
+Subtracted(runs, run) ==
+    LET at == {i \in DOMAIN runs : runs[i].first.high = run.first.high /\ Covers(<<runs[i]>>, {run.first.granule})}
+        found == runs[Least(at)]
+        skipped == run.first.granule - found.first.granule
+        pages == Least({found.pages - skipped, run.pages})
+        parts == (IF skipped = 0 THEN <<>> ELSE <<[found EXCEPT !.pages = skipped]>>) \o Consumed(<<found>>, skipped + pages)
+    IN  IF run.pages = 0 THEN runs ELSE IF at = {} THEN <<NoRun>>
+        ELSE Subtracted(SubSeq(runs, 1, Least(at) - 1) \o parts \o SubSeq(runs, Least(at) + 1, Len(runs)),
+                        [run EXCEPT !.pages = @ - pages, !.first = [@ EXCEPT !.granule = @ + pages]])
+
 \* @type: (Seq($run), Int) => Set(Int);
 FirstGranules(runs, count) ==
     UNION {Run(runs[i].first.granule, Least({runs[i].pages, count - Total(SubSeq(runs, 1, i - 1))})) : i \in DOMAIN runs}
-
-\* @type: (Seq($run), Set(Int)) => Bool;
-Covers(runs, granules) == \E i \in DOMAIN runs, g \in granules : (g - runs[i].first.granule) \in 0..(runs[i].pages - 1)
 
 \* B4.6.90: MemAttr and S2AP, which is encoded as in a table entry.
 \* @type: (Str, Bool) => Int;

@@ -64,12 +64,13 @@ UnmapEnding(j, task, course, needs) ==
         count == IF call.flags = AddressList THEN Reply(task, "r3") ELSE Zero.value
         x == (0 :> Zero.value) @@ (1 :> IpaWord(call.ipa)) @@ (2 :> IF single = "" THEN Unspecified.value ELSE single)
              @@ (3 :> IF count = "" THEN Unspecified.value ELSE count)
-        allowed == {Returning(task, x, 4, needs)}
+        isMerged == count # "" /\ call.flags = AddressList /\ Count(count) < Len(course.freed)
+        allowed == {Returning(task, x, 4, needs \union When(isMerged, "unmap_list_is_unordered"))}
     IN  IF call.flags = OneDescriptor /\ single # "" /\ ~(Begins(single, course.freed) /\ Described(single).pages = Total(course.freed))
         THEN Objecting(j, task, "describes other granules than it has unmapped")
         ELSE IF call.flags # AddressList THEN Ending(j, task, allowed)
         ELSE IF count = "" THEN Ending(WithWords(j, call.buffer, ListLength(call), Unspecified), task, allowed)
-        ELSE IF Count(count) \notin Len(course.freed)..Least({ListLength(call), Total(course.freed)})
+        ELSE IF Count(count) \notin Least({1, Len(course.freed)})..Least({ListLength(call), Total(course.freed)})
         THEN Objecting(j, task, "gives a length that the list of what it has unmapped cannot have")
         ELSE Ending(WithListing(j, call.buffer, Count(count), "", course.freed), task, allowed)
 

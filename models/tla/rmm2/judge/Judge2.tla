@@ -54,15 +54,18 @@ JudgeEntry(j, e) ==
         listing == j.lists[pa.granule]
         run == Described(e.access)
         seen == [j EXCEPT !.machine = Stored(@, pa.granule, pa.offset, Public(e.access))]
-        rest == IF run.pages = 0 THEN listing.runs ELSE Consumed(listing.runs, run.pages)
+        rest == Subtracted(listing.runs, run)
+        needs == When(~Begins(e.access, listing.runs), "unmap_list_is_unordered")
         lent == LentTo(j.rmm, listing.handle)
         granules == Run(run.first.granule, run.pages)
         Wrong(why) == [Accepted({}) EXCEPT !.refused = "rule", !.why = why]
     IN  IF listing.handle = ""
-        THEN IF ~Begins(e.access, listing.runs) \/ (pa.offset = listing.last /\ rest # <<>>)
+        THEN IF ~IsWellFormed(e.access) \/ rest = <<NoRun>> \/ (pa.offset = listing.last /\ rest # <<>>)
              THEN Wrong("shows a list of other granules than were unmapped")
-             ELSE Accepted({[seen EXCEPT !.lists = IF pa.offset = listing.last THEN Drop(@, pa.granule)
-                                                   ELSE Put(@, pa.granule, [listing EXCEPT !.runs = rest, !.offset = @ + 8])]})
+             ELSE IF ~AreAllowed(needs) THEN [Wrong("shows a list in another order than that of the IPAs") EXCEPT !.needs = needs]
+             ELSE [Accepted({[seen EXCEPT !.lists = IF pa.offset = listing.last THEN Drop(@, pa.granule)
+                                                    ELSE Put(@, pa.granule, [listing EXCEPT !.runs = rest, !.offset = @ + 8])]})
+                   EXCEPT !.needs = needs]
         ELSE IF ~IsWellFormed(e.access) \/ run.first.high # 0 \/ run.pages \notin 1..Cardinality(lent) \/ ~(granules \subseteq lent)
         THEN Wrong("shows a list of granules that the operation does not have")
         ELSE IF \E g \in granules : j.rmm.loans[g].delegated # SaysDelegated(e.access)

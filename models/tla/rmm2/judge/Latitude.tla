@@ -68,6 +68,19 @@ MappingOptions(j, course, failed) ==
                              \union Rtt(failed \intersect {"oaddr_size", "oaddr_align"} # {}, "oaddr_size", walk.level)
                              \union FitFailures(call, walk))
 
+\* Of a firmware that maps at the level of the first descriptor's blocks, wherever the walk ends.
+\* @type: ($machine, $course) => Set($failure);
+LevelFailures(m, course) ==
+    LET call == course.call
+        level == CHOOSE each \in 0..PageLevel : Fanout ^ (PageLevel - each) = course.runs[1].block
+    IN  IF call.name \notin Maps \/ course.runs = <<>> \/ RdFailures(m, call.rd, "RD") # {} THEN {}
+        ELSE Input(level < FirstBlockLevel \/ Floor(call.ipa, level) # call.ipa, "rtte_align")
+             \union Rtt(InRange(Stage2(m, call), call.ipa) /\ level < WalkFor(m, call).level, "rtte_state", level)
+
+\* @type: ($judged2, Str) => Set($option);
+BeforeActivation(j, name) ==
+    MayUnder("global_before_activation", Global(~j.rmm.active /\ name \notin {"VERSION", "FEATURES", "RMM_ACTIVATE", "RMM_CONFIG_SET"}, "rmm_state"))
+
 \* `failed` are the conditions that hold.
 \* @type: ($judged2, Str, $course, Set(Str)) => Set($option);
 Options(j, own, course, failed) ==
@@ -92,6 +105,7 @@ Options(j, own, course, failed) ==
         \union (IF call.name \in Maps \union Unmaps THEN MappingOptions(j, course, failed) ELSE {})
         \union MayUnder("held_is_input", Input("held" \in failed \/ \E handle \in met : \E theirs \in j.pending[handle].courses :
                                                   Involves([theirs EXCEPT !.call = [@ EXCEPT !.rd = NoPa]], Touched(m, course)), "held"))
-        \union MayUnder("global_before_activation", Global(~j.rmm.active /\ call.name \notin {"VERSION", "FEATURES", "RMM_ACTIVATE", "RMM_CONFIG_SET"}, "rmm_state"))
+        \union BeforeActivation(j, call.name) \union MayUnder("descriptor_sets_level", LevelFailures(m, course))
+        \union MayUnder("unmap_needs_list_length", Input(course.lacksLength, "list_length"))
         \union MayUnder("no_token_refresh", Fails(call.name = "ATTEST_PLAT_TOKEN_REFRESH", "absent", "NOT_SUPPORTED", 0))
 ===============================================================================

@@ -149,8 +149,8 @@ DonationEndings(j, task) ==
              \union When(failed = {}, Ending(j, task, {Returning(task, 0 :> NumberWord(Interface.codes["INCOMPLETE"]), 3, {})}))
         ELSE IF failed = {} THEN {Incomplete(lent, task, handle, Reply(task, "r1"), {})}
         ELSE {Declining(doomed, failed, Reply(task, "r1"), {})}
-             \union When(DemandIn(task).due # "donate" /\ named.failed \subseteq {"mem_state", "held"},
-                         Incomplete(doomed, named, handle, Reply(task, "r1"), {"bad_donation_is_told_late"}))
+             \union When(named.failed \subseteq {"mem_state", "held"} /\ (DemandIn(task).due = "donate" => count > 0),
+                         Incomplete(IF DemandIn(task).due = "donate" THEN lent ELSE doomed, named, handle, Reply(task, "r1"), {"bad_donation_is_told_late"}))
 
 \* B4.5.24. Which granules have come back shows when the Host reads the list.
 \* @type: ($judged2, $task) => Set($ending);
@@ -234,7 +234,7 @@ OperationEndings(before, cpu, task) ==
 \* Of any of the Host's commands.
 \* @type: ($judged2, Int, $task, Set($course)) => Set($ending);
 Endings(j, cpu, task, courses) ==
-    IF task.call.name \in OperationNames THEN OperationEndings(j, cpu, task)
+    IF task.call.name \in OperationNames THEN OrOptions(OperationEndings(j, cpu, task), j, task, IF DOMAIN j.pending = {} THEN BeforeActivation(j, task.call.name) ELSE {})
     ELSE IF task.call.name = "GRANULE_TRACKING_GET" THEN TrackingEndings(j, task)
     ELSE IF Says(task, "INCOMPLETE") THEN {Opening(j, task, courses)}
     ELSE CommandEndings(j, cpu, task, "", courses)

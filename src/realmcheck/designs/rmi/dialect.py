@@ -85,14 +85,19 @@ class RmiDialect(Dialect):
         if monitor_call:
             return Divergence(line, words, explain.monitor_symptom(monitor_call, ruling))
         conditions = tuple(sorted(set(members(ruling["failed"]))))
-        got, in_results, _ = explain.mistake(self.table, question, ruling)
+        got, in_results, _, first_wrong = explain.mistake(self.table, question, ruling)
         cause = symptom(self.subject_of(question), conditions, got)
         rule = rules.broken_by(self.table, self.command_of(question), question, ruling, got)
         if event.event in (*ACCESSES, "probe", "agent"):
             return Divergence(line, words, cause, shows_state="memory", rule=rule)
         shown: Literal["", "results"] = "results" if in_results else ""
-        part = self.family(event) if event.event == "realm_instruction" else ""
-        return Divergence(line, words, cause, conditions, got, shown, rule=rule, part=part)
+        is_apart = event.event == "realm_instruction" or question.name == "MEASUREMENT_READ"
+        part = self.family(event) if is_apart else ""
+        # The results that are right may be choices, without which the rest cannot be judged.
+        kept = max(first_wrong, 1) if self.foresees and event.event == "call" else 1
+        return Divergence(
+            line, words, cause, conditions, got, shown, kept=kept, rule=rule, part=part
+        )
 
     def command_of(self, question: Exchange) -> str:
         """That whose outcome the answer is."""

@@ -70,6 +70,7 @@ class Mistake(NamedTuple):
     in_results: bool = False
     # The rule that it breaks, where the failure conditions do not say.
     why: str = ""
+    first_wrong: int = 0
 
 
 def mistake(table: Interface, exchange: Exchange, ruling: Record) -> Mistake:
@@ -95,7 +96,8 @@ def mistake(table: Interface, exchange: Exchange, ruling: Record) -> Mistake:
         answers_call = kind == "realm_call" or not runs
         if each["answer"] == seen["answer"] and (_fits(x0, due.get(0, x0)) or not answers_call):
             wrong = [n for n, word in enumerate(seen["x"]) if not _fits(word, due.get(n, word))]
-            return _wrong_registers(table, exchange.name, each, wrong or [0])
+            found = _wrong_registers(table, exchange.name, each, wrong or [0])
+            return found._replace(first_wrong=min(wrong, default=0))
     if runs:
         return Mistake(f"answers {x0}" if kind == "realm_call" else "runs the Realm")
     return Mistake(f"{'returns' if kind == 'call' else 'exits with'} {_status(table, int(x0, 16))}")
@@ -155,6 +157,8 @@ def _answer(table: Interface, name: str, access: str, answer: str, x: dict[int, 
     if answer == "realm":
         registers = ", ".join(f"x{n}={'|'.join(_choices(word))}" for n, word in sorted(x.items()))
         parts.append(f"the Realm runs with {registers}" if registers else "the Realm runs")
+    elif answer and 0 not in x:
+        parts.append("another answer")
     elif answer:
         command = table.commands.get(name)
         fields = command.results if command and command.caller == "host" else []
@@ -162,7 +166,8 @@ def _answer(table: Interface, name: str, access: str, answer: str, x: dict[int, 
         results += [
             f"x{n}={word}" for n, word in sorted(x.items()) if n > len(fields) and word != "0x0"
         ]
-        parts.append(", ".join([f"returns {_status(table, int(x[0], 16))}", *results]))
+        status = "any status" if x[0].startswith("&") else _status(table, int(x[0], 16))
+        parts.append(", ".join([f"returns {status}", *results]))
     return ", then ".join(parts)
 
 

@@ -9,6 +9,7 @@ from realmcheck.designs.rmi.dialect import RmiDialect
 from realmcheck.designs.rmi.platform import UNLIMITED, feature_of
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
+from realmcheck.formats.log import Event
 from realmcheck.formats.values import Record, as_tla, members, set_of
 
 _RESULTS = 4
@@ -45,7 +46,7 @@ class Rmi2Dialect(RmiDialect):
                 return questions
             answer = exchange.answer[1] if exchange.answer else exchange.foreseen
             results = answer.x[:_RESULTS] if answer and answer.event == "return" else ()
-            args = exchange.args or {}
+            args, exchange.first_kept = exchange.args or {}, _RESULTS
             command = commands.get(args["word"], "") if exchange.name == "OP_CONTINUE" else ""
             exchange.args = self._with_answer(args, results, command)
             if exchange.answer and self._begins(exchange) and results[1:]:
@@ -73,6 +74,10 @@ class Rmi2Dialect(RmiDialect):
         status = int((question.args or {}).get("r0", "0x0"), 16) & 0xFF
         is_incomplete = status == self.table.codes["status"]["INCOMPLETE"]
         return is_incomplete and not question.name.startswith("OP_")
+
+    def refusal_in(self, answer: Event) -> int:
+        status = answer.register(0)
+        return 0 if status & 0xFF == self.table.codes["status"]["INCOMPLETE"] else status
 
     def command_of(self, question: Exchange) -> str:
         return str((question.args or {}).get("command", question.name))

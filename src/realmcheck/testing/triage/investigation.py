@@ -132,7 +132,7 @@ class Investigator:
             return None
         name = self._dialect.subject(event)
         returned = event.event == "call" and answer and answer.event == "return"
-        status = answer.register(0) if answer and returned else 0
+        status = self._dialect.refusal_in(answer) if answer and returned else 0
         if name in self._dialect.go_betweens and not status:
             return None
         told = without_addresses(self._dialect.in_words(event))
