@@ -119,3 +119,27 @@ def _echoes(event: Event, stimulus: Event) -> bool:
     )
     width = max(len(event.x), len(stimulus.x))
     return same and all(event.register(n) == stimulus.register(n) for n in range(width))
+
+
+class Turn:
+    """Follows a run as its lines come, until the last of `count` further stimuli is answered."""
+
+    def __init__(self, run: Run, count: int) -> None:
+        self._run, self._seen, self._skips = run, len(run.events), len(run.skips)
+        self.left = count
+        # Where the events of the last stimulus that the target has taken up begin.
+        self.start = len(run.events)
+
+    def is_answered(self) -> bool:
+        events = self._run.events
+        if len(self._run.skips) > self._skips:
+            self.start, self._skips, self.left = len(events), self._skips + 1, self.left - 1
+            return not self.left
+        if len(events) == self._seen:
+            return False
+        self._seen, last = len(events), events[-1]
+        if last.event in STIMULI:
+            self.start, self.left = self._seen - 1, self.left - 1
+        if self.left or last.event in FAILURES or last.event in MONITOR_STEPS:
+            return False
+        return not is_call(events[self.start]) or answers(last, events[self.start])

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import json
+import select
 import subprocess
 import tempfile
 import threading
@@ -18,9 +19,10 @@ from realmcheck.engines import processes
 from realmcheck.errors import BadFile, BadInput
 from realmcheck.formats import log
 from realmcheck.formats.captures import MAX_LINE
-from realmcheck.formats.log import FAILURES, MONITOR_STEPS, STIMULI, Event, Header
+from realmcheck.formats.log import Event, Header
 from realmcheck.judging.dialects import dialect_for
-from realmcheck.targets.echo import answers, is_call
+from realmcheck.targets.echo import Turn
+from realmcheck.targets.watchdog import Watchdog
 
 DEFAULT_TIMEOUT = 30.0
 
@@ -43,7 +45,7 @@ class Target:
         self.command = [str(command)] if isinstance(command, Path) else list(command)
         self.timeout = timeout
         self._running = contextlib.ExitStack()
-        self._timed_out = threading.Event()
+        self._timed_out, self._watchdog = threading.Event(), Watchdog()
         self._pipes: tuple[subprocess.Popen[str], IO[str], IO[str]] | None = None
 
     def __enter__(self) -> Self:
@@ -99,13 +101,8 @@ class Target:
             processes.kill(process)
 
         self._timed_out.clear()
-        watchdog = threading.Timer(traces * self.timeout, give_up)
-        watchdog.daemon = True
-        watchdog.start()
-        try:
+        with self._watchdog.armed(traces * self.timeout, give_up):
             yield
-        finally:
-            watchdog.cancel()
 
     def run(self, stimuli: Sequence[Event]) -> Run:
         return self.run_lines([stimulus.json_line() for stimulus in stimuli])
@@ -129,35 +126,11 @@ class Target:
             nonlocal is_over
             if is_over:
                 return None
-            # Where the events of the last stimulus that it has taken up begin.
-            start, seen, skips, left = (
-                len(run.events),
-                len(run.events),
-                len(run.skips),
-                len(stimuli),
-            )
-
-            def is_answered() -> bool:
-                nonlocal start, seen, skips, left
-                if len(run.skips) > skips:
-                    start, skips, left = len(run.events), skips + 1, left - 1
-                    return not left
-                if len(run.events) == seen:
-                    return False
-                seen, last = len(run.events), run.events[-1]
-                if last.event in STIMULI:
-                    start, left = seen - 1, left - 1
-                if left or last.event in FAILURES or last.event in MONITOR_STEPS:
-                    return False
-                return not is_call(run.events[start]) or answers(last, run.events[start])
-
+            turn = Turn(run, len(stimuli))
             text = "".join(f"{stimulus.json_line()}\n" for stimulus in stimuli)
-            is_over = not self._play(run, text, len(stimuli), is_answered)
-            return (
-                None
-                if run.error or run.garbled or left > (len(stimuli) == 1)
-                else run.events[start:]
-            )
+            is_over = not self._play(run, text, len(stimuli), turn.is_answered)
+            is_lost = run.error or run.garbled or turn.left > (len(stimuli) == 1)
+            return None if is_lost else run.events[turn.start :]
 
         try:
             yield ask
@@ -172,11 +145,15 @@ class Target:
         process, requests, replies = self._pipes or self._start()
         sender = threading.Thread(target=_send, args=(requests, text), daemon=True)
         with self._watched(process, _TRACES_PER_EXPLORATION if EXPLORE in text else 1):
-            sender.start()
+            if len(text) > select.PIPE_BUF:  # It may not fit until answers have been read.
+                sender.start()
+            else:
+                _send(requests, text)
             ending = self._receive(replies, run, _MAX_EVENTS_PER_STIMULUS * count, is_enough)
             if ending == "broken":
                 processes.kill(process)
-            sender.join()
+            if sender.is_alive():
+                sender.join()
         if ending == "broken" or self._timed_out.is_set():
             self._pipes = None
         return ending == "enough" and self._pipes is not None

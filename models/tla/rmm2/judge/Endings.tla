@@ -99,9 +99,19 @@ WithConfigWritten(j, page) ==
     [j EXCEPT !.machine = WithContents(@, page, TLCEval([at \in DOMAIN old |-> Public(Either(old[at].value, Zero.value))])),
               !.wipes = Knowing(@, page, {0, 8}, Zero.value)]
 
+\* A change of RIPAS is a range operation too (B4.3.5), and so may stop at an earlier entry.
+\* @type: ($judged2, $task, Str, $course) => $attempt;
+AsFarAsReported(j, task, handle, course) ==
+    LET whole == NextAttempt(j, handle, course)
+        goal == AsIpa(Reply(task, "r1"))
+        part == NextAttempt(j, handle, [course EXCEPT !.call = [@ EXCEPT !.top = goal]])
+    IN  IF /\ course.call.name \in {"RTT_INIT_RIPAS", "RTT_SET_RIPAS"} /\ Reply(task, "r0") = Zero.value /\ Reply(task, "r1") # ""
+           /\ whole.outcome.failed = {} /\ Before(goal, whole.outcome.results.top) /\ part.outcome.failed = {}
+        THEN part ELSE whole
+
 \* @type: ($judged2, Int, $task, Str, $course) => $ending;
 PlainEnding(j, cpu, task, handle, course) ==
-    LET attempt == NextAttempt(j, handle, course)
+    LET attempt == AsFarAsReported(j, task, handle, course)
         call == attempt.effect
         ending == Concluded(j, cpu, task, call, [outcome |-> attempt.outcome, claims |-> NoClaims])
         known == DigestsAfter(j.withParams, j.machine, [call EXCEPT !.access = "measured"], attempt.outcome.next)

@@ -13,6 +13,9 @@ Doubt(why) == [Accepted({}) EXCEPT !.refused = "doubt", !.why = why]
 MostCalls == 1100
 MostBusy == 8
 
+\* @type: ($judged2, $call) => Bool;
+IsDonating(j, call) == call.name = "OP_MEM_DONATE" /\ TurnFailures(j.rmm, call, "donate") \union ListFailures(j.machine, call) = {}
+
 \* Why the model has no words for an exchange, or "".
 \* @type: ($judged2, $task) => Str;
 Unmodelled(j, task) ==
@@ -31,7 +34,10 @@ Unmodelled(j, task) ==
         THEN "it asks for planes, indirect permissions or ATS, which are not modelled"
         ELSE IF isRead /\ call.name = "RMM_CONFIG_SET" /\ Bits(Item(m, call, "granule_size", 0), 0, 8) \in sizes
         THEN "it asks for granules of more than 4 KB, which are not modelled"
-        ELSE IF call.name \in {"OP_MEM_DONATE"} /\ handle \in DOMAIN j.pending /\ j.rmm.operations[handle].demand.pages > 2 ^ 16
+        ELSE IF /\ IsDonating(j, call) \/ (call.name \in Maps /\ call.flags = AddressList /\ ListFailures(m, call) = {})
+                /\ Unspecified.value \in DescriptorsIn(m, call)
+        THEN "its list has words that the log has not shown"
+        ELSE IF call.name = "OP_MEM_DONATE" /\ handle \in DOMAIN j.pending /\ j.rmm.operations[handle].demand.pages > 2 ^ 16
         THEN "the operation demands more than 256 MB, which is the limit"
         ELSE IF call.name \in OperationNames /\ handle \in DOMAIN j.pending /\ Interface.keepsRegisters /\ j.pending[handle].calls > MostCalls
         THEN "the operation does not end"
@@ -88,7 +94,7 @@ JudgeNow(j, e) ==
 OperationsMet(j, task) ==
     LET own == IF task.call.name \in OperationNames THEN HandleOf(task.call) ELSE ""
         courses == IF own \in DOMAIN j.pending THEN j.pending[own].courses ELSE {}
-        listed == task.call.name = "OP_MEM_DONATE" /\ ListFailures(j.machine, task.call) = {}
+        listed == IsDonating(j, task.call)
         mine == IF task.call.name \in Maps \union {"REALM_CREATE"} THEN CoursesOf(j, task)
                 ELSE {[CourseOf(task.call) EXCEPT !.runs = IF listed THEN RunsIn(j.machine, task.call) ELSE <<>>]}
     IN  UNION {Met(j, own, course) : course \in courses \union mine}
@@ -106,7 +112,7 @@ Closure(found, handles, power) ==
 
 \* What an operation's command may depend on.
 \* @type: $judged2 => Seq(Str);
-Structure(j) == <<j.machine.states, j.machine.gpt, j.machine.tables, j.machine.realms, RunningRecs(j.machine)>>
+Structure(j) == <<j.machine.states, j.machine.gpt, j.machine.tables, j.machine.realms, RunningRecs(j.machine), DOMAIN j.pending>>
 
 \* @type: ($judged2, $exchange) => $ruling;
 JudgeAmongOperations(j, e) ==
@@ -118,7 +124,7 @@ JudgeAmongOperations(j, e) ==
         accepted == TLCEval({ruling \in {JudgeNow(each, e) : each \in found.all \ {j}} \union {plain} : ruling.refused = ""})
         best == IF plain.refused = "" THEN plain ELSE CHOOSE ruling \in accepted : \A other \in accepted : Cardinality(ruling.needs) <= Cardinality(other.needs)
         isUnseen == \E task \in tasks, handle \in met : j.pending[handle].unread > 0 /\ Touched(j.machine, CourseOf(task.call)) \intersect LentTo(j.rmm, handle) # {}
-    IN  IF DOMAIN j.pending = {} \/ (plain.refused = "" /\ plain.needs = {} /\ (ready = {} \/ \A next \in plain.next : Structure(next) = Structure(j))) THEN plain
+    IN  IF DOMAIN j.pending = {} \/ plain.refused = "doubt" \/ (plain.refused = "" /\ plain.needs = {} /\ (ready = {} \/ \A next \in plain.next : Structure(next) = Structure(j))) THEN plain
         ELSE IF accepted # {} THEN [best EXCEPT !.next = UNION {ruling.next : ruling \in accepted}]
         ELSE IF found.new # {} THEN Doubt("the operations under way can have got too many ways")
         ELSE IF isUnseen THEN Doubt("the log does not show which granules were reclaimed")
@@ -185,7 +191,7 @@ Claimants == {"REALM_CREATE", "OP_MEM_DONATE", "RTT_DATA_MAP"}
 IsContended(j, cpu, course) ==
     \E other \in DOMAIN j.tasks \ {cpu} :
         LET task == j.tasks[other]
-            theirs == IF task.call.name = "OP_MEM_DONATE" /\ ListFailures(j.machine, task.call) = {}
+            theirs == IF IsDonating(j, task.call)
                       THEN {[CourseOf(NoCall) EXCEPT !.runs = RunsIn(j.machine, task.call)]}
                       ELSE {[each EXCEPT !.call = [@ EXCEPT !.rd = NoPa]] : each \in CoursesOf(j, task)}
         IN  /\ task.call.name \in Claimants /\ task.stage # "done" /\ ~Says(task, "SUCCESS")
