@@ -10,12 +10,12 @@ Maps == {"RTT_DATA_MAP", "RTT_UNPROT_MAP"}
 Unmaps == {"RTT_DATA_UNMAP", "RTT_UNPROT_UNMAP"}
 RangeNames == Delegations \union Maps \union Unmaps
 
-\* The objects that a Host's command goes to. Those of a range command are among its own conditions.
+\* The objects that a Host's command goes to. The rest of a block is among a map's own conditions.
 \* @type: ($machine, $call) => Set(Int);
 ObjectsOf(m, call) ==
     LET p == call.realmParams
         roots == IF call.name = "REALM_CREATE" /\ RootsFit(p) /\ IsMemory(p.root) THEN Roots(Stage2Of(p)) ELSE {}
-        named == {call.rd, call.rec, call.target} \union When(call.name \notin Maps, call.granule)
+        named == {call.rd, call.rec, call.target} \union When(call.name # "RTT_UNPROT_MAP", call.granule)
     IN  IF call.name \in RealmNames \union ProcessorNames \union OutsideNames THEN {}
         ELSE {pa.granule : pa \in {each \in named : IsMemory(each)}} \union roots
              \union When(call.name = "REC_ENTER" /\ call.rec.granule \in DOMAIN m.recs, RecOf(m, call).rd)
@@ -43,8 +43,19 @@ Unhindered(m, rmm, call) ==
       [] name = "FEATURES" -> Plainly(FeatureRegister(m, call))
       [] OTHER -> Plainly(Outcome(m, call))
 
-\* The conditions that hold of any PARTIAL granule. BLOCKED is reported in their place.
-OfPartial == {"state", "gran_state", "rd_state", "rec_state", "rtt_state", "data_state"}
+\* A condition on the state of granules, all of which operations hold. BLOCKED is reported in its place.
+\* @type: ($machine, $rmm, $call, $failure) => Bool;
+IsOfHeld(m, rmm, call, failure) ==
+    LET \* @type: Set(Int) => Set(Int);
+        InUse(granules) == {g \in granules : StateOf(m, g) # "DELEGATED"}
+        subjects == CASE failure.name = "rd_state" -> {call.rd.granule}
+                      [] failure.name \in {"rec_state", "rec_gran_state", "calling_state"} -> {call.rec.granule}
+                      [] failure.name = "target_state" -> {call.target.granule}
+                      [] failure.name = "rtt_state" /\ call.name = "REALM_CREATE" -> InUse(Roots(Stage2Of(call.realmParams)))
+                      [] failure.name = "gran_state" -> InUse(Run(call.granule.granule, Span(WalkFor(m, call).level)))
+                      [] failure.name \in {"state", "rtt_state", "data_state"} -> {call.granule.granule}
+                      [] OTHER -> {}
+    IN  subjects # {} /\ \A g \in subjects : Blocked(rmm, {g}) # {}
 
 \* @type: ($machine, $rmm, $call) => $attempt;
 Attempt2(m, rmm, issued) ==
@@ -53,5 +64,5 @@ Attempt2(m, rmm, issued) ==
         blocked == IF DOMAIN rmm.operations = {} THEN {}
                    ELSE Blocked(rmm, ObjectsOf(m, call)) \union {failure \in attempt.outcome.failed : failure.status = "BLOCKED"}
     IN  IF blocked = {} THEN attempt
-        ELSE Attempted(call, Refused(m, blocked \union {f \in attempt.outcome.failed : f.name \notin OfPartial}, NoResults), rmm)
+        ELSE Attempted(call, Refused(m, blocked \union {f \in attempt.outcome.failed : ~IsOfHeld(m, rmm, call, f)}, NoResults), rmm)
 ===============================================================================
