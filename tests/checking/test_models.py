@@ -19,6 +19,8 @@ from realmcheck.formats.itf import read_trace
 MODELS = shipped_models()
 ROWS = [row for model in MODELS.values() for row in model.rows]
 IN_CI = [row for row in ROWS if row.in_tier("ci")]
+# A model of RMM 2.0 has the very steps and invariants of its 1.0, where it has their names.
+OLDER = {"rmm2": "rmm", "rmm2-locks": "rmm-locks"}
 each_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 
 
@@ -27,11 +29,13 @@ def test_check_names_are_unique_across_models():
 
 
 @each_model
-def test_every_safeguard_has_an_attack_in_ci(model):
-    attacked = {
-        s for row in model.rows if row.is_attack and row in IN_CI for s in row.check.without
-    }
-    assert attacked == set(model.manifest.safeguards)
+def test_every_safeguard_has_an_attack_and_one_in_ci_unless_1_0_has_that(model):
+    def attacked(rows):
+        return {name for row in rows if row.is_attack for name in row.check.without}
+
+    assert attacked(model.rows) == set(model.manifest.safeguards)
+    sharing = {model.name, OLDER.get(model.name)}
+    assert attacked(row for row in IN_CI if row.model.name in sharing) >= attacked(model.rows)
 
 
 def test_every_command_is_issued_in_rmm_and_each_that_locks_in_rmm_locks():
@@ -39,6 +43,16 @@ def test_every_command_is_issued_in_rmm_and_each_that_locks_in_rmm_locks():
     assert issued["rmm"] == issued["ideal"] >= set(interface().commands)
     assert all(
         name.endswith(("VERSION", "FEATURES")) for name in issued["rmm"] - issued["rmm-locks"]
+    )
+
+
+def test_every_command_is_issued_in_rmm2_and_each_that_locks_in_rmm2_locks():
+    issued, locking = (set(MODELS[name].manifest.bounds["Issued"]) for name in OLDER)
+    # All memory is tracked alike, so the judge answers that one alone.
+    assert issued >= set(interface("bet1").commands) - {"GRANULE_TRACKING_GET"}
+    assert all(
+        name.endswith(("VERSION", "FEATURES", "REFRESH")) or name.startswith("RMM_")
+        for name in issued - locking
     )
 
 
@@ -69,10 +83,15 @@ def test_the_manifests_list_every_safeguard_of_the_models():
 def test_every_invariant_falls_to_some_safeguard():
     """`rmm-locks` shares the operators of the invariants that it has in common with `rmm`."""
     family = {name: name.partition("-")[0] for name in MODELS}
-    attacks = [row for row in IN_CI if row.check.without and not row.check.inductive]
-    fallen = {(family[row.model.name], row.check.violates) for row in attacks}
+
+    def fallen(rows):
+        attacks = (row for row in rows if row.check.without and not row.check.inductive)
+        return {(family[row.model.name], row.check.violates) for row in attacks}
+
     invariants = {(family[n], i) for n, model in MODELS.items() for i in model.manifest.invariants}
-    assert invariants == fallen
+    assert invariants == fallen(ROWS)
+    in_ci = fallen(IN_CI)
+    assert all((OLDER.get(name), each) in in_ci for name, each in invariants - in_ci)
 
 
 @each_model

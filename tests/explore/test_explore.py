@@ -31,6 +31,8 @@ ATTACKS = {
     "portal-monitor": ("flush_released_region", "P-GPT:"),
     "rmm": ("invalidate_on_unmap", "the TLB may still map page 0"),
     "rmm-locks": ("hand_over_hand", "waits for: g"),
+    "rmm2": ("wipe_on_reclaim", "Operation h1 command: REC_DESTROY"),
+    "rmm2-locks": ("maps-lock-in-opposite-orders", "waits for: g"),
 }
 
 

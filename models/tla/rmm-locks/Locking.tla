@@ -18,6 +18,19 @@ NewTask(call, stage) ==
     [call |-> call, stage |-> stage, todo |-> {}, held |-> {}, seen |-> {}, copies |-> Reset,
      claims |-> NoClaims]
 
+\* A command of 2.0 locks as the one of 1.0 that it replaces.
+\* @type: $call => Str;
+KindOf(call) ==
+    IF ~IsRmm2 THEN call.name
+    ELSE CASE call.name = "GRANULE_RANGE_DELEGATE" -> "GRANULE_DELEGATE"
+           [] call.name = "GRANULE_RANGE_UNDELEGATE" -> "GRANULE_UNDELEGATE"
+           [] call.name = "RTT_DATA_MAP_INIT" -> "DATA_CREATE"
+           [] call.name = "RTT_DATA_MAP" -> "DATA_CREATE_UNKNOWN"
+           [] call.name = "RTT_DATA_UNMAP" -> "DATA_DESTROY"
+           [] call.name = "RTT_UNPROT_MAP" -> "RTT_MAP_UNPROTECTED"
+           [] call.name = "RTT_UNPROT_UNMAP" -> "RTT_UNMAP_UNPROTECTED"
+           [] OTHER -> call.name
+
 \* @type: $call => Set($argument);
 Arguments(call) ==
     LET \* @type: (Int, $pa, Str, Str) => $argument;
@@ -25,7 +38,7 @@ Arguments(call) ==
             [position |-> position, granule |-> pa.granule, state |-> state, condition |-> condition]
         rd == Argument(1, call.rd, "RD", "rd_state")
         rec == Argument(2, call.rec, "REC", "rec_gran_state")
-        name == call.name
+        name == KindOf(call)
     IN
     CASE name = "GRANULE_DELEGATE" -> {Argument(1, call.granule, "UNDELEGATED", "gran_state")}
       [] name = "GRANULE_UNDELEGATE" -> {Argument(1, call.granule, "DELEGATED", "gran_state")}
@@ -64,7 +77,7 @@ RdLockers == {"MEASUREMENT_READ", "MEASUREMENT_EXTEND", "ATTESTATION_TOKEN_INIT"
 KeepsRd(call) ==
     \/ call.name = "RTT_SET_RIPAS"
     \/ call.name = "RTT_INIT_RIPAS" /\ On("keep_rd_while_measuring")
-    \/ call.name \in {"DATA_CREATE", "DATA_CREATE_UNKNOWN"} /\ On("keep_rd_while_mapping")
+    \/ KindOf(call) \in {"DATA_CREATE", "DATA_CREATE_UNKNOWN"} /\ On("keep_rd_while_mapping")
 
 \* The next table on the way down, if any. A table that has not been copied yet ends a walk.
 \* @type: $task => Set(Int);
@@ -73,10 +86,16 @@ NextTable(task) ==
         rec == RecOf(task.copies, call)
         \* @type: $ipa => Set(Int);
         ForRec(ipa) == When(IsProtected(rec.stage2, ipa), LeafWalk(task.copies, rec.stage2, ipa).table)
-    IN  (CASE call.name \in Walkers -> {WalkFor(task.copies, call).table}
+    IN  (CASE KindOf(call) \in Walkers -> {WalkFor(task.copies, call).table}
            [] call.name \in RealmWalkers -> ForRec(call.ipa)
            [] call.name = "REC_ENTER" -> IF rec.pending.name = "HOST_CALL" THEN ForRec(rec.pending.block) ELSE {}
            [] OTHER -> {}) \ task.seen
+
+\* Only its walk tells a map of 2.0 how many of the Host's granules it needs.
+\* @type: $task => Set(Int);
+BlockToMap(task) ==
+    LET pages == Span(WalkFor(task.copies, task.call).level) IN
+    {Following(task.call.granule.granule, n) : n \in 0..(IF task.call.size < pages THEN 0 ELSE pages - 1)}
 
 \* Once the walk has ended: the granule that the command is about to free, or has yet to lock.
 \* @type: $task => Set(Int);
@@ -87,6 +106,9 @@ NextDoomed(task) ==
         doomed == (CASE call.name \in {"RTT_DESTROY", "RTT_FOLD"} -> Target("TABLE")
                      [] call.name = "DATA_CREATE_UNKNOWN" -> {call.granule.granule}
                      [] call.name = "DATA_DESTROY" -> Target("ASSIGNED")
+                     [] call.name = "RTT_DATA_MAP" ->
+                            IF On("only_try_rest_of_block") THEN {call.granule.granule} ELSE BlockToMap(task)
+                     [] call.name = "RTT_DATA_UNMAP" -> {Following(walk.entry.granule, n) : n \in 0..(walk.entry.pages - 1)}
                      [] call.name = "REALM_DESTROY" -> Roots(Stage2(task.copies, call))
                      [] OTHER -> {}) \ task.seen
     IN  IF doomed = {} THEN {} ELSE {Least(doomed)}

@@ -79,7 +79,7 @@ WithParameters(call) ==
 
 \* @type: $call => Set($call);
 WithGranules(call) ==
-    LET name == call.name IN
+    LET name == KindOf(call) IN
     CASE name \in {"GRANULE_DELEGATE", "GRANULE_UNDELEGATE"} -> {[call EXCEPT !.granule = g] : g \in Pas}
       [] name \in {"REC_DESTROY", "REC_ENTER"} -> {[call EXCEPT !.rec = g] : g \in Pas}
       [] name = "REALM_CREATE" ->
@@ -96,7 +96,7 @@ WithGranules(call) ==
 \* DATA_CREATE copies its source last, under its locks.
 \* @type: $call => Set($call);
 WithSource(call) ==
-    IF call.name = "DATA_CREATE" THEN {[call EXCEPT !.buffer = src, !.fetched = FALSE] : src \in Pas}
+    IF KindOf(call) = "DATA_CREATE" THEN {[call EXCEPT !.buffer = src, !.fetched = FALSE] : src \in Pas}
     ELSE {call}
 
 -------------------------------------------------------------------------------
@@ -192,6 +192,12 @@ WriteBack(cpu, before) ==
                 Conclude(cpu, task, outcome, decision.claims)
 
 \* @type: (Str, $task) => Bool;
+WalkOn(cpu, task) ==
+    IF NextTable(task) # {} THEN \E g \in NextTable(task) : LockTable(cpu, task, g)
+    ELSE IF NextDoomed(task) # {} THEN \E g \in NextDoomed(task) : LockDoomed(cpu, task, g)
+    ELSE WriteBack(cpu, task)
+
+\* @type: (Str, $task) => Bool;
 Release(cpu, task) ==
     \E released \in {Released(machine, task.claims)} :
         /\ tasks' = IF released.claims = NoClaims THEN Drop(tasks, cpu)
@@ -211,10 +217,7 @@ Step(cpu, task) ==
             ELSE \E g \in AuxToClaim(task) :
                     Claim(cpu, task, AuxFailures(machine, Pa(g)), AuxClaimed(machine, task.claims, <<g>>))
       [] task.stage = "arguments" -> LockArgument(cpu, task)
-      [] task.stage = "walking" ->
-            IF NextTable(task) # {} THEN \E g \in NextTable(task) : LockTable(cpu, task, g)
-            ELSE IF NextDoomed(task) # {} THEN \E g \in NextDoomed(task) : LockDoomed(cpu, task, g)
-            ELSE WriteBack(cpu, task)
+      [] task.stage = "walking" -> WalkOn(cpu, task)
       [] task.stage = "releasing" -> Release(cpu, task)
 
 \* What needs no lock is one step of `rmm`.
@@ -231,18 +234,21 @@ BeginRealmCall(cpu, call) ==
     LET task == Copied(NewTask(call, "walking"), machine, call.rec.granule)
         rd == [position |-> 1, granule |-> RecOf(machine, call).rd, state |-> "RD", condition |-> "rd_state"]
     IN  \E first \in {IF call.name \in RdLockers THEN [task EXCEPT !.stage = "arguments", !.todo = {rd}] ELSE task} :
-            CanProceed(first) /\ Step(cpu, first)
+            CanProceed(first) /\ IF call.name \in RdLockers THEN LockArgument(cpu, first) ELSE WalkOn(cpu, first)
 
 \* The running RECs that are not in the middle of a call.
 InRealm == RunningRecs(machine) \ {task.call.rec.granule : task \in {t \in Values(tasks) : t.call.name \in RealmNames}}
 
 \* @type: Str => Bool;
-BeginNamed(name) ==
+BeginOutsideRmi(name) ==
     IF name \in OutsideNames THEN \E call \in OutsideCalls(name) : LockFree(call)
-    ELSE IF name \in RealmNames
-    THEN \E rec \in InRealm : \E call \in RealmCalls(name, rec) :
+    ELSE \E rec \in InRealm : \E call \in RealmCalls(name, rec) :
             IF name \notin RealmWalkers \union RdLockers THEN LockFree(call)
             ELSE \E cpu \in Cpus \ DOMAIN tasks : BeginRealmCall(cpu, call)
+
+\* @type: Str => Bool;
+BeginNamed(name) ==
+    IF name \in OutsideNames \union RealmNames THEN BeginOutsideRmi(name)
     ELSE \E cpu \in Cpus \ DOMAIN tasks :
             IF name \in Fetchers THEN \E buffer \in Pas : Fetch(cpu, [Named(name) EXCEPT !.buffer = buffer])
             ELSE LockFirstArgument(cpu, NewTask(Named(name), "arguments"))

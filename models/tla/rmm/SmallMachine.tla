@@ -218,8 +218,11 @@ ASSUME \A name \in From :
     /\ Assert(Preparation(name).free + Spares - 1 <= Len(GranuleList),
               "The prepared state and its spares need more Granules")
 
-SmallScripts ==
-    {LET prepared == Preparation(name)
-         Spare(n) == Optional(n <= Spares, <<Delegate(G(prepared.free + n - 1))>>)
-     IN  prepared.calls \o Spare(1) \o Spare(2) \o Spare(3) : name \in From}
+\* @type: Str => Seq($call);
+ScriptFor(name) ==
+    LET prepared == Preparation(name)
+        Spare(n) == Optional(n <= Spares, <<Delegate(G(prepared.free + n - 1))>>)
+    IN  prepared.calls \o Spare(1) \o Spare(2) \o Spare(3)
+
+SmallScripts == {ScriptFor(name) : name \in From}
 =============================================================================

@@ -4,6 +4,8 @@
 (* for one granule, which is DELEGATED or the Host's.                                         *)
 EXTENDS Operations
 
+LongForms == {"continue", "donate", "lend"}
+
 \* @type: Str => $demand;
 DemandOf(latitude) ==
     IF latitude = "continue" THEN [Due("continue") EXCEPT !.cancellable = TRUE]
@@ -48,7 +50,7 @@ Answered2(m, rmm, call) ==
       [] call.name = "OP_MEM_DONATE" -> UnlessRefused(Donated(m, rmm, call), call)
       [] call.name = "OP_MEM_RECLAIM" -> Reclaimed(m, rmm, call)
       [] call.name = "OP_CANCEL" -> UnlessRefused(Cancelled(m, rmm, call), call)
-      [] OTHER -> IF call.latitude \in {"continue", "donate", "lend"}
+      [] OTHER -> IF call.latitude \in LongForms
                   THEN Suspended(m, rmm, HandleOf(call), [call EXCEPT !.latitude = "", !.word = NoWord], DemandOf(call.latitude))
                   ELSE Attempt2(m, rmm, call)
 
@@ -58,8 +60,24 @@ IsChoice(m, rmm, call) ==
     CASE call.name = "OP_MEM_RECLAIM" ->
             ReclaimFailures(m, rmm, call) # {} \/ (call.granule.granule \in LentTo(rmm, HandleOf(call)) /\ ListLength(call) > 0)
       [] call.name \in OperationNames -> TRUE
-      [] OTHER -> IF call.latitude \in {"continue", "donate", "lend"}
+      [] OTHER -> IF call.latitude \in LongForms
                   THEN /\ AsIn1(call).name \in (IF call.latitude = "continue" THEN Stateful ELSE Transferring)
                        /\ HandleOf(call) \notin DOMAIN rmm.operations \union {""}
-                  ELSE MayEndAtOnce(rmm, call)
+                  ELSE MayEndAtOnce(rmm, call) \/ Attempt2(m, rmm, call).outcome.failed # {}
+
+\* A trace also tells what an operation demands next, or how it has ended if not well.
+\* @type: ($rmm, $call, $attempt) => $label;
+Label2(rmm, call, attempt) ==
+    LET label == Label(call, attempt.outcome)
+        handle == HandleOf(call)
+        demand == attempt.rmm.operations[handle].demand
+        stage == rmm.operations[handle].stage
+        \* @type: (Str, Str) => $label;
+        Saying(status, response) ==
+            [label EXCEPT !.result = Given([attempt.outcome.results EXCEPT !.status = status, !.response = response], NoResults)]
+    IN  IF attempt.outcome.failed # {} \/ (call.name \notin OperationNames /\ call.latitude \notin LongForms) THEN label
+        ELSE IF handle \in DOMAIN attempt.rmm.operations THEN Saying("INCOMPLETE", IF demand.delegated THEN demand.due ELSE "lend")
+        ELSE IF stage = "cancelled" THEN Saying("CANCELLED", "")
+        ELSE IF stage = "failed" \/ (stage = "begun" /\ attempt.effect = NoCall) THEN Saying("FAILED", "")
+        ELSE label
 ===============================================================================

@@ -27,10 +27,6 @@ WithLists(m, call) ==
     {WithList(call, pa) : pa \in pages}
     \union {[WithList(call, pa) EXCEPT !.number = PageSize] : pa \in {each \in pages : each.offset = 0}}
 
-\* Which list the RMM reads changes nothing, so one is enough there.
-\* @type: ($machine, $call) => Set($call);
-WithAnyList(m, call) == IF EveryArgument THEN WithLists(m, call) ELSE {[call EXCEPT !.fetched = TRUE, !.number = 1]}
-
 \* A block is made of granules with numbers.
 RunLengths == {1} \union (IF Platform.numbered THEN {Fanout, Fanout * Fanout} ELSE {}) \union When(EveryArgument, 0)
 
@@ -40,6 +36,7 @@ Moves2(m, rmm, name) ==
         rds == {pa \in Pas : EveryArgument \/ RdFailures(m, pa, "RD") = {}}
         granules == {pa \in Pas : pa.offset = 0}
         onHandles == {OnHandle(call, handle) : handle \in HandlesTried(rmm)}
+        InTurn(what) == {each \in onHandles : EveryArgument \/ TurnFailures(rmm, each, what) = {}}
     IN
     CASE name \in Delegations ->
             {[call EXCEPT !.granule = pa, !.ipa = [Page(0) EXCEPT !.offset = pa.offset], !.top = top] :
@@ -60,9 +57,9 @@ Moves2(m, rmm, name) ==
       [] name = "OP_CONTINUE" -> {[each EXCEPT !.latitude = latitude] : each \in onHandles, latitude \in {"", "continue"}}
       [] name = "OP_CANCEL" -> onHandles
       [] name = "OP_MEM_DONATE" ->
-            UNION {WithAnyList(m, [each EXCEPT !.granule = pa, !.size = 1, !.flags = 0]) : each \in onHandles, pa \in granules}
+            UNION {WithLists(m, [each EXCEPT !.granule = pa, !.size = 1, !.flags = 0]) : each \in InTurn("donate"), pa \in granules}
       [] name = "OP_MEM_RECLAIM" ->
-            UNION {WithLists(m, [each EXCEPT !.granule = Pa(g)]) : each \in onHandles, g \in DOMAIN rmm.loans}
+            UNION {WithLists(m, [each EXCEPT !.granule = Pa(g)]) : each \in InTurn("reclaim"), g \in DOMAIN rmm.loans}
       [] OTHER -> Moves(m, name)
 
 \* @type: $call => Set($call);
@@ -84,5 +81,5 @@ WithLongForms(m, rmm, call) ==
     LET free == {n \in 1..Handles : HandleNames[n] \notin DOMAIN rmm.operations} IN
     {call} \union IF \/ free = {} \/ AsIn1(call).name \notin Stateful
                      \/ ~EveryArgument /\ Attempt2(m, rmm, call).outcome.failed # {} THEN {}
-                  ELSE {[OnHandle(call, HandleNames[Least(free)]) EXCEPT !.latitude = latitude] : latitude \in {"continue", "donate", "lend"}}
+                  ELSE {[OnHandle(call, HandleNames[Least(free)]) EXCEPT !.latitude = latitude] : latitude \in LongForms}
 ===============================================================================

@@ -1,11 +1,9 @@
 --------------------------------- MODULE Rmm2 ---------------------------------
 (* RMM 2.0, with each call as one step. Beside all that it can do in `rmm`, the Host *)
 (* interleaves, abandons and repeats operations that are half done.                  *)
-EXTENDS Rmm, Moves2, Rmm2Wishes
+EXTENDS Rmm, Rmm2State, Rmm2Wishes
 
-VARIABLES
-    \* @type: $rmm;
-    rmm,
+VARIABLE
     \* History, read only by invariants.
     \* @type: $loaded;
     loaded
@@ -28,7 +26,7 @@ Step2(call, attempt) ==
         /\ script' = IF script = <<>> THEN script ELSE Tail(script)
         /\ Assert(script = <<>> \/ ~isRefused, "A set-up call was refused")
         /\ Apply(effect, outcome)
-        /\ Announce([Label(call, outcome) EXCEPT !.setup = script # <<>>])
+        /\ Announce([Label2(rmm, call, attempt) EXCEPT !.setup = script # <<>>])
 
 \* @type: Str => Set($call);
 Offered2(name) == IF script # <<>> THEN {Head(script)} ELSE Moves2(machine, rmm, name)

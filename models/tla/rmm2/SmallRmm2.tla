@@ -42,13 +42,17 @@ WithDonation(calls) ==
     LET at == Least({Len(calls) + 1} \union {i \in DOMAIN calls : calls[i].name = "REC_CREATE"})
         \* @type: $call => $call;
         OnFirstHandle(call) == [call EXCEPT !.word = Public("h1")]
-        donation == [OnGranule("OP_MEM_DONATE", G(Len(GranuleList))) EXCEPT !.size = 1, !.flags = 0, !.fetched = TRUE, !.number = 1]
+        donation == [OnGranule("OP_MEM_DONATE", G(Len(GranuleList))) EXCEPT !.size = 1, !.flags = 0, !.buffer = Pa(Buffer), !.number = 1]
     IN  IF at > Len(calls) THEN calls
         ELSE SubSeq(calls, 1, at - 1)
              \o <<OnFirstHandle([calls[at] EXCEPT !.latitude = "lend"]), OnFirstHandle(donation), OnFirstHandle(Named("OP_CONTINUE"))>>
              \o SubSeq(calls, at + 1, Len(calls))
 
-Preludes ==
+\* Each script is bound by a quantifier, since TLC would work out an argument again at each use.
+\* @type: Set(Str) => Set(Seq($call));
+ScriptsOf(names) ==
     {IF Prelude = "none" THEN calls ELSE Activation \o IF Prelude = "donations" THEN WithDonation(calls) ELSE calls :
-        calls \in {ScriptIn2(each) : each \in SmallScripts}}
+        calls \in {ScriptIn2(each) : each \in {ScriptFor(name) : name \in names}}}
+
+Preludes == ScriptsOf(From)
 ===============================================================================

@@ -33,7 +33,8 @@ def changes(rows: Sequence[Row], results: Sequence[Result]) -> list[Change]:
         for change in _manifest(model, {row.name: r for row, r in met if row.model.file == file})
     ]
     for row, result in met:
-        if row.is_attack and result.trace and is_shipped(row.model.file):
+        # The ci tier compares all that are stored with those that it finds.
+        if row.is_attack and row.in_tier("ci") and result.trace and is_shipped(row.model.file):
             found += _attack(paths.STORED_ATTACKS / result.trace.name, result.trace)
     return found
 

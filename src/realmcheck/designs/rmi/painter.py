@@ -13,14 +13,12 @@ from realmcheck.design.picture import (
     Tree,
     Waits,
     field_of,
-    granule_names,
     owner_tone,
     space_band,
     word_band,
 )
-from realmcheck.designs.rmi.narrator import call_arguments
-from realmcheck.designs.rmi.table import interface
-from realmcheck.formats.values import Record, Value, members, pairs
+from realmcheck.designs.rmi.vocabulary import Vocabulary
+from realmcheck.formats.values import Record, Value, members, pairs, set_of
 
 _DEPARTED = -2
 _NOT_RUNNING = -1
@@ -89,9 +87,11 @@ def _contents(words: list[Record]) -> Band:
 
 
 class RmmPainter(Painter):
+    vocabulary = Vocabulary()
+
     def actor(self, label: Record, state: Record) -> str:
         action, args = label["action"], dict(pairs(label["args"]))
-        command = interface().commands.get(action)
+        command = self.vocabulary.table.commands.get(action)
         if label.get("cpu"):
             return str(label["cpu"])
         if action.startswith("SECURE_"):
@@ -110,14 +110,15 @@ class RmmPainter(Painter):
         call = dict(pairs(args["call"])) if "command" in args else args
         caller = {"rec": granule_name(call["rec"]["granule"])} if "rec" in call else {}
         cpu = {"cpu": label["cpu"]} if label.get("cpu") else {}
-        return cpu | caller | call_arguments(self.command(label), call)
+        return cpu | caller | self.vocabulary.arguments(self.command(label), call)
 
     def waits(self, state: Record, evaluate: Evaluate) -> Waits:
         tasks = dict(pairs(state.get("tasks", [])))
         held = {granule for task in tasks.values() for granule in members(task["held"])}
+        wanted = {cpu: members(evaluate("Wanted", task)) for cpu, task in tasks.items()}
         return {
-            cpu: [granule_name(g) for g in members(evaluate("Wanted", task)) if g in held]
-            for cpu, task in tasks.items()
+            cpu: list(self.vocabulary.locks(set_of([g for g in locks if g in held])))
+            for cpu, locks in wanted.items()
         }
 
     def lanes(self, state: Record, waits: Waits) -> list[Lane]:
@@ -125,7 +126,7 @@ class RmmPainter(Painter):
         lanes = []
         for cpu in (f"cpu{n + 1}" for n in range(self.bounds.get("CpuCount", 0))):
             if task := tasks.get(cpu):
-                holds = granule_names(task["held"])
+                holds = self.vocabulary.locks(task["held"])
                 lanes.append(Lane(cpu, task["call"]["name"], holds, tuple(waits.get(cpu, ()))))
             else:
                 lanes.append(Lane(cpu, "idle"))

@@ -4,6 +4,8 @@ from realmcheck.design.plugin import Design
 from realmcheck.designs.rmi.table import editions, interface
 from realmcheck.designs.rmm2.dialect import Rmi2Dialect
 from realmcheck.designs.rmm2.fuzzing import random_moves
+from realmcheck.designs.rmm2.narrator import Rmm2Narrator
+from realmcheck.designs.rmm2.painter import Rmm2Painter
 from realmcheck.designs.rmm2.port_checks import HOOKS
 from realmcheck.designs.rmm2.suites import suites_of
 from realmcheck.formats.log import Header
@@ -14,5 +16,11 @@ def _judges(header: Header) -> bool:
 
 
 DESIGN = Design(
-    dialect=Rmi2Dialect, judges=_judges, suites=suites_of, fuzzing=random_moves, hooks=HOOKS
+    narrator=lambda _: Rmm2Narrator(),
+    painter=Rmm2Painter,
+    dialect=Rmi2Dialect,
+    judges=_judges,
+    suites=suites_of,
+    fuzzing=random_moves,
+    hooks=HOOKS,
 )
