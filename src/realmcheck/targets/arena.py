@@ -1,5 +1,7 @@
 """The part of a target's memory that traces use."""
 
+import operator
+
 from realmcheck.errors import Undecided
 from realmcheck.formats.log import GRANULE, Header, Range
 
@@ -42,10 +44,11 @@ def outside_memory(header: Header) -> list[int]:
 def require_same_machine(source: Header, target: Header) -> None:
     """Elsewhere the same calls would mostly be refused, and would conform without testing much."""
     held = all(any(_within(bank, other) for other in target.memory) for bank in source.memory)
-    if not held or (source.rmi and (source.rmi, source.rec_aux) != (target.rmi, target.rec_aux)):
+    speaks = operator.attrgetter("rmi", "edition", "rec_aux")
+    if not held or (source.rmi and speaks(source) != speaks(target)):
         raise Undecided(
-            "it was made for other memory, another rec_aux or another RMI version than the "
-            "target has; `generate --target` makes traces for this one"
+            "it was made for other memory, another rec_aux or another RMI version or edition than "
+            "the target has; `generate --target` makes traces for this one"
         )
 
 

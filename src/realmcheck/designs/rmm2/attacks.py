@@ -13,12 +13,19 @@ from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm2 import plans
 from realmcheck.designs.rmm2.translation import header_in_1_0
+from realmcheck.errors import Undecided
 from realmcheck.formats.interface import Interface
 from realmcheck.formats.itf import Trace
 from realmcheck.formats.log import Event, Header
 from realmcheck.formats.values import Record
 
 _LONG_FORMS = ("continue", "donate", "lend")
+# For the delegation of a further root, and for observations that have no stimulus of their own.
+_NEAREST = {
+    "GRANULE_DELEGATE": "GRANULE_RANGE_DELEGATE",
+    "STRANDED": "GRANULE_RANGE_UNDELEGATE",
+    "SUBSTITUTED": "RTT_READ_ENTRY",
+}
 
 
 def plan_of(trace: Trace, header: Header) -> list[Event]:
@@ -39,14 +46,14 @@ def _steps(table: Interface, lowering: Lowering, label: Record) -> Iterator[Even
     if action.startswith("OP_"):
         yield from _on_handle(table, action, args)
         return
-    if action == "GRANULE_DELEGATE":  # For a further root.
-        action = "GRANULE_RANGE_DELEGATE"
-    raw = {}
+    if action == "SUBSTITUTED":
+        args = args | {"level": 3}
+    action, raw = _NEAREST.get(action, action), {}
     if words := _range_arguments(table, action, args):
         raw["x"] = [hex(word) for word in (table.commands[action].id, *words)]
     elif action == "REALM_CREATE":
         raw["realm_flags"] = [hex(table.packed(mec_policy=args.get("flags", 0)))]
-    *writes, last = lowering.stimuli(label | {"action": action, "raw": raw})
+    *writes, last = lowering.stimuli(label | {"action": action, "args": args, "raw": raw})
     yield from writes
     is_left_open = args.get("latitude") in _LONG_FORMS
     yield plans.directive("start", _slot(args), *last.x) if is_left_open else last
@@ -83,6 +90,8 @@ def _range_arguments(table: Interface, action: str, args: Record) -> tuple[int, 
         is_list = form == plans.ADDRESS_LIST
         flags = table.packed(form=form, list_length=args.get("number", 0))
         return rd, base, top, flags, pa_number(args["buffer"]) if is_list else 0
+    if args.get("size", 0) > 1:
+        raise Undecided("a block of two pages has no counterpart at real sizes")
     entry = args["descriptor"]["offset"] if "descriptor" in args else 0
     flags = table.packed(form=form, memattr=entry >> 2 & 7, s2ap=entry >> 6 & 3)
     addresses = plans.descriptor(table, pa_number(args["granule"]), args.get("size", 0))

@@ -67,6 +67,8 @@ def _plan(older: Suite, trace: Trace, header: Header) -> list[Event]:
     if obstacle := trace.about.get("obstacle"):
         raise Undecided(obstacle)
     if "header" not in trace.about:
+        if older.model.name == "rmm-locks":
+            raise Undecided("its steps are within calls; `replay --races` races those commands")
         return attacks.plan_of(trace, header)
     if Header.model_validate(trace.about["header"]).memory != header.memory:
         raise Undecided("it was made for other memory; `generate --target` makes traces for this")

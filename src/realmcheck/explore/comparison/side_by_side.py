@@ -1,5 +1,6 @@
 """Runs the current trace on a firmware, and sets each step beside what the firmware did."""
 
+import functools
 import itertools
 import re
 import tempfile
@@ -33,6 +34,7 @@ from realmcheck.targets.builds import (
 )
 from realmcheck.targets.target import Target
 from realmcheck.testing import schedules
+from realmcheck.testing.conversation import Rehearsals
 from realmcheck.testing.scripts import Script
 from realmcheck.testing.suites import Suites, shipped_suites
 from realmcheck.testing.trials import FIRST_EVENT_LINE, Trial, trials_in
@@ -95,10 +97,11 @@ def compare(node: Node, name: str) -> Comparison:
         header, dialect = target.header, target.dialect(model if is_judge else None)
         suites = Suites(dialect)
         suite, stimuli = _lowered(trace, suites)
+        stimuli = _fitted(target, suite, stimuli)
         if unknown := {stimulus.event for stimulus in stimuli} - header.recorded:
             raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
         script = Script(trace.name, [stimulus.json_line() for stimulus in stimuli], suite)
-        owners = suite.owners(trace, stimuli) if suite.owners else _owners(trace, suites, stimuli)
+        owners = (suite.owners or functools.partial(_owners, target, suites))(trace, stimuli)
         whole, attempts = target.run(stimuli), []
         unfinished = without_an_end(node)
         barred = None if unfinished or whole.schedules else barred_step(node)
@@ -193,7 +196,12 @@ def _lowered(trace: Trace, suites: Suites) -> tuple[Suite, list[Event]]:
             raise Undecided(f"these steps cannot be turned into calls: {cause}") from error
 
 
-def _owners(trace: Trace, suites: Suites, stimuli: list[Event]) -> list[int]:
+def _fitted(target: Target, suite: Suite, plan: list[Event]) -> list[Event]:
+    with Rehearsals(target) as rehearsals:
+        return rehearsals.played(suite.react, plan) if suite.react else plan
+
+
+def _owners(target: Target, suites: Suites, trace: Trace, stimuli: list[Event]) -> list[int]:
     """For each stimulus, the index of the step that it stands for; past the last for any other."""
     count = len(trace.labels)
     owners: list[int] = []
@@ -201,7 +209,7 @@ def _owners(trace: Trace, suites: Suites, stimuli: list[Event]) -> list[int]:
     for index in range(trace.set_up_length if is_race else count):
         part = replace(trace, steps=trace.steps[: index + 2], about=trace.about | {"evidence": []})
         try:
-            lowered = suites.lowered(Path(trace.name), part)[1]
+            lowered = _fitted(target, *suites.lowered(Path(trace.name), part))
         except (Undecided, BadFile):
             continue
         # Addresses may depend on later steps, an agent's secret is new, and probes may follow.
