@@ -218,13 +218,14 @@ def test_a_target_that_cannot_be_fuzzed_is_told_why(
 
 
 def test_the_regression_traces_conform_on_the_reference_firmware(judge, tmp_path):
-    result = replayed(build_reference(), judge, REGRESSIONS, tmp_path)
-    assert (result.verdict, result.not_run) == ("conforms", None)
-    assert result.traces == len(list(REGRESSIONS.rglob("*.jsonl"))) > 0
+    for folder in (REGRESSIONS / "model", REGRESSIONS / "tf-rmm"):
+        result = replayed(build_reference(), judge, folder, tmp_path)
+        assert (result.verdict, result.not_run) == ("conforms", None)
+        assert result.traces == len(list(folder.glob("*.jsonl"))) > 0
 
 
 def test_the_judge_refuses_the_logs_of_defects_and_allows_the_others(judge):
-    for file in sorted(REGRESSIONS.glob("*/*")):
+    for file in sorted([*REGRESSIONS.glob("model/*"), *REGRESSIONS.glob("tf-rmm/*")]):
         with log.opened(file) as (_, events):
             divergence = judge.first_divergence(file, events, Tally(), complete=False)
         assert bool(divergence) == (file.parent.name == "tf-rmm"), file.name

@@ -107,7 +107,9 @@ Concluded(before, cpu, task, call, commit) ==
         outcome == commit.outcome
         failed == FailedNames(outcome)
         next == IF failed = {} THEN Succeeded(j, cpu, task, call, outcome) ELSE [j EXCEPT !.machine = outcome.next]
-        pc == When(task.stage = "issued", Item(m, call, "pc", 0))
+        \* An operation of 2.0 may have read its buffer at an earlier call.
+        pc == IF IsRmm2 /\ call.name = "REC_CREATE" THEN {call.words[at].value : at \in {Interface.offsets["pc"]} \intersect DOMAIN call.words}
+              ELSE When(task.stage = "issued", Item(m, call, "pc", 0))
         outcomes == {outcome} \union IF failed = {} THEN {} ELSE Unordered(m, call, failed)
         kept == IF call.name \in AccessNames THEN next.registers ELSE j.registers
         \* @type: $allowed => $allowed;

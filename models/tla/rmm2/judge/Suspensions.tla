@@ -184,8 +184,7 @@ Closed(ending, handle) ==
         unseen == j.pending[handle].unread > 0 /\ ~MayEnd(j.rmm, handle)
         settled == IF unseen THEN WithReturned(j, LentTo(j.rmm, handle)) ELSE j
     IN  IF ending.task.objection # "" THEN ending
-        ELSE IF ~MayEnd(settled.rmm, handle) /\ Explains(ending.task, ending.task)
-        THEN Objecting(j, ending.task, "ends without having given back what was donated")
+        ELSE IF ~MayEnd(settled.rmm, handle) THEN Objecting(j, ending.task, "ends without having given back what was donated")
         ELSE [ending EXCEPT !.next = [After(settled, Released2(settled.machine, settled.rmm, handle)) EXCEPT
                                          !.pending = Drop(@, handle), !.lists = DropAll(@, {g \in DOMAIN @ : @[g].handle = handle})]]
 

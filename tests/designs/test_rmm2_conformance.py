@@ -1,0 +1,243 @@
+"""The drills and the judge of RMM 2.0, on its reference firmware with and without faults."""
+
+import json
+import shutil
+
+import pytest
+from conftest import lines
+
+from realmcheck import paths
+from realmcheck.designs.rmi import table
+from realmcheck.designs.rmi.addresses import PAGE
+from realmcheck.designs.rmm2 import host
+from realmcheck.designs.rmm2.drills import aliases, lives, operations, ranges
+from realmcheck.designs.rmm2.drills.scene import Scene
+from realmcheck.errors import Undecided
+from realmcheck.formats import itf, log
+from realmcheck.judging.dialects import dialect_for
+from realmcheck.judging.judge import Judge, Tally
+from realmcheck.targets.builds import command_of
+from realmcheck.targets.target import Target
+from realmcheck.testing.conversation import Rehearsals
+from realmcheck.testing.mutation.workshop import Workshop
+from realmcheck.testing.replay import Replayer
+from realmcheck.testing.trials import tried
+
+SHORT, LONG = "reference-2.0", "reference-2.0-long"
+HEAD = paths.PROJECT / "traces/regressions/tf-rmm-2.0"
+
+# The drills to run, a file of the firmware, a text and what replaces it, and part of the verdict.
+FAULTS = {
+    "a mapped page is not wiped": (
+        ranges.pages,
+        "map.c",
+        "granule_wipe(granule_at(pa + offset));",
+        "",
+        "the Realm reads",
+    ),
+    "only a block's first granule is checked": (
+        aliases.aliases_in_blocks,
+        "map.c",
+        "offset < size && status",
+        "offset < GRANULE_SIZE && status",
+        "RTT_DATA_MAP",
+    ),
+    "an undelegated page is not wiped": (
+        ranges.delegations,
+        "delegation.c",
+        "granule_wipe(granule_at(pa));",
+        "",
+        "the Host reads",
+    ),
+    "a range goes beyond its top": (
+        ranges.delegations,
+        "delegation.c",
+        "count * GRANULE_SIZE < top",
+        "count * GRANULE_SIZE <= top",
+        "not within its range",
+    ),
+    "an unmap lists other granules": (
+        ranges.pages,
+        "unmap.c",
+        "runs->start = pa;",
+        "runs->start = pa + GRANULE_SIZE;",
+        "other granules",
+    ),
+    "a running Realm is terminated": (
+        lives.termination,
+        "realms.c",
+        "if (has_running_rec(granule_at(rd_pa)))",
+        "if (has_running_rec(granule_at(rd_pa)) && !rd_pa)",
+        "rec_running",
+    ),
+    "a reclaimed granule stays the RMM's": (
+        operations.reclaims,
+        "donation.c",
+        "granule_at(pa[i])->state = GRANULE_DELEGATED;",
+        "owners[granule_number(pa[i])] = 0;",
+        "GRANULE_RANGE_UNDELEGATE",
+    ),
+    "a cancelled operation keeps its donation": (
+        operations.turns,
+        "operation.c",
+        "if (donated == operation->need.count)",
+        "if (donated == operation->need.count || operation->failure)",
+        "without having given back",
+    ),
+    "two operations share a handle": (
+        operations.handles,
+        "operation.c",
+        "if (!operations[handle].is_pending) {",
+        "if (!operations[handle].is_pending || handle == 1) {",
+        "the handle of another",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def short():
+    with Target(SHORT, command_of(SHORT)) as target:
+        yield target
+
+
+@pytest.fixture(scope="module")
+def judge(short):
+    with Judge(short.dialect()) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def with_fault(tmp_path_factory):
+    workshop = Workshop(tmp_path_factory.mktemp("workshop"), SHORT)
+
+    def build(name, old, new):
+        file = paths.CONFORMANCE / "firmware/rmm2" / name
+        assert old in file.read_text(), f"{name} no longer has: {old}"
+        changed = workshop.changed_objects({file: file.read_text().replace(old, new, 1).encode()})
+        return workshop.linked(changed, tmp_path_factory.mktemp("faulty") / SHORT)
+
+    return build
+
+
+def trials(target, judge, plans):
+    with Rehearsals(target) as rehearsals:
+        for title, plan in plans:
+            yield title, tried(target, judge, rehearsals.played(host.react, plan), Tally())
+
+
+def verdict(judge, file):
+    with log.opened(file) as (_, events):
+        return judge.first_divergence(file, events, Tally(), complete=False)
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_seeded_fault_is_caught(name, with_fault, judge):
+    family, *fault, mention = FAULTS[name]
+    with Target("faulty", with_fault(*fault)) as target:
+        found = (trial.divergence for _, trial in trials(target, judge, family(target.header)))
+        assert mention in next(filter(None, found)).explanation
+
+
+def test_the_long_form_conforms_to_a_sample_of_every_family(judge):
+    families = (*lives.DRILLS, *ranges.DRILLS, *operations.DRILLS, *aliases.DRILLS)
+    with Target(LONG, command_of(LONG)) as target:
+        plans = [plan for family in families for plan in list(family(target.header))[::16]]
+        results = dict(trials(target, judge, plans))
+    assert {title: t.divergence for title, t in results.items() if t.divergence} == {}
+    assert len(results) > 80
+
+
+def test_a_reproducer_is_a_plain_log(with_fault, short, judge, tmp_path):
+    attack = paths.STORED_ATTACKS / "wipe_on_undelegate.itf.json"
+    with Target("faulty", with_fault(*FAULTS["an undelegated page is not wiped"][1:4])) as target:
+        [finding] = Replayer(target, judge, tmp_path).replay_file(attack, print).divergences
+        assert Replayer(target, judge, tmp_path).replay_file(finding.trace, print).divergences
+    assert verdict(judge, finding.trace).line == finding.line
+    assert Replayer(short, judge, tmp_path).replay_file(finding.trace, print).verdict == "conforms"
+
+
+def test_stored_attacks_fail_on_the_reference(short, judge, tmp_path):
+    files = [f for f in paths.STORED_ATTACKS.iterdir() if itf.read_trace(f).model == "rmm2"]
+    results = [Replayer(short, judge, tmp_path).replay_file(file, print) for file in files]
+    assert all(result.verdict == "conforms" or result.not_run for result in results)
+    assert sum(result.verdict == "conforms" for result in results) >= 12
+
+
+def test_the_defects_of_tf_rmm_are_refused_whatever_is_allowed():
+    files = sorted(HEAD.glob("*.jsonl"))
+    with log.opened(files[0]) as (header, _):
+        dialect = dialect_for(header, allow=["tf-rmm"])
+    with Judge(dialect) as lenient:
+        for file in files:
+            assert verdict(lenient, file).line == len(file.read_text().splitlines()), file.name
+
+
+def recorded(short, judge, scene):
+    [(_, trial)] = trials(short, judge, [("", scene.plan)])
+    assert not trial.divergence
+    return [json.loads(event.json_line()) for event in trial.events]
+
+
+def written(folder, header, events):
+    file = folder / "log.jsonl"
+    file.write_text(lines(header.json_line(), *events))
+    return file
+
+
+@pytest.mark.parametrize(("pages", "is_allowed"), [(0, False), (1, True), (3, True), (5, False)])
+def test_any_progress_within_the_range_is_allowed(pages, is_allowed, short, judge, tmp_path):
+    scene = Scene(short.header)
+    run = scene.pages(4)
+    scene.call("GRANULE_RANGE_DELEGATE", run.start, run.stop)
+    events = recorded(short, judge, scene)
+    events[-1]["x"] = [0, run.start + pages * PAGE]
+    probes = [
+        {"event": "read", "pa": page} | ({"fault": True} if number < pages else {"value": 0})
+        for number, page in enumerate(run)
+    ]
+    assert (not verdict(judge, written(tmp_path, short.header, events + probes))) == is_allowed
+
+
+def test_a_call_that_needs_planes_is_undecided(short, judge, tmp_path):
+    events = [
+        {"event": "call", "cpu": 0, "x": ["0xc400017d"]},
+        {"event": "return", "cpu": 0, "x": [0]},
+    ]
+    with pytest.raises(Undecided, match="planes"):
+        verdict(judge, written(tmp_path, short.header, events))
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"edition": "bet9"}, "edition bet9 of RMI version 2.0 is not modelled"),
+        ({"edition": None}, "without an `edition`"),
+        ({"rmi": "3.0"}, "RMI version 3.0 is not modelled"),
+    ],
+)
+def test_an_unknown_edition_exits_3(change, complaint, short, cli):
+    header = json.loads(short.header.json_line()) | change
+    run = cli("validate", "-", stdin=lines({key: it for key, it in header.items() if it}))
+    assert run.status == 3 and complaint in run.stdout + run.stderr
+
+
+def test_an_edition_is_data_and_replaced_operators(short, judge, tmp_path, monkeypatch):
+    folder = shutil.copytree(table.EDITIONS, tmp_path / "editions")
+    (folder / "next.toml").write_text(
+        'base = "bet1"\nreplaced = { MostBusy = "MostCalls" }\n'
+        'commands.RMM_ACTIVATE = { id = 0xc4000222, conditions = ["state"] }\n'
+    )
+    monkeypatch.setattr(table, "EDITIONS", folder)
+    call = {"event": "call", "cpu": 0, "x": ["0xc4000222"]}
+    busy, done = ({"event": "return", "cpu": 0, "x": [status]} for status in (10, 0))
+    header = short.header.model_copy(update={"edition": "next"})
+    file = written(tmp_path, header, [*[call, busy] * 10, call, done])
+    with Judge(dialect_for(header)) as newer:
+        assert not verdict(newer, file)
+    assert verdict(judge, written(tmp_path, short.header, [call, done]))
+
+
+def test_fuzzing_finds_nothing_in_the_reference_and_a_fault_in_a_copy(cli, with_fault):
+    assert cli("fuzz", "--target", LONG, "--seed", "1", "--examples", "5").status == 0
+    faulty = with_fault(*FAULTS["an undelegated page is not wiped"][1:4])
+    assert cli("fuzz", "--target", faulty, "--seed", "1", "--examples", "5").status == 1
