@@ -17,6 +17,7 @@ nav:
       - "Tutorial: catch a defect": tutorial-firmware.md
       - Conformance: conformance.md
       - What the judge requires: specification.md
+      - RMM 2.0: rmm2-conformance.md
       - Targets: targets.md
       - The RMM 2.0 firmware: rmm2-firmware.md
       - Porting: porting.md
