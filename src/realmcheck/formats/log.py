@@ -137,6 +137,8 @@ class Header(_Line):
     vmid_bits: Annotated[StrictInt, Field(ge=1, le=16)] | None = None
     events: list[str] | None = None
     keeps_registers: StrictBool = False
+    # The firmware runs as an image, so a Realm does only what real code can. See docs/images.md.
+    runs_image: StrictBool = False
     # The model of an extension of CCA that the firmware implements.
     design: str | None = None
 
