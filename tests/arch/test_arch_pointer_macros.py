@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from realmcheck.arch import tools
 from realmcheck.arch.compare import against_qemu, qemu
 from realmcheck.arch.model import GpcQuery, Model, Stage1Query
 from realmcheck.arch.source import CLAIMS, MODEL, Source
+from realmcheck.engines import aarch64
 
 PRINTED, GCSSTR, GCSSTTR = 0xD91FC101, 0xD91F0C01, 0xD91F1C01
 words = st.integers(0, 2**64 - 1)
@@ -31,7 +31,7 @@ def test_the_comparison_is_unsigned(model, left, right):
 def test_binutils_decodes_the_same_stores(model, tmp_path):
     tried = [word ^ (1 << bit >> 1) for word in (PRINTED, GCSSTR, GCSSTTR) for bit in range(33)]
     (tmp_path / "words").write_bytes(struct.pack(f"<{len(tried)}I", *tried))
-    objdump = tools.unpacked(tools.CROSS_GCC).program(f"{tools.CROSS}objdump")
+    objdump = aarch64.utility("objdump")
     command = [*objdump, "-D", "-b", "binary", "-m", "aarch64", tmp_path / "words"]
     listing = subprocess.check_output(command, text=True)
     texts = re.findall(r"^ +\w+:\t\w{8} \t(.*)", listing, re.MULTILINE)

@@ -1,4 +1,4 @@
-"""Sail, Rust, QEMU and the cross compiler: the user's own, or else fetched on first use."""
+"""Sail and Rust: the user's own, or else fetched on first use."""
 
 import functools
 import os
@@ -8,13 +8,9 @@ from pathlib import Path
 
 from realmcheck import paths
 from realmcheck.engines import debian
-from realmcheck.engines.debian import Unpacked
-from realmcheck.engines.processes import run_or_fail
-from realmcheck.engines.programs import Z3, Tool, fetched, users_own, version_of, z3, z3_package
+from realmcheck.engines.aarch64 import CROSS_GCC, QEMU
+from realmcheck.engines.programs import Z3, Tool, unpacked, users_own, version_of, z3, z3_package
 from realmcheck.errors import Undecided
-
-CROSS = "aarch64-linux-gnu-"
-
 
 # Sail's packages depend on a whole C toolchain, so those that it really needs are named. The
 # OCaml compiler is for the plugin.
@@ -24,17 +20,6 @@ _SAIL_PACKAGES = (
 )
 SAIL = Tool("Sail", "sail", "REALMCHECK_SAIL", (0, 20), _SAIL_PACKAGES, dependencies=False)
 CARGO = Tool("Cargo", "cargo", "REALMCHECK_CARGO", (1, 85), ("cargo", "rust-clippy", "rustfmt"))
-QEMU = Tool("QEMU", "qemu-system-aarch64", "REALMCHECK_QEMU", (11, 1), ("qemu-system-arm",))
-CROSS_GCC = Tool(
-    "AArch64 gcc", f"{CROSS}gcc", "REALMCHECK_CROSS_GCC", (10,), (f"gcc-{CROSS[:-1]}",)
-)
-
-
-def unpacked(tool: Tool) -> Unpacked:
-    def fetch(folder: Path, purpose: str) -> None:
-        debian.unpack_unstable(folder, tool.packages, purpose, dependencies=tool.dependencies)
-
-    return Unpacked(fetched(tool, "Debian unstable", fetch))
 
 
 def _with_z3(*settings: str) -> list[str]:
@@ -53,19 +38,6 @@ def debian_sail() -> list[str]:
 def sail() -> list[str]:
     """It leaves a cache in the folder where it runs."""
     return [*_with_z3(), own] if (own := users_own(SAIL)) else debian_sail()
-
-
-def qemu() -> list[str]:
-    return [own] if (own := users_own(QEMU)) else unpacked(QEMU).program(QEMU.program)
-
-
-def cross_toolchain() -> tuple[list[str], list[str]]:
-    """The compiler and the linker."""
-    if own := users_own(CROSS_GCC):
-        return [own], [run_or_fail([own, "-print-prog-name=ld"], "find the linker").strip()]
-    tree = unpacked(CROSS_GCC)
-    compiler = [*tree.program(CROSS_GCC.program), "-wrapper", ",".join(tree.loader)]
-    return compiler, tree.program(f"{CROSS}ld")
 
 
 def cargo(scratch: Path, *, also: Sequence[str] = ()) -> list[str]:
@@ -89,7 +61,7 @@ def _whereabouts(tool: Tool) -> str:
     if (folder := paths.home() / tool.folder).is_dir():
         return str(folder)
     if tool.packages and not debian.is_available():
-        raise Undecided(f"only `arch` needs it; {tool.cure}")
+        raise Undecided(f"only `arch` and firmware images need it; {tool.cure}")
     return f"{'apt-get' if tool.packages else 'pip'} will fetch it when it is first needed"
 
 

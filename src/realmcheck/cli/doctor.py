@@ -9,7 +9,7 @@ import typer
 
 from realmcheck import paths
 from realmcheck.arch import tools as arch_tools
-from realmcheck.cli.options import Json
+from realmcheck.cli.options import Flash, Json, Rmm, TfA, target_for
 from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.design.plugin import shipped_designs
 from realmcheck.engines.processes import require, run
@@ -18,6 +18,7 @@ from realmcheck.errors import Undecided
 from realmcheck.formats.values import Record
 from realmcheck.targets.builds import command_of
 from realmcheck.targets.doctor import examine_port
+from realmcheck.targets.image.flash import Images
 
 
 def _version(program: str, package: str) -> str:
@@ -56,8 +57,8 @@ def examine() -> list[Record]:
     return tools
 
 
-def _finish_port(target: str, as_json: bool) -> NoReturn:
-    hooks = list(examine_port(target, command_of(target)))
+def _finish_port(target: str, images: Images, as_json: bool) -> NoReturn:
+    hooks = list(examine_port(target, command_of(target, images=images)))
     status = int(any(hook.state == "faulty" for hook in hooks))
     if as_json:
         finish_json(status, hooks=[dataclasses.asdict(hook) for hook in hooks])
@@ -76,11 +77,15 @@ def doctor(
         str | None,
         typer.Option(metavar="NAME|COMMAND", help="Test this port, hook by hook, instead."),
     ] = None,
+    image: Flash = None,
+    tf_a: TfA = None,
+    rmm: Rmm = None,
 ) -> None:
     """Say what is installed and what is missing."""
     with errors_reported(as_json):
-        if target is not None:
-            _finish_port(target, as_json)
+        images = Images(image, tf_a, rmm)
+        if (target := target_for(target, images)) is not None:
+            _finish_port(target, images, as_json)
         tools = examine()
         status = (
             Undecided.exit_status if any(t["required"] and not t["found"] for t in tools) else 0

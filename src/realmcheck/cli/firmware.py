@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import Allow, Json, Out, Scheduler, TargetOption, design_among
+from realmcheck.cli.options import (
+    Allow,
+    Flash,
+    Json,
+    Out,
+    Rmm,
+    Scheduler,
+    TargetOption,
+    TfA,
+    design_among,
+    target_for,
+)
 from realmcheck.cli.output import errors_reported, finish, require_writable
 from realmcheck.design.catalogue import is_folder, load_model
 from realmcheck.errors import BadInput, not_among
@@ -16,6 +27,7 @@ from realmcheck.judging.validate import validate_logs
 from realmcheck.paths import DEFAULT_OUT
 from realmcheck.targets.builds import default_target
 from realmcheck.targets.coverage import KIND as LCOV
+from realmcheck.targets.image.flash import Images
 from realmcheck.targets.target import DEFAULT_TIMEOUT
 from realmcheck.testing import campaign
 from realmcheck.testing.suites import shipped_suites
@@ -31,13 +43,17 @@ def generate(
         typer.Argument(metavar="[MODEL|DIR]", help="By default, every suite's."),
     ] = None,
     target: TargetOption = None,
+    image: Flash = None,
+    tf_a: TfA = None,
+    rmm: Rmm = None,
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
 ) -> None:
     """Write conformance traces that cover a model, sized for a target."""
     with errors_reported(as_json):
         require_writable(out)
-        model = None
+        model, images = None, Images(image, tf_a, rmm)
+        target = target_for(target, images)
         if suite in shipped_suites():
             target = target or default_target(shipped_suites()[suite].model)
         elif suite and is_folder(suite):
@@ -46,7 +62,7 @@ def generate(
             raise BadInput(not_among("model with a suite", suite, shipped_suites()))
         with Activity() as activity, activity.watch("generate") as progress:
             results = campaign.generate(
-                target or default_target(model), suite, out, progress, model
+                target or default_target(model), suite, out, progress, model, images
             )
         finish(results, as_json)
 
@@ -57,6 +73,9 @@ def replay(
         typer.Argument(metavar="[DIR] [TRACE|LOG]...", help="A design; by default, its suites."),
     ] = None,
     target: TargetOption = None,
+    image: Flash = None,
+    tf_a: TfA = None,
+    rmm: Rmm = None,
     timeout: Annotated[
         float, typer.Option(min=0.1, help="Seconds after which a trace counts as a hang.")
     ] = DEFAULT_TIMEOUT,
@@ -96,8 +115,9 @@ def replay(
     with errors_reported(as_json):
         require_writable(out)
         model, files = design_among(files or [])
-        target = target or default_target(model)
-        _prepare_for(junit, write_known, coverage, inputs=[*files, Path(target)])
+        images = Images(image, tf_a, rmm)
+        target = target_for(target, images) or default_target(model)
+        _prepare_for(junit, write_known, coverage, inputs=[*files, Path(target), *images.given])
         if files and (races or all_races):
             raise BadInput("--races and --all-races add to the generated suite, so name no traces")
         with Activity() as activity, activity.watch(target) as progress:
@@ -116,6 +136,7 @@ def replay(
                 races="deep" if all_races else "ci" if races else "quick",
                 model=model,
                 lcov=coverage,
+                images=images,
             )
         if junit:
             write_junit(junit, results)

@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from realmcheck.cli.options import Allow, Json, Out, TargetOption
+from realmcheck.cli.options import Allow, Flash, Json, Out, Rmm, TargetOption, TfA, target_for
 from realmcheck.cli.output import console, errors_reported, finish, require_writable
 from realmcheck.design.catalogue import model_named
 from realmcheck.paths import DEFAULT_OUT
 from realmcheck.targets.builds import default_target
+from realmcheck.targets.image.flash import Images
 from realmcheck.targets.target import DEFAULT_TIMEOUT
 from realmcheck.testing.fuzz import campaign
 from realmcheck.testing.fuzz.campaign import Plan
@@ -25,6 +26,9 @@ def fuzz(
         str | None, typer.Argument(metavar="[MODEL|DIR]", help="By default, the target's.")
     ] = None,
     target: TargetOption = None,
+    image: Flash = None,
+    tf_a: TfA = None,
+    rmm: Rmm = None,
     seed: Annotated[
         int | None, typer.Option(help="Repeats a run. By default a new one is chosen and shown.")
     ] = None,
@@ -58,7 +62,8 @@ def fuzz(
     with errors_reported(as_json):
         require_writable(out)
         model = model_named(design) if design else None
-        target = target or default_target(model)
+        images = Images(image, tf_a, rmm)
+        target = target_for(target, images) or default_target(model)
         plan = Plan(
             seed=secrets.randbelow(10**9) if seed is None else seed,
             examples=examples or (Plan.examples if seconds is None else None),
@@ -77,6 +82,7 @@ def fuzz(
                 add_known=add_known,
                 allow=allow or (),
                 model=model,
+                images=images,
             )
         if not as_json:
             print_reach(console(), result)

@@ -11,6 +11,8 @@ from realmcheck.errors import BadInput
 from realmcheck.formats.manifests.reading import FILE_NAME
 from realmcheck.formats.manifests.table import Tier
 from realmcheck.targets.builds import DEFAULT_TARGET
+from realmcheck.targets.image.builds import TARGET as IMAGE_TARGET
+from realmcheck.targets.image.flash import Images
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Out = Annotated[Path, typer.Option(help="The folder for traces and reproducers.")]
@@ -33,6 +35,22 @@ TargetOption = Annotated[
         show_default=f"the design's own, or {DEFAULT_TARGET}",
     ),
 ]
+Flash = Annotated[
+    Path | None,
+    typer.Option(
+        "--image", metavar="FLASH", help="For the target qemu: TF-A's BL1 and FIP in one."
+    ),
+]
+TfA = Annotated[
+    Path | None,
+    typer.Option("--tf-a", metavar="DIR", help="For the target qemu: the folder of TF-A's build."),
+]
+Rmm = Annotated[
+    Path | None,
+    typer.Option(
+        "--rmm", metavar="IMAGE", help="For the target qemu: an RMM; alone, on Debian's TF-A."
+    ),
+]
 Timeout = Annotated[
     float | None,
     typer.Option(min=0.1, metavar="SECONDS", help="A search that takes longer is undecided."),
@@ -44,6 +62,10 @@ Allow = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Spread the work over this Dask cluster.")
 ]
+
+
+def target_for(target: str | None, images: Images) -> str | None:
+    return IMAGE_TARGET if target is None and images.given else target
 
 
 def design_among(arguments: Sequence[Path]) -> tuple[Model | None, list[Path]]:

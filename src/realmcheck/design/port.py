@@ -31,6 +31,8 @@ class Run:
     exhausted: bool = False
     # How long the target took, unless that was for many schedules.
     seconds: float = 0.0
+    # Whether real hardware raised its aborts, and so chose their level.
+    real_aborts: bool = False
 
     def outcomes(self) -> list["Run"]:
         """Of a race without a schedule: each outcome, as the run that its schedule gives."""
@@ -64,7 +66,8 @@ class Buildable:
 
     name: str
     summary: str
-    program: Callable[[], Program]
+    # None for an image, which has a `command` instead.
+    program: Callable[[], Program] | None = None
     # Safeguards that are left out of it.
     without: Sequence[str] = ()
     # From which tier on `verify` replays on it, and whether with that tier's races.
@@ -72,6 +75,9 @@ class Buildable:
     races: bool = False
     # Whether the quick tier can do without it, where its sources cannot be had.
     is_optional: Callable[[], bool] = lambda: False
+    command: Callable[[], list[str]] | None = None
+    # The departures of a firmware below it, which is not what it is there to test.
+    allow: Sequence[str] = ()
 
 
 class Fault(Exception):

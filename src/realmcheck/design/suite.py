@@ -46,6 +46,8 @@ class Suite:
     sized_by_header: bool = True
     # Raises Undecided for a trace that the target cannot run.
     stimuli: Callable[[Trace, Header], Iterable[Event]]
+    # From the events of a native target's log to stimuli for an image. Raises Undecided too.
+    restaged: Callable[[Sequence[Event], Header], list[Event]] | None = None
     # What coverage is counted against: names that the judge puts in `Tally.hit`.
     conditions: Callable[[Header], list[str]] = lambda _: []
     # Calls that must succeed somewhere, or nothing of them was tested.

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from realmcheck import paths
+from realmcheck.engines import debian
 from realmcheck.engines.processes import run, run_or_fail
 from realmcheck.errors import Undecided
 
@@ -75,6 +76,13 @@ def fetched(tool: Tool, source: str, fetch: Callable[[Path, str], object]) -> Pa
         fetch(folder, f"fetch {tool.name} from {source} (or {tool.cure})")
 
     return paths.cached(tool.folder, announced)
+
+
+def unpacked(tool: Tool) -> debian.Unpacked:
+    def fetch(folder: Path, purpose: str) -> None:
+        debian.unpack_unstable(folder, tool.packages, purpose, dependencies=tool.dependencies)
+
+    return debian.Unpacked(fetched(tool, "Debian unstable", fetch))
 
 
 def z3_package() -> Path:

@@ -107,6 +107,8 @@ class Result(BaseModel):
     outcomes: int | None = None
     # Traces or vectors that could not be run.
     not_run: int | None = None
+    # Of those, how many no firmware image can run, by the reason.
+    not_run_because: dict[str, int] | None = None
     # What the target does not offer, and so was not tested, unless the user has accepted that.
     untested: list[str] | None = None
     # Optional events that the target lacks, and that its verdict is not about.

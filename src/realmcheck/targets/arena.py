@@ -1,11 +1,15 @@
 """The part of a target's memory that traces use."""
 
+from collections.abc import Sequence
+
 from realmcheck.errors import Undecided
-from realmcheck.formats.log import GRANULE, Header, Range
+from realmcheck.formats.log import GRANULE, Event, Header, Range
 
 GRANULES = 512
 # Up to 16 root tables are aligned to their joint size.
 _ALIGNMENT = 16
+# A call has a physical address in x1, if anywhere.
+_NAMING_MEMORY = ("read", "write", "call", "el3_call")
 
 
 def arena_of(header: Header, least: int = GRANULES) -> range:
@@ -39,9 +43,13 @@ def outside_memory(header: Header) -> list[int]:
     return [lowest - GRANULE, above] if lowest else [above]
 
 
-def require_same_machine(source: Header, target: Header) -> None:
+def require_same_machine(source: Header, target: Header, events: Sequence[Event]) -> None:
     """Elsewhere the same calls would mostly be refused, and would conform without testing much."""
-    held = all(any(_within(bank, other) for other in target.memory) for bank in source.memory)
+    needed = source.memory
+    if source.runs_image or target.runs_image:  # No other target has the board's memory.
+        used = {event.pa or event.register(1) for event in events if event.event in _NAMING_MEMORY}
+        needed = [bank for bank in needed if any(at // GRANULE in bank.granules for at in used)]
+    held = all(any(_within(bank, other) for other in target.memory) for bank in needed)
     if not held or (source.rmi and (source.rmi, source.rec_aux) != (target.rmi, target.rec_aux)):
         raise Undecided(
             "it was made for other memory, another rec_aux or another RMI version than the "

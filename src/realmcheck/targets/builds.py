@@ -20,6 +20,8 @@ from realmcheck.errors import BadInput, not_among
 from realmcheck.formats.files import read_text
 from realmcheck.formats.manifests.parts import FirmwareTable
 from realmcheck.formats.manifests.reading import mistake_in
+from realmcheck.targets.image import builds as image_builds
+from realmcheck.targets.image.flash import NO_IMAGES, Images
 
 DEFAULT_TARGET = "reference"
 
@@ -134,16 +136,26 @@ def buildable_named(target: str, named: Model | None = None) -> Buildable | None
 
 
 def built(target: Buildable) -> Path:
+    assert target.program
     program = target.program()
     switches = next((file for file in program.sources if file.match(_SWITCHES)), None)
     names = "".join(f'"{name}",' for name in sorted(set(target.without)))
     return program.built(switches, f"-DWITHOUT={names}")
 
 
-def command_of(target: str, named: Model | None = None) -> list[str]:
+def allowed_for(target: str, named: Model | None = None) -> Sequence[str]:
+    buildable = every_target(named).get(target)
+    return buildable.allow if buildable else ()
+
+
+def command_of(target: str, named: Model | None = None, images: Images = NO_IMAGES) -> list[str]:
     """A target's name, an executable's path, or a command whose words are split as a shell does."""
+    if target == image_builds.TARGET:
+        return image_builds.command_for(images)
+    if images.given:
+        raise BadInput(f"--image, --tf-a and --rmm are for --target {image_builds.TARGET}")
     if buildable := buildable_named(target, named):
-        return [str(built(buildable))]
+        return buildable.command() if buildable.command else [str(built(buildable))]
     try:
         program, *arguments = [target] if Path(target).exists() else shlex.split(target) or [""]
     except ValueError as error:
@@ -154,4 +166,4 @@ def command_of(target: str, named: Model | None = None) -> list[str]:
         return [found, *arguments]
     if arguments or "/" in program or Path(program).is_file():
         raise BadInput(f"the target {program} is not an executable file")
-    raise BadInput(not_among("target", target, every_target(named)))
+    raise BadInput(not_among("target", target, [*every_target(named), image_builds.TARGET]))

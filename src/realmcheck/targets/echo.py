@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from realmcheck.design.port import Run
 from realmcheck.formats.log import ANSWERS, FAILURES, MONITOR_STEPS, REALM_STIMULI, STIMULI, Event
+from realmcheck.targets.image.stub import is_same_abort
 
 
 def protocol_breach(stimuli: Sequence[Event], run: Run) -> tuple[int, str] | None:
@@ -41,7 +42,9 @@ def protocol_breach(stimuli: Sequence[Event], run: Run) -> tuple[int, str] | Non
                 (in_realm.add if event.event == "realm" else in_realm.discard)(event.cpu)
             due = due if event.event in MONITOR_STEPS else None
         elif (
-            unanswered and _echoes(event, unanswered[-1]) and _fits_mode(unanswered.pop(), in_realm)
+            unanswered
+            and _echoes(event, _as_raised(unanswered[-1], event, run))
+            and _fits_mode(unanswered.pop(), in_realm)
         ):
             due = event if is_call(event) else None
             race = _Race(unanswered, in_realm) if event.event == "race" else None
@@ -105,6 +108,16 @@ def _fits_mode(stimulus: Event, in_realm: set[int]) -> bool:
     if stimulus.event in ("call", "el3_call"):
         return stimulus.cpu not in in_realm
     return stimulus.event not in REALM_STIMULI or stimulus.cpu in in_realm
+
+
+def _as_raised(stimulus: Event, echo: Event, run: Run) -> Event:
+    if (
+        run.real_aborts
+        and stimulus.event == "realm_abort"
+        and is_same_abort(stimulus.esr, echo.esr)
+    ):
+        return stimulus.model_copy(update={"esr": echo.esr})
+    return stimulus
 
 
 def _echoes(event: Event, stimulus: Event) -> bool:

@@ -72,6 +72,9 @@ class Target:
             raise BadInput(
                 f"the target {self.name} printed no header. {self._diagnostics()}".strip()
             )
+        with contextlib.suppress(ValueError, AttributeError, KeyError):
+            if (control := json.loads(first)).get("control") == "error":
+                raise Undecided(str(control["message"]))
         self.header = log.parse_header(f"the output of {self.name}", 1, first)
         self._pipes = pipes
         return pipes
@@ -87,7 +90,8 @@ class Target:
     @property
     def stem(self) -> str:
         """For the names of files."""
-        return Path(self.command[0] if self.command[1:] else self.name).name
+        is_command = self.command[1:] and not self.name.replace("-", "").isalnum()
+        return Path(self.command[0] if is_command else self.name).name
 
     def dialect(self, model: Model | None = None, allow: Iterable[str] = ()) -> Dialect:
         try:
@@ -114,7 +118,7 @@ class Target:
         return self.run_lines([stimulus.json_line() for stimulus in stimuli])
 
     def run_lines(self, stimuli: Sequence[str]) -> Run:
-        run, started = Run(), time.monotonic()
+        run, started = Run(real_aborts=self.header.runs_image), time.monotonic()
         self._play(run, "\n".join([*stimuli, _END]), len(stimuli) + 1, lambda: False)
         run.seconds = 0 if run.exhausted else time.monotonic() - started
         run.diagnostics = self._diagnostics()

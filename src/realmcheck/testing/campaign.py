@@ -16,7 +16,8 @@ from realmcheck.formats.manifests.table import Tier
 from realmcheck.formats.results import Result
 from realmcheck.judging.judge import Judge
 from realmcheck.targets import coverage
-from realmcheck.targets.builds import command_of
+from realmcheck.targets.builds import allowed_for, command_of
+from realmcheck.targets.image.flash import NO_IMAGES, Images
 from realmcheck.targets.target import DEFAULT_TIMEOUT, Target
 from realmcheck.testing import shards
 from realmcheck.testing.replay import Options, Replayer
@@ -42,6 +43,7 @@ def replay(
     allow: Sequence[str] = (),
     model: Model | None = None,
     lcov: Path | None = None,
+    images: Images = NO_IMAGES,
 ) -> list[Result]:
     """With no files, every generated suite that the target can take, and that tier's races."""
     if record and scheduler is not None:
@@ -56,7 +58,8 @@ def replay(
     options = Options(record, remember, None if new_known else accepted, bool(new_known), inputs)
     try:
         with contextlib.ExitStack() as running:
-            target = running.enter_context(Target(name, command_of(name, model), timeout))
+            target = running.enter_context(Target(name, command_of(name, model, images), timeout))
+            allow = [*allow, *allowed_for(name, model)]
             judge = running.enter_context(Judge(target.dialect(model, allow)))
             names = _suites_to_replay(name, Suites(judge.dialect), races)
             is_instrumented = coverage.is_instrumented(target)
@@ -134,9 +137,14 @@ def _suite_replayed(replayer: Replayer, name: str, model: str, progress: Progres
 
 
 def generate(
-    name: str, suite: str | None, out: Path, progress: Progress, model: Model | None = None
+    name: str,
+    suite: str | None,
+    out: Path,
+    progress: Progress,
+    model: Model | None = None,
+    images: Images = NO_IMAGES,
 ) -> list[Result]:
-    with Target(name, command_of(name, model)) as target:
+    with Target(name, command_of(name, model, images)) as target:
         suites = Suites(target.dialect(model))
     usual = _suites_to_replay(name, suites)
     if suite and suite not in suites.taken:

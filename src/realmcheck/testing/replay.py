@@ -1,7 +1,7 @@
 """Runs traces on a target and validates the logs. A trace supplies stimuli only."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +14,7 @@ from realmcheck.errors import BadInput, Undecided
 from realmcheck.formats import log
 from realmcheck.formats.results import Result
 from realmcheck.judging.judge import Judge, Tally
+from realmcheck.targets.image.limits import is_beyond_images
 from realmcheck.targets.target import Target
 from realmcheck.testing import schedules
 from realmcheck.testing.scripts import Script, files_in, script_of, scripts_of_suite
@@ -74,10 +75,13 @@ class Replayer:
         scripts = scripts_of_suite(self.suites, name, progress)
         verdicts = Verdicts(self.suites.verdicts_file(name) if self._options.remember else None)
         title = f"{self._target.name}/{name}"
-        result = self._replay(title, scripts, suite, progress, verdicts, suite.needed)
-        result.model = name
-        offered = self._target.header.offered
-        result.not_offered = [each for each in suite.extras if each not in offered] or None
+        # As with what no firmware could run, the verdict is about the rest.
+        beyond = Counter(s.obstacle for s in scripts if is_beyond_images(s.obstacle))
+        possible = [script for script in scripts if script.obstacle not in beyond]
+        result = self._replay(title, possible, suite, progress, verdicts, suite.needed)
+        result.model, result.not_offered = name, self.suites.not_offered(name) or None
+        result.not_run = (result.not_run or 0) + beyond.total() or None
+        result.not_run_because = dict(beyond.most_common()) or None
         return result
 
     def replay_file(self, path: Path, progress: Progress) -> Result:

@@ -13,6 +13,7 @@ from realmcheck.engines.tla import java
 from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf
 from realmcheck.formats.log import Event, Header
+from realmcheck.targets.image.limits import UNSEEN
 from realmcheck.testing.walks import walking_suite
 
 
@@ -32,6 +33,7 @@ class Suites:
     def __init__(self, dialect: Dialect) -> None:
         self.header, self._model = dialect.header, dialect.model
         self._allowed = sorted(dialect.allowed)
+        self._unseen = UNSEEN if self.header.runs_image else ()
         # A design that adds to plain CCA must also pass all that plain CCA must.
         is_plain = design_of(self._model).judges is not None
         plain = [model for model in shipped_models().values() if not model.manifest.judge]
@@ -44,8 +46,15 @@ class Suites:
     def untested(self, names: Iterable[str]) -> list[str]:
         """Says what these suites leave out on a target with this header, if anything."""
         hooks = dict.fromkeys(hook for name in names for hook in self.taken[name].hooks)
-        missing = ", ".join(hook for hook in hooks if hook not in self.header.offered)
+        excused = self.header.offered | set(self._unseen)
+        missing = ", ".join(hook for hook in hooks if hook not in excused)
         return [f"not tested: all that needs {missing}, which the header lacks"] if missing else []
+
+    def not_offered(self, name: str) -> list[str]:
+        """What a suite's verdict is not about, since the target may do without it."""
+        suite = self.taken[name]
+        optional = [*suite.extras, *(hook for hook in suite.hooks if hook in self._unseen)]
+        return [each for each in optional if each not in self.header.offered]
 
     def traces_of(self, name: str, progress: Progress) -> dict[Path, itf.Trace | None]:
         """The suite's files, each with its trace if that has just been generated."""

@@ -142,6 +142,7 @@ def notes_of(result: Result, detail: bool) -> list[str]:
         if names:
             listed = textwrap.shorten(", ".join(names), _MOST_UNREACHED, placeholder=" ...")
             notes.append(textwrap.fill(f"{kind} never taken ({len(names)}): {listed}", 90))
+    notes += [f"{count:,} not run: {why}" for why, count in (result.not_run_because or {}).items()]
     if result.not_offered:
         notes.append(
             f"outside this verdict, since the header lacks it: {', '.join(result.not_offered)}"

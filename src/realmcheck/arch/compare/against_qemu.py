@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from realmcheck.arch import tools
 from realmcheck.arch.compare import qemu
 from realmcheck.arch.compare.comparison import Comparison, Difference
 from realmcheck.arch.gpc_tables import block
@@ -14,7 +13,7 @@ from realmcheck.arch.model import GpcQuery, Hardware, Model, Stage1Query, fields
 from realmcheck.arch.page_tables import issuing
 from realmcheck.arch.results import ArchResult
 from realmcheck.arch.stored import current_vectors
-from realmcheck.engines import programs
+from realmcheck.engines import aarch64, programs
 from realmcheck.errors import Undecided
 from realmcheck.formats.vectors import GPIS, Flat, Vector
 
@@ -79,7 +78,7 @@ def _features() -> dict[str, Any]:
     [[pfr0, mmfr0, mmfr3, mmfr4]] = qemu.run([])
     rme = pfr0 >> 52 & 0xF
     if rme < 3 or not mmfr3 >> 8 & 0xF:
-        raise Undecided(f"this QEMU lacks GPC3 or PIE; {tools.QEMU.cure}")
+        raise Undecided(f"this QEMU lacks GPC3 or PIE; {aarch64.QEMU.cure}")
     return {
         "pa_bits": _PA_BITS[mmfr0 & 7],
         "gpc2": True,
@@ -154,4 +153,4 @@ def compare(model: Model, listed: list[Difference] | None = None) -> ArchResult:
             observed = ", ".join(unwritten) or observation(syndrome)
             predict = functools.partial(_prediction, model, case)
             comparison.record(case.name, predict({}), observed, facts, predict)
-    return comparison.result(qemu=programs.version_of(*tools.qemu()))
+    return comparison.result(qemu=programs.version_of(*aarch64.qemu()))

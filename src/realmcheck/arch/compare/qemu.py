@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from realmcheck import paths
-from realmcheck.arch import tools
 from realmcheck.arch.model import ACCESSES, PAGE, GpcQuery, GpcResult, Stage1Query, Stage1Result
-from realmcheck.engines import processes
+from realmcheck.engines import aarch64, processes
 from realmcheck.errors import Undecided
 
 PROBE = paths.CONFORMANCE / "qemu"
@@ -157,7 +156,7 @@ def staged(
 
 
 def _probe() -> Path:
-    compiler, linker = tools.cross_toolchain()
+    compiler, linker = aarch64.compiler(), aarch64.utility("ld")
     options = ["-std=gnu11", "-O1", "-Wall", "-Wextra", "-Werror", "-ffreestanding", "-fno-pie"]
     options += ["-mgeneral-regs-only", "-mstrict-align", "-fno-stack-protector", "-c"]
 
@@ -183,7 +182,7 @@ def run(experiments: Sequence[Experiment], level0_bits: int = 30) -> list[list[i
         data = struct.pack("<Q", len(experiments)) + b"".join(e.packed() for e in experiments)
         (Path(folder) / "experiments").write_bytes(data)
         loader = ["-device", f"loader,file=experiments,addr={_EXPERIMENTS:#x},force-raw=on"]
-        command = [*tools.qemu(), *machine, *loader]
+        command = [*aarch64.qemu(), *machine, *loader]
         with processes.child(command, folder=Path(folder), errors=errors) as (process, _, output):
             watchdog = threading.Timer(TIMEOUT_SECONDS, processes.kill, [process])
             watchdog.daemon = True

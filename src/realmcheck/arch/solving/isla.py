@@ -25,7 +25,7 @@ _PROGRAM = "isla-paths"
 
 def _plugin() -> Path:
     """It must be compiled against the very Sail that loads it, so that one is always Debian's."""
-    tree, source = tools.unpacked(tools.SAIL), BRIDGE / "isla_ir.ml"
+    tree, source = programs.unpacked(tools.SAIL), BRIDGE / "isla_ir.ml"
 
     def build(folder: Path) -> None:
         require("ld", "binutils")

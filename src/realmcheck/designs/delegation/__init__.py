@@ -18,7 +18,7 @@ DESIGN = Design(
     ),
     retrace=retrace,
     shows=lambda events: all(event.event != "call" for _, event in events),
-    targets=[tf_a.TARGET],
+    targets=[tf_a.TARGET, tf_a.IMAGE],
     tools=[("TF-A", False, tf_a.whereabouts)],
     oracles={
         name: functools.partial(against_sail.oracle, name) for name in ("tf-a", DEFAULT_TARGET)

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from realmcheck.design.catalogue import Model
 from realmcheck.design.suite import Suite
-from realmcheck.designs.el3.calls import CALLS, CONDITIONS, SPACES, monitor_call
+from realmcheck.designs.el3.calls import CONDITIONS, SPACES, calls_for, monitor_call
 from realmcheck.engines.tla import stepper
 from realmcheck.engines.tla.stepper import Stepper
 from realmcheck.formats.itf import Step, Trace
 from realmcheck.formats.log import GRANULE, MONITOR_STEPS, Event, Header
 from realmcheck.formats.results import Result
 from realmcheck.targets.arena import arena_of, outside_memory
+from realmcheck.targets.image.limits import beyond_images
 
 # Where the model's two granules lie, by granule number in memory: in one descriptor of the GPT,
 # in two, in two contiguous ranges of 2 MB, and at the ends of memory.
@@ -51,6 +52,8 @@ def stimuli(trace: Trace, header: Header) -> Iterator[Event]:
     """One call at a time: the judge holds the order of each call's own steps against the model."""
     arena = arena_of(header, _LEAST_GRANULES)
     calls = [label["args"] for label in trace.labels if label["action"] == "EL3_CALL"]
+    if any((call["world"], call["direction"]) not in calls_for(header) for call in calls):
+        raise beyond_images("nothing calls EL3 from the Secure world")
     granules = sorted({call["granule"] for call in calls})
     places = trace.about.get("layout")
     address = {
@@ -61,7 +64,7 @@ def stimuli(trace: Trace, header: Header) -> Iterator[Event]:
         yield from _probes(header, list(address.values()))
     # The RMM never asks for what its own records rule out, so the model does not; EL3 must refuse.
     for touched in address.values():
-        for world, direction in CALLS:
+        for world, direction in calls_for(header):
             for wrong in (touched + 8, *outside_memory(header)):
                 yield monitor_call(world, direction, wrong)
         for direction in ("undelegate", "undelegate", "delegate", "delegate"):

@@ -1,4 +1,4 @@
-"""TF-A's GPT library as a target."""
+"""TF-A as targets: its GPT library on the kit, and the whole of it on QEMU."""
 
 import os
 import tarfile
@@ -8,12 +8,11 @@ from realmcheck import paths
 from realmcheck.design.port import Buildable
 from realmcheck.engines import c, debian
 from realmcheck.engines.c import Program
-from realmcheck.engines.processes import run_or_fail
+from realmcheck.engines.tf_a import VARIABLE, built_for_qemu, debian_archive
 from realmcheck.errors import Undecided
+from realmcheck.targets.image.builds import command_for
+from realmcheck.targets.image.flash import Images
 
-_PACKAGE = "arm-trusted-firmware"
-_RELEASE = "trixie"
-_VARIABLE = "REALMCHECK_TF_A"
 TF_A_FILES = [
     "lib/gpt_rme/gpt_rme.c",
     "lib/gpt_rme/gpt_rme_private.h",
@@ -30,7 +29,7 @@ def tf_a_program(tree: Path | None = None) -> Program:
 
 
 def tf_a_tree() -> Path:
-    if chosen := os.environ.get(_VARIABLE):
+    if chosen := os.environ.get(VARIABLE):
         if not all((Path(chosen) / name).is_file() for name in TF_A_FILES):
             raise Undecided(f"REALMCHECK_TF_A is {chosen}, which has no {TF_A_FILES[0]}")
         return Path(chosen).absolute()
@@ -38,24 +37,21 @@ def tf_a_tree() -> Path:
 
 
 def _fetch_tf_a(folder: Path) -> None:
-    purpose = "fetch TF-A from Debian (or set REALMCHECK_TF_A to a tree of TF-A 2.12)"
-    with debian.private_apt("deb-src", _RELEASE, purpose) as (apt, state):
-        run_or_fail([*apt, "source", "--download-only", _PACKAGE], purpose, folder=state)
-        with tarfile.open(next(state.glob("*.orig.tar.*"))) as archive:
-            for member in archive:
-                name = member.name.partition("/")[2]
-                if name in TF_A_FILES and (contents := archive.extractfile(member)):
-                    (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / name).write_bytes(contents.read())
+    with tarfile.open(debian_archive()) as archive:
+        for member in archive:
+            name = member.name.partition("/")[2]
+            if name in TF_A_FILES and (contents := archive.extractfile(member)):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (folder / name).write_bytes(contents.read())
 
 
 def whereabouts() -> str:
     """For `doctor`, which fetches nothing."""
-    if os.environ.get(_VARIABLE) or (paths.home() / "tf-a").exists():
+    if os.environ.get(VARIABLE) or (paths.home() / "tf-a").exists():
         return str(tf_a_tree())
     if debian.is_available():
         return "apt-get will fetch it on first use"
-    raise Undecided(f"set {_VARIABLE} to a tree of TF-A 2.12")
+    raise Undecided(f"set {VARIABLE} to a tree of TF-A 2.12")
 
 
 TARGET = Buildable(
@@ -63,5 +59,11 @@ TARGET = Buildable(
     "TF-A's GPT library, unedited",
     tf_a_program,
     tier="quick",
-    is_optional=lambda: _VARIABLE not in os.environ,
+    is_optional=lambda: VARIABLE not in os.environ,
+)
+IMAGE = Buildable(
+    "tf-a-qemu",
+    "TF-A and its test payload, unedited, on QEMU",
+    tier="ci",
+    command=lambda: command_for(Images(tf_a=built_for_qemu())),
 )

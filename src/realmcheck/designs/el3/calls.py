@@ -1,6 +1,6 @@
 """The calls to EL3 that move a granule between address spaces."""
 
-from realmcheck.formats.log import Event
+from realmcheck.formats.log import Event, Header
 
 FUNCTIONS = {"delegate": 0xC400_01B0, "undelegate": 0xC400_01B1}
 SPACES = ("ns", "secure", "realm", "root")
@@ -8,6 +8,11 @@ CALLS = [(world, direction) for world in ("realm", "secure") for direction in FU
 CONDITIONS = [
     f"EL3_{w}_{d}".upper() + f".{c}" for w, d in CALLS for c in ("gran_gpt", "gran_address")
 ]
+
+
+def calls_for(header: Header) -> list[tuple[str, str]]:
+    """An image has no Secure world to make calls from."""
+    return [call for call in CALLS if call[0] == "realm" or not header.runs_image]
 
 
 def monitor_call(world: str, direction: str, address: int, cpu: int = 0) -> Event:

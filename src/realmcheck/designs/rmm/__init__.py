@@ -10,7 +10,7 @@ from realmcheck.designs.rmi.narrator import RmmNarrator
 from realmcheck.designs.rmi.painter import RmmPainter
 from realmcheck.designs.rmi.real_size import RealSizeNarrator, RealSizePainter
 from realmcheck.designs.rmi.table import VERSION
-from realmcheck.designs.rmm import additions, onward, suite
+from realmcheck.designs.rmm import additions, onward, reference_image, suite
 from realmcheck.designs.rmm.fuzzing.examples import random_moves
 from realmcheck.designs.rmm.port_checks import HOOKS
 from realmcheck.engines.c import Program
@@ -49,7 +49,8 @@ DESIGN = Design(
             "The same, with other choices where the specification leaves them",
             _contrary,
             tier="deep",
-        )
+        ),
+        reference_image.TARGET,
     ],
     hooks=HOOKS,
 )

@@ -8,10 +8,12 @@ from realmcheck.designs.rmi import explain
 from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm.generation.tours import Realm, Tour
+from realmcheck.designs.rmm.staging import stub_address
 from realmcheck.formats.log import FAILURES, REQUIRED, STIMULI, Event
 from realmcheck.formats.values import Value
 from realmcheck.judging.words import explain_waits
 from realmcheck.targets.echo import protocol_breach
+from realmcheck.targets.image import stub
 
 
 def require(holds: object, otherwise: str) -> None:
@@ -97,9 +99,18 @@ class Bench:
         require(entered.event == "realm", f"REC_ENTER returned {entered.register(0):#x} at once")
         return entered
 
+    def activate(self, realm: Realm) -> None:
+        tour, address = self.tour, stub_address(realm.params["ipaBits"])
+        if self.header.runs_image:
+            for number, word in enumerate(stub.WORDS):
+                tour.add("HOST_WRITE", granule=tour.source + 8 * number, word=word)
+            tour.tables(realm, address, 3)
+            tour.data(realm, address, copied=True)
+        tour.add("REALM_ACTIVATE", rd=realm.rd)
+
     def running(self, realm: Realm) -> int:
         rec = self.tour.rec(realm)
-        self.tour.add("REALM_ACTIVATE", rd=realm.rd)
+        self.activate(realm)
         self.enter(rec)
         return rec
 

@@ -109,7 +109,7 @@ def _atomics(bench: Bench) -> None:
 def _realm_entry(bench: Bench) -> None:
     realm = bench.realm()
     rec = bench.tour.rec(realm, x0=_MARK)
-    bench.tour.add("REALM_ACTIVATE", rd=realm.rd)
+    bench.activate(realm)
     started = bench.enter(rec).x[:8]
     require(started == tuple(range(_MARK, _MARK + 8)), "the Realm starts with other registers")
     answer = bench.ask("RSI_VERSION", rec=rec, number=_RMI_1_0)
@@ -143,7 +143,7 @@ def _auxiliary_granules(bench: Bench) -> None:
     aux = [pa(granule) for granule in granules[::2]]
     params = {"runnable": True, "index": 0, "auxCount": count, "aux": aux, "registers": []}
     tour.add("REC_CREATE", rd=realm.rd, rec=rec, buffer=tour.rec_buffer, recParams=params)
-    tour.add("REALM_ACTIVATE", rd=realm.rd)
+    bench.activate(realm)
     bench.enter(rec)
     bench.ask("ATTESTATION_TOKEN_INIT", rec=rec)
     bench.ask("IRQ", rec=rec)
@@ -158,7 +158,7 @@ def _cpus(bench: Bench) -> None:
     realm = bench.realm()
     recs = {cpu: bench.tour.rec(realm, x0=_MARK << cpu) for cpu in (0, _CPUS - 1)}
     runs = {0: bench.tour.run, _CPUS - 1: bench.tour.source}
-    bench.tour.add("REALM_ACTIVATE", rd=realm.rd)
+    bench.activate(realm)
     for cpu, rec in recs.items():
         bench.enter(rec, cpu, runs[cpu])
     # In the order of entry, which calls that merely nest could not follow.

@@ -14,6 +14,7 @@ from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmi.platform import real_size_instance
 from realmcheck.designs.rmi.relocation import Relocation
 from realmcheck.designs.rmi.table import VERSION, interface_of
+from realmcheck.designs.rmm import staging
 from realmcheck.designs.rmm.fit import Fitter
 from realmcheck.designs.rmm.generation import probes
 from realmcheck.designs.rmm.generation.cases import OUT_OF_TURN, cases, variants_at
@@ -28,7 +29,7 @@ from realmcheck.errors import Undecided
 from realmcheck.formats.interface import Interface
 from realmcheck.formats.itf import Trace
 from realmcheck.formats.log import PROCESSOR_STIMULI, Event, Header
-from realmcheck.formats.values import Record, compact
+from realmcheck.formats.values import Record, compact, members
 
 NOT_VARIED = ("HOST_WRITE", "SECURE_DELEGATE", "GRANULE_DELEGATE")
 _CHANGING_MAPPINGS = ("RTT_", "DATA_", "REC_ENTER")
@@ -93,7 +94,12 @@ def _explored(tour: Tour, walk: Walk, seen: set[Hashable]) -> Iterator[tuple[str
     yield "again", walk
 
 
-def stimuli(table: Interface, trace: Trace, header: Header) -> Iterator[Event]:
+def stimuli(table: Interface, trace: Trace, header: Header) -> list[Event]:
+    steps = list(_steps(table, trace, header))
+    return staging.staged(steps, header) if header.runs_image else [step.stimulus for step in steps]
+
+
+def _steps(table: Interface, trace: Trace, header: Header) -> Iterator[staging.Step]:
     if obstacle := trace.about.get("obstacle"):
         raise Undecided(obstacle)
     generated = "header" in trace.about
@@ -107,7 +113,8 @@ def stimuli(table: Interface, trace: Trace, header: Header) -> Iterator[Event]:
     for state, label in enumerate([*trace.labels, *trace.evidence[:1]], 1):
         try:
             for real in sizer.labels(label):
-                yield from lowering.stimuli(real)
+                succeeds = not members(real.get("failed", []))
+                yield from (staging.Step(each, succeeds) for each in lowering.stimuli(real))
         except BadStep.CAUSES as error:
             raise BadStep(state, error) from error
 
@@ -124,6 +131,7 @@ def suite_of(model: Model) -> Suite:
         needed=["REC_ENTER"],
         generate=functools.partial(generate, model),
         stimuli=functools.partial(stimuli, table),
+        restaged=staging.restaged,
         conditions=lambda _: conditions,
         describe=lambda traces, _, result: result.count_coverage(conditions, coverage_in(traces)),
         cyclic="lifecycle-end",

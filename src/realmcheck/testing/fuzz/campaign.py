@@ -16,7 +16,8 @@ from realmcheck.errors import BadInput, Undecided
 from realmcheck.formats import log
 from realmcheck.formats.log import Event
 from realmcheck.judging.judge import Judge, Tally
-from realmcheck.targets.builds import command_of
+from realmcheck.targets.builds import allowed_for, command_of
+from realmcheck.targets.image.flash import NO_IMAGES, Images
 from realmcheck.targets.target import DEFAULT_TIMEOUT, Target
 from realmcheck.testing.fuzz.examples import explore
 from realmcheck.testing.fuzz.results import FuzzResult
@@ -163,12 +164,14 @@ def fuzz(
     add_known: Path | None = None,
     allow: Sequence[str] = (),
     model: Model | None = None,
+    images: Images = NO_IMAGES,
 ) -> FuzzResult:
     """The new causes are added to the file `add_known`, which keeps all that it had."""
     earlier = read_known(add_known) if add_known and add_known.exists() else None
     try:
         with contextlib.ExitStack() as running:
-            target = running.enter_context(Target(name, command_of(name, model), timeout))
+            target = running.enter_context(Target(name, command_of(name, model, images), timeout))
+            allow = [*allow, *allowed_for(name, model)]
             judge = running.enter_context(Judge(target.dialect(model, allow)))
             if not Suites(judge.dialect).taken:
                 raise BadInput(

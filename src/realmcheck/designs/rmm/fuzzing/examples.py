@@ -11,6 +11,7 @@ from realmcheck.design.suite import Fuzzing
 from realmcheck.designs.el3 import calls
 from realmcheck.designs.rmi.platform import real_size_instance
 from realmcheck.designs.rmi.table import interface_of
+from realmcheck.designs.rmm import staging
 from realmcheck.designs.rmm.fuzzing import depth, host_moves, monitor_moves, realm_moves
 from realmcheck.designs.rmm.fuzzing.building import NoRoom, some_running
 from realmcheck.designs.rmm.fuzzing.guide import Guide
@@ -63,7 +64,10 @@ class RandomMoves(Fuzzing):
                 make(functools.partial(_added_call, name))
         if self._has_rmm:
             make(host_moves.take_everything_back)
-        return script.stimuli
+        if not (self._has_rmm and self._header.runs_image):
+            return script.stimuli
+        steps = [staging.Step(each, n in script.successes) for n, each in enumerate(script.stimuli)]
+        return staging.staged_in_part(steps, self._header)
 
     def deep_states_in(self, allowed: Sequence[Event]) -> Iterable[str]:
         return depth.deep_states_in(self._table, allowed)

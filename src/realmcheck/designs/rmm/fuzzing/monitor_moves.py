@@ -1,6 +1,6 @@
 """Calls to EL3 from the Realm and Secure worlds, on granules that no RMM has heard of."""
 
-from realmcheck.designs.el3.calls import CALLS, SPACES, monitor_call
+from realmcheck.designs.el3.calls import SPACES, calls_for, monitor_call
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmm.fuzzing.script import Script
 from realmcheck.formats.log import Event
@@ -19,7 +19,7 @@ def call_monitor(script: Script) -> None:
     dice, granule = script.dice, _granule(script)
     wrong = [granule + 8, granule | 1 << 48, *outside_memory(script.header)]
     for _ in range(3):
-        world, direction = dice.pick(CALLS)
+        world, direction = dice.pick(calls_for(script.header))
         address = dice.pick(wrong) if dice.one_in(6) else granule
         cpu = script.free_cpu()
         script.stimuli.append(monitor_call(world, direction, address, cpu))

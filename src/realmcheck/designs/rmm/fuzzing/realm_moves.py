@@ -1,12 +1,13 @@
 """What a Realm may do next, with the Host's answer. A Realm is started if none can run."""
 
 from realmcheck.design.dice import Dice
-from realmcheck.designs.rmi.addresses import PAGE
+from realmcheck.designs.rmi.addresses import PAGE, entry_size
 from realmcheck.designs.rmm.fuzzing import building
 from realmcheck.designs.rmm.fuzzing.building import enter, some_running
 from realmcheck.designs.rmm.fuzzing.guide import Realm
 from realmcheck.designs.rmm.fuzzing.script import MARKS, Call, Script
 from realmcheck.designs.rmm.fuzzing.twists import attempt, place, region
+from realmcheck.designs.rmm.staging import why_unreal
 
 _DATA_ABORT, _FETCH_ABORT, _VALID = 0x92000000, 0x82000000, 1 << 24
 # Translation, permission and external faults.
@@ -51,11 +52,18 @@ def _syndrome(dice: Dice) -> int:
     return _DATA_ABORT | _VALID | access | status
 
 
+def _is_real(script: Script, realm: Realm, ipa: int, esr: int) -> bool:
+    mapped = (e for e in script.entries(realm) if e.hipas.startswith("ASSIGNED"))
+    return not (why_unreal(esr, ipa) or any(0 <= ipa - e.ipa < entry_size(e.level) for e in mapped))
+
+
 def take_abort(script: Script) -> None:
     (realm, rec), dice = some_running(script), script.dice
     for _ in range(6):
         page = _anywhere(script, realm) if dice.one_in(2) else realm.half
         args = {"ipa": page + 8 * dice.below(512), "esr": _syndrome(dice)}
+        if script.header.runs_image and not _is_real(script, realm, **args):
+            continue
         script.from_realm(rec, "REALM_ABORT", args, event="realm_abort", **args)
         enter(script, rec)
 

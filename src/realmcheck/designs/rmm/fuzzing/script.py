@@ -47,6 +47,8 @@ class Script:
         self.platform = platform_of(header)
         self.dice = Dice()
         self.stimuli: list[Event] = []
+        # The indexes of the Host's calls that the model takes.
+        self.successes: set[int] = set()
         # Calls that the model took, to be made again out of turn.
         self.accepted: list[Call] = []
         # The CPU and the run page of each REC that is running.
@@ -133,6 +135,8 @@ class Script:
         block = self._written.get(buffer, {}) if call.block else {}
         outcome = self._guide.after(self._machine, call.name, args, 0, block)
         self._machine = outcome["next"]
+        if not outcome["refused"]:
+            self.successes.add(len(self.stimuli) - 1)
         if entering:
             self._exit_pages.add(buffer)
         if outcome["runs"]:

@@ -8,6 +8,7 @@ from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmi.platform import list_registers
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm.generation.tours import BLOCK, Realm, Tour
+from realmcheck.designs.rmm.staging import is_for_el3
 from realmcheck.formats.interface import SVE_HINT
 from realmcheck.formats.values import Record, members
 from realmcheck.targets.arena import outside_memory
@@ -134,7 +135,9 @@ def _function_ids(tour: Tour) -> None:
     psci = [i for c in table.commands.values() if c.is_psci for i in c.ids]
     near = sorted({i + step for i in callers for step in (-1, 1)} | {i ^ 1 << 30 for i in psci})
     for function in sorted({*near, *psci, 0x8400_0150, 0x8400_0190}):
-        if callers.get(function) != "host":
+        if callers.get(function) != "host" and not (
+            tour.header.runs_image and is_for_el3(function)
+        ):
             tour.add("UNKNOWN_CALL", raw={"x": [function]})
         if callers.get(function) != "realm":
             tour.add("UNKNOWN_REALM_CALL", rec=first, raw={"x": [function]})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from realmcheck.designs.rmi.addresses import PAGE, entry_size, ipa, pa
 from realmcheck.designs.rmi.platform import platform_of
+from realmcheck.designs.rmm.staging import why_unreal
 from realmcheck.errors import Undecided
 from realmcheck.formats.log import Header
 from realmcheck.formats.values import Record, Value, map_of
@@ -107,7 +108,7 @@ class Tour:
         self.granules: set[int] = set()
         self.realm_buffer, self.rec_buffer, self.run, self.source, self.undelegated = self._take(5)
         self._mark(self.source)
-        self.secure = next((b.base for b in header.memory if b.pas == "secure"), None)
+        self.secure = next((b.base for b in header.memory if b.pas != "ns"), None)
         if "el3_call" in header.recorded:
             [self.secure] = self._take(1)
             self.add("SECURE_DELEGATE", granule=self.secure)
@@ -241,6 +242,8 @@ class Tour:
             )
 
     def abort(self, rec: int, address: int, access: str, syndrome: int) -> None:
+        if self.header.runs_image and why_unreal(syndrome, address):
+            return
         valid = syndrome >> 24 & 1 if access != "fetch" else 0
         self.add("REALM_ABORT", rec=rec, ipa=address, access=access, esr=hex(syndrome), flags=valid)
 

@@ -1,0 +1,1 @@
+"""Unmodified AArch64 firmware as a target, under QEMU. See docs/images.md."""
