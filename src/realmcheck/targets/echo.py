@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from realmcheck.design.port import Run
 from realmcheck.formats.log import ANSWERS, FAILURES, MONITOR_STEPS, REALM_STIMULI, STIMULI, Event
-from realmcheck.targets.image.stub import is_same_abort
+from realmcheck.targets.image import stub
 
 
 def protocol_breach(stimuli: Sequence[Event], run: Run) -> tuple[int, str] | None:
@@ -111,13 +111,13 @@ def _fits_mode(stimulus: Event, in_realm: set[int]) -> bool:
 
 
 def _as_raised(stimulus: Event, echo: Event, run: Run) -> Event:
-    if (
-        run.real_aborts
-        and stimulus.event == "realm_abort"
-        and is_same_abort(stimulus.esr, echo.esr)
-    ):
-        return stimulus.model_copy(update={"esr": echo.esr})
-    return stimulus
+    """On an image, an abort is a real access, which meets whatever the tables have."""
+    if not (run.real_aborts and stimulus.event == "realm_abort"):
+        return stimulus
+    if echo.event != stimulus.event and not stub.is_fetch(stimulus.esr):
+        return stub.as_access(stimulus)
+    is_same = stub.is_same_abort(stimulus.esr, echo.esr)
+    return stimulus.model_copy(update={"esr": echo.esr}) if is_same else stimulus
 
 
 def _echoes(event: Event, stimulus: Event) -> bool:

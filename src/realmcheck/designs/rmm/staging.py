@@ -145,6 +145,8 @@ class _Reading:
             self.obstacles.append(_Obstacle(index, reason))
         elif is_abort and realm.is_mapped(stimulus.ipa):
             self.obstacles.append(_Obstacle(index, "an access to a mapped page need not abort"))
+        elif stimulus.event == "realm_instruction" and stub.has_expired(stimulus.esr):
+            self.obstacles.append(_Obstacle(index, "a wait whose time is up does not trap"))
         elif stimulus.event != "irq" and not (is_abort and stub.is_fetch(stimulus.esr)):
             realm.last_use = index
 

@@ -81,10 +81,11 @@ class Realms:
 
     def _access(self, stimulus: Event) -> tuple[Event, Registers | None]:
         cpu, address, rec = stimulus.cpu, stimulus.ipa, self.running[stimulus.cpu]
-        if stimulus.value is None:
-            at = self._execute(cpu, stub.load(address), (), address)
+        x = self._at[cpu].x
+        if stimulus.event == "realm_read":
+            at = self._execute(cpu, stub.load(address), x, address)
         else:
-            x = (*self._at[cpu].x[: stub.TRANSFER], stimulus.value)
+            x = (*x[: stub.TRANSFER], stimulus.value or 0, *x[stub.TRANSFER + 1 :])
             at = self._execute(cpu, stub.store(address), x, address)
         if at.level != 1 or not rec.is_near(at.pc):
             return stimulus.model_copy(update={"fault": True}), at
@@ -92,15 +93,20 @@ class Realms:
         rec.site, self._at[cpu] = at.pc, at
         return stimulus.model_copy(update={"value": at.x[stub.TRANSFER]}), None
 
-    def _abort(self, stimulus: Event) -> tuple[Event, Registers]:
+    def _abort(self, stimulus: Event) -> tuple[Event, Registers | None]:
         cpu, address, asked = stimulus.cpu, stimulus.ipa, stimulus.esr
         unreal = Undecided(f"no instruction raises the abort {asked:#x} at {address:#x} here")
         if stub.nearest_real(asked) != asked:
             raise unreal
+        before, rec = self._at[cpu], self.running[cpu]
         if stub.is_fetch(asked):
             at = self._jump(cpu, address)
         else:
             at = self._execute(cpu, stub.access(asked, address), (), address)
+            if at.level == 1 and rec.is_near(at.pc):
+                # It got through. The judge can rule on that, once it is an access that a log has.
+                rec.site, self._at[cpu] = at.pc, before._replace(pc=at.pc)
+                return self._access(stub.as_access(stimulus))
         [raised] = self._debugger.system_registers(cpu, "ESR_EL2")
         if at.level != 2 or not stub.is_same_abort(asked, raised):
             raise unreal
@@ -108,12 +114,17 @@ class Realms:
 
     def _instruction(self, cpu: int, esr: int, x: tuple[int, ...]) -> Registers:
         instruction = stub.trapping_with(esr)
-        if stub.is_wait(esr):
-            [controls] = self._debugger.system_registers(cpu, "HCR_EL2")
+        if not stub.is_wait(esr):
+            return self._execute(cpu, instruction, x)
+        [controls] = self._debugger.system_registers(cpu, "HCR_EL2")
+        if not controls & _HCR_TWI << (esr & 1):
             # Nothing would wake the CPU. The architecture lets a wait end at once.
-            if not controls & _HCR_TWI << (esr & 1):
-                instruction = stub.NOP
-        return self._execute(cpu, instruction, x)
+            return self._execute(cpu, stub.NOP, x)
+        at = self._execute(cpu, instruction, x)
+        # A WFE that finds an event only consumes it.
+        return (
+            self._debugger.step(cpu, moves(at.pc - 4)) if self.running[cpu].is_near(at.pc) else at
+        )
 
     def _execute(
         self, cpu: int, instruction: int, x: tuple[int, ...], address: int | None = None

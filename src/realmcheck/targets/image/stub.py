@@ -3,6 +3,7 @@
 import struct
 
 from realmcheck.errors import Undecided
+from realmcheck.formats.log import Event
 
 # By the least IPA width: protected addresses that no suite uses, each far from any that one does.
 ADDRESSES = {42: 0x1A5_6A40_0000, 39: 0x25_6A40_0000, 32: 0x6A40_0000}
@@ -32,6 +33,11 @@ def is_wait(esr: int) -> bool:
     return class_of(esr) == _CLASS_WAIT
 
 
+def has_expired(esr: int) -> bool:
+    """Whether it is a wait whose timeout is the zero register."""
+    return is_wait(esr) and bool(esr & 2) and esr >> 5 & 31 == 31
+
+
 def size_of(esr: int) -> int:
     return 4 if is_fetch(esr) else 1 << (esr >> 22 & 3) if esr & _DESCRIBED else 8
 
@@ -54,6 +60,14 @@ def nearest_real(esr: int) -> int | None:
 def is_same_abort(asked: int, raised: int) -> bool:
     """The tables decide at which level a translation fails."""
     return asked == raised or (nearest_real(asked) == asked and asked | 3 == raised | 3)
+
+
+def as_access(abort: Event) -> Event:
+    """What stands in the log for an abort whose load or store has not faulted."""
+    word = abort.ipa - abort.ipa % 8
+    if abort.esr & _STORE:
+        return Event(event="realm_write", cpu=abort.cpu, ipa=word, value=0)
+    return Event(event="realm_read", cpu=abort.cpu, ipa=word)
 
 
 def access(esr: int, address: int) -> int:

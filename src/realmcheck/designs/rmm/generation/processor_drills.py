@@ -51,7 +51,8 @@ def _waits(tour: Tour) -> None:
         tour.add("IRQ", rec=rec)
         tour.enter(rec, traps=traps)
         exits = bool(traps & (_WFI if name.startswith("WFI") else _WFE))
-        operand = 31 if traps == _WFE else 6
+        # On real hardware, a wait whose time is up does not trap.
+        operand = 31 if traps == _WFE and not tour.header.runs_image else 6
         _execute(tour, rec, instructions.wait(name, operand), _SECRET + traps, exits=exits)
         if exits:
             tour.enter(rec, [0xBAD])
