@@ -38,12 +38,12 @@ WithKeptRegisters(registers, call, results, allowed) ==
     IN  IF ~results.runs \/ DOMAIN results.registers # {} THEN allowed
         ELSE [allowed EXCEPT !.kept = known, !.firstKept = first]
 
-\* A monitor that passes on only x0 to x4 leaves the Host the rest of what it passed, which is `given`.
+\* Firmware that keeps x4 upwards, as SMCCC has it, leaves the Host what it passed, which is `given`.
 \* @type: (Seq(Str), $allowed) => $allowed;
 WithHostRegisters(given, allowed) ==
     IF given = <<>> \/ allowed.answer # "return" THEN allowed
     ELSE [allowed EXCEPT !.keeps = HostKeepsRegisters,
-                         !.kept = TLCEval([i \in 1..16 |-> IF i >= 5 /\ i < Len(given) THEN given[i + 1] ELSE Zero.value])]
+                         !.kept = TLCEval([i \in 1..16 |-> IF i >= 4 /\ i < Len(given) THEN given[i + 1] ELSE Zero.value])]
 
 \* An aborted store shows its register (A4.3.4.3), or only as much of it as it would have stored.
 \* @type: ($registers, $call) => $call;
