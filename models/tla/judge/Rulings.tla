@@ -15,7 +15,7 @@ EXTENDS Sparse
 (* observed of it. `answer` is "return", "realm", "el3_return", or "" if nothing *)
 (* followed, and `x` has its registers. `access` is the word read, "fault",      *)
 (* "done" if no more is known, or "" if not even that. A Realm's call has `set`  *)
-(* its registers, and so has one of the Host's that goes beyond x4. `pc` and     *)
+(* its registers, and so has one of the Host's that goes beyond x3. `pc` and     *)
 (* `el1` are those with which a Realm runs.                                      *)
 (*                                                                               *)
 (* A ruling has the judge's `next` states, or is `refused`. `omitted` counts     *)

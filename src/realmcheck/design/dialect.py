@@ -52,7 +52,7 @@ class Exchange:
         event, last = self.stimulus[1], self.last[1]
         has_results = self.answer is not None or last.event == "el3_return"
         sets = event.event in ("realm_call", "realm_instruction") or (
-            event.event == "call" and any(event.x[5:])
+            event.event == "call" and any(event.x[4:])
         )
         return {
             "name": self.name,
