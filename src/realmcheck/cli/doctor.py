@@ -66,8 +66,10 @@ def _finish_port(target: str, images: Images, as_json: bool) -> NoReturn:
         console().print(f"{hook.state:10}{hook.name:20}{hook.detail}".rstrip())
         if hook.cure:
             console().print(f"{'':30}{hook.cure}.")
-    if status:
+    if any(hook.cure for hook in hooks):
         console().print("If the port already does that, the fault is the firmware's: try `replay`.")
+    elif status:
+        console().print("An image has no port, so the fault is the firmware's: try `replay`.")
     raise typer.Exit(status)
 
 

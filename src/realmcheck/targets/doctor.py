@@ -44,6 +44,8 @@ def _examine(target: Target) -> Iterator[Diagnosis]:
         yield Diagnosis("boot", "faulty", str(error), "Declare more in `memory`")
         return
     yield Diagnosis("boot", "ok")
+    # It has no port to cure.
+    is_image = target.header.runs_image
     # For each hook that cannot be relied on, the faulty one behind that.
     culprits: dict[str, str] = {}
     for hook in (hook for _, design in shipped_designs() for hook in design.hooks):
@@ -57,6 +59,6 @@ def _examine(target: Target) -> Iterator[Diagnosis]:
                 hook.test(target)
             except Fault as fault:
                 culprits[hook.name] = hook.name
-                yield Diagnosis(hook.name, "faulty", str(fault), hook.cure)
+                yield Diagnosis(hook.name, "faulty", str(fault), "" if is_image else hook.cure)
             else:
                 yield Diagnosis(hook.name, "ok")

@@ -13,7 +13,7 @@ from realmcheck.engines.tla import java
 from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf
 from realmcheck.formats.log import Event, Header
-from realmcheck.targets.image.limits import UNSEEN
+from realmcheck.targets.image.limits import FORGED_ABORTS, UNSEEN
 from realmcheck.testing.walks import walking_suite
 
 
@@ -54,6 +54,7 @@ class Suites:
         """What a suite's verdict is not about, since the target may do without it."""
         suite = self.taken[name]
         optional = [*suite.extras, *(hook for hook in suite.hooks if hook in self._unseen)]
+        optional += [FORGED_ABORTS] * (self.header.runs_image and suite.restaged is not None)
         return [each for each in optional if each not in self.header.offered]
 
     def traces_of(self, name: str, progress: Progress) -> dict[Path, itf.Trace | None]:

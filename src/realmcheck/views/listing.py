@@ -9,6 +9,7 @@ from rich.text import Text
 from realmcheck.design.catalogue import Model, Row
 from realmcheck.formats.values import Record
 from realmcheck.targets.builds import every_target, targets_of
+from realmcheck.targets.image import builds as images
 
 
 def inventory(models: Sequence[Model]) -> Record:
@@ -27,7 +28,8 @@ def inventory(models: Sequence[Model]) -> Record:
             }
             for model in models
         ],
-        "targets": {name: target.summary for name, target in targets.items()},
+        "targets": {name: target.summary for name, target in targets.items()}
+        | {images.TARGET: images.SUMMARY},
     }
 
 

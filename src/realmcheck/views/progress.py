@@ -1,18 +1,22 @@
 """Shows on standard error what is running: live on a terminal, and a line now and then in a log."""
 
 import contextlib
+import re
 import threading
 import time
 from collections.abc import Iterator
 from typing import Self
 
-from rich.console import Console
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
+from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from realmcheck.engines.search import Progress
 
 _SECONDS_BETWEEN_LOG_LINES = 15
+_COUNT = re.compile(r"(\d+) of (\d+)$")
+_BAR_WIDTH = 40
 
 
 class Activity:
@@ -26,7 +30,7 @@ class Activity:
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
-            live = Live(console=self._console, get_renderable=self._status, transient=True)
+            live = Live(console=self._console, get_renderable=self._with_bars, transient=True)
             self._display.enter_context(live)
         else:
             threading.Thread(target=self._log, daemon=True).start()
@@ -55,6 +59,11 @@ class Activity:
         return Text(
             f"{elapsed:.0f} s, {self._done} of {self._total} done; running {', '.join(running)}"
         )
+
+    def _with_bars(self) -> RenderableType:
+        counts = (_COUNT.search(detail) for detail in self._running.copy().values())
+        bars = [ProgressBar(int(n[2]), int(n[1]), width=_BAR_WIDTH) for n in counts if n]
+        return Group(self._status(), *bars[:1])
 
     def _log(self) -> None:
         while not self._ended.wait(_SECONDS_BETWEEN_LOG_LINES):

@@ -29,7 +29,7 @@ def image_of(tree: Path = paths.CONFORMANCE) -> Path:
 TARGET = Buildable(
     f"{DEFAULT_TARGET}-qemu",
     "The reference RMM as an image, under TF-A on QEMU",
-    tier="deep",
+    tier="ci",
     command=lambda: builds.command_for(Images(rmm=image_of())),
     # TF-A hands the Host only x0 to x4.
     allow=("rmi_keeps_registers",),

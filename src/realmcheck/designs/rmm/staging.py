@@ -13,12 +13,13 @@ from realmcheck.designs.rmi.addresses import PAGE, entry_size
 from realmcheck.designs.rmi.table import interface
 from realmcheck.errors import Undecided
 from realmcheck.formats.log import ANSWERS, REALM_STIMULI, STIMULI, Event, Header
-from realmcheck.targets.arena import arena_of
+from realmcheck.targets.arena import arena_of, is_memory
 from realmcheck.targets.image import rmi, stub
 from realmcheck.targets.image.limits import beyond_images
 
 _CPUS = 8
 _MEASURED = 1
+_BOARD_SIZE = 1 << 40
 # Traces have granules of their own at the very end of their memory.
 _LAST_SPARE = -8
 # PSCI and the other services of EL3's own.
@@ -43,8 +44,8 @@ class _Realm:
     stub: int
     # Each by its level and the start of its range.
     tables: set[tuple[int, int]] = field(default_factory=set)
-    # Ranges that were mapped or unmapped, in order.
-    mappings: list[tuple[range, bool]] = field(default_factory=list)
+    # Ranges that were mapped or unmapped, in order, each with where it then starts in memory.
+    mappings: list[tuple[range, int | None]] = field(default_factory=list)
     # Indexes of steps: its activation, its last use of code, and those which need the stub gone.
     activated: int | None = None
     last_use: int | None = None
@@ -58,8 +59,9 @@ class _Realm:
         levels = range(self.root_level + 1, 4)
         return [(level, self.stub - self.stub % entry_size(level - 1)) for level in levels]
 
-    def is_mapped(self, address: int) -> bool:
-        return next((is_so for span, is_so in reversed(self.mappings) if address in span), False)
+    def translated(self, ipa: int) -> int | None:
+        span, start = next((m for m in reversed(self.mappings) if ipa in m[0]), (range(0), None))
+        return None if start is None else start + ipa - span.start
 
 
 def stub_address(ipa_bits: int) -> int:
@@ -75,7 +77,8 @@ def is_for_el3(x0: int) -> bool:
 class _Reading:
     """Follows the steps, to learn which Realms run code, and when."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
+    def __init__(self, steps: Sequence[Step], header: Header) -> None:
+        self._header = header
         self.realms: list[_Realm] = []
         self.obstacles: list[_Obstacle] = []
         self._written: dict[int, int] = {}
@@ -127,24 +130,27 @@ class _Reading:
         elif name in ("RTT_CREATE", "RTT_DESTROY", "RTT_FOLD"):
             (realm.tables.add if name == "RTT_CREATE" else realm.tables.discard)((level, ipa))
             if name == "RTT_DESTROY":
-                realm.mappings.append((range(ipa, ipa + entry_size(level - 1)), False))
+                realm.mappings.append((range(ipa, ipa + entry_size(level - 1)), None))
             if (level, ipa) in realm.path and (
                 realm.activated is not None or name == "RTT_DESTROY"
             ):
                 realm.clashes.append(index)
         elif name.startswith(("DATA_", "RTT_MAP", "RTT_UNMAP")):
-            maps = name.startswith(("DATA_CREATE", "RTT_MAP"))
-            realm.mappings.append((range(ipa, ipa + entry_size(level)), maps))
+            start = words["desc"] // PAGE * PAGE if "desc" in words else words.get("data")
+            realm.mappings.append((range(ipa, ipa + entry_size(level)), start))
             realm.clashes += [index] * (ipa == realm.stub)
         elif name == "RTT_SET_RIPAS" and words["base"] <= realm.stub < words["top"]:
             realm.clashes.append(index)
 
     def _from_realm(self, index: int, stimulus: Event, realm: _Realm) -> None:
         is_abort = stimulus.event == "realm_abort"
+        pa = realm.translated(stimulus.ipa) if "ipa" in stimulus.model_fields_set else None
         if is_abort and (reason := why_unreal(stimulus.esr, stimulus.ipa)):
             self.obstacles.append(_Obstacle(index, reason))
-        elif is_abort and realm.is_mapped(stimulus.ipa):
+        elif is_abort and pa is not None:
             self.obstacles.append(_Obstacle(index, "an access to a mapped page need not abort"))
+        elif pa is not None and pa < _BOARD_SIZE and not is_memory(self._header, pa):
+            self.obstacles.append(_Obstacle(index, "the board has devices where a log has nothing"))
         elif stimulus.event == "realm_instruction" and stub.has_expired(stimulus.esr):
             self.obstacles.append(_Obstacle(index, "a wait whose time is up does not trap"))
         elif stimulus.event != "irq" and not (is_abort and stub.is_fetch(stimulus.esr)):
@@ -164,7 +170,7 @@ def why_unreal(esr: int, ipa: int) -> str | None:
 
 def staged(steps: Sequence[Step], header: Header) -> list[Event]:
     """Raises Undecided if no image can run them."""
-    reading = _Reading(steps)
+    reading = _Reading(steps, header)
     if reading.obstacles:
         raise beyond_images(min(reading.obstacles).reason)
     stimuli = [_made_real(step.stimulus) for step in steps]
@@ -179,7 +185,7 @@ def staged(steps: Sequence[Step], header: Header) -> list[Event]:
 
 def staged_in_part(steps: Sequence[Step], header: Header) -> list[Event]:
     """As far as an image can run them."""
-    obstacles = _Reading(steps).obstacles
+    obstacles = _Reading(steps, header).obstacles
     return staged(steps[: min(obstacles).at] if obstacles else steps, header)
 
 

@@ -13,6 +13,7 @@ from realmcheck.errors import BadInput, Undecided
 from realmcheck.targets.image.flash import Images, flash_of
 
 TARGET = "qemu"
+SUMMARY = "Your own images on QEMU, named by --image, --tf-a or --rmm"
 FOLDER = "images"
 
 _FREESTANDING = ["-ffreestanding", "-fno-pie", "-fno-stack-protector", "-mgeneral-regs-only"]

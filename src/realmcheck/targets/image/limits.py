@@ -5,6 +5,8 @@ from realmcheck.formats.log import MONITOR_STEPS
 
 # What a suite may want of a header, and the driver cannot give an RMM or a monitor.
 UNSEEN = ("el3_call", "probe", *MONITOR_STEPS)
+# A suite for an image leaves these steps out of its scripts, as it does those of `fiq`.
+FORGED_ABORTS = "external aborts"
 
 _PREFIX = "on an image, "
 

@@ -58,8 +58,8 @@ def nearest_real(esr: int) -> int | None:
 
 
 def is_same_abort(asked: int, raised: int) -> bool:
-    """The tables decide at which level a translation fails."""
-    return asked == raised or (nearest_real(asked) == asked and asked | 3 == raised | 3)
+    """The tables decide which fault an access meets."""
+    return asked == raised or (nearest_real(asked) == asked and asked | _STATUS == raised | _STATUS)
 
 
 def as_access(abort: Event) -> Event:
