@@ -21,6 +21,7 @@ from realmcheck.formats.captures import MAX_LINE
 from realmcheck.formats.log import FAILURES, MONITOR_STEPS, Event, Header
 from realmcheck.judging.dialects import Unmodelled, dialect_for
 from realmcheck.targets.echo import answers, is_call
+from realmcheck.targets.image.builds import DRIVER
 
 DEFAULT_TIMEOUT = 30.0
 
@@ -29,6 +30,7 @@ _MAX_EVENTS_PER_STIMULUS = 1000
 # A race without a schedule is run many times over, and so has the time of this many traces.
 EXPLORE = Event(event="race").json_line()
 _TRACES_PER_EXPLORATION = 20
+_BOOT_SECONDS = 300
 
 
 class Target:
@@ -66,7 +68,9 @@ class Target:
             pipes = self._running.enter_context(processes.child(self.command, errors=self._errors))
         except OSError as error:
             raise BadInput(f"cannot run the target {self.name}: {error.strerror}") from error
-        with self._watched(pipes[0]):
+        # An image's driver gives up on a boot by itself, and says why.
+        patience = max(_BOOT_SECONDS / self.timeout, 1) if DRIVER in self.command else 1
+        with self._watched(pipes[0], patience):
             first = pipes[2].readline(MAX_LINE)
         if not first:
             raise BadInput(
@@ -100,7 +104,7 @@ class Target:
             raise Undecided(str(error)) from error
 
     @contextlib.contextmanager
-    def _watched(self, process: subprocess.Popen[str], traces: int = 1) -> Iterator[None]:
+    def _watched(self, process: subprocess.Popen[str], traces: float = 1) -> Iterator[None]:
         def give_up() -> None:
             self._timed_out.set()
             processes.kill(process)

@@ -91,7 +91,7 @@ class _Server:
             words = f"target: {kind} on CPU {machine.cpu}: {stuck}\n{self.board.console.ending}"
             print(words, file=sys.stderr, flush=True)
             print(Event(event=stuck.event, cpu=machine.cpu).json_line())
-            self._machine = None
+            self._discard()
             self._drop()
 
     def _drop(self) -> None:
@@ -105,7 +105,11 @@ class _Server:
             if self._machine:
                 self._machine.reset()
         except Stuck:
-            self._machine = None
+            self._discard()
+
+    def _discard(self) -> None:
+        self.board.close()
+        self._machine = None
 
 
 def main(files: str, payload: str, *qemu: str) -> None:

@@ -42,7 +42,7 @@ class Board:
     def __init__(self, qemu: Sequence[str], flash: bytes) -> None:
         self.console = Console()
         # The seconds of QEMU's own CPU time after which a run is a hang.
-        self.patience = 10.0
+        self.patience = 5.0
         self._qemu, self._flash = qemu, flash
         self._held = contextlib.ExitStack()
 

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from realmcheck.targets.image.flash import Images, flash_of
 TARGET = "qemu"
 SUMMARY = "Your own images on QEMU, named by --image, --tf-a or --rmm"
 FOLDER = "images"
+DRIVER = "realmcheck.targets.image"
 
 _FREESTANDING = ["-ffreestanding", "-fno-pie", "-fno-stack-protector", "-mgeneral-regs-only"]
 _FREESTANDING += [
@@ -57,6 +57,6 @@ def command_for(images: Images) -> list[str]:
     source = paths.CONFORMANCE / FOLDER / "payload" / "payload.S"
     payload = raw_image(c.Program("payload", (source,)), "-Ttext=0", "--entry=0")
     files = {name: str(file.absolute()) for name, file in vars(images).items() if file}
-    driver: Sequence[str] = [sys.executable, "-P", "-m", __name__.rpartition(".")[0]]
+    driver = [sys.executable, "-P", "-m", DRIVER]
     found = ["env", f"PYTHONPATH={paths.PACKAGE.parent}"]
     return [*found, *driver, json.dumps(files), str(payload), *aarch64.qemu()]

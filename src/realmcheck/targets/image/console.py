@@ -1,5 +1,6 @@
 """What the firmware prints on its UARTs, and what that says of a failure."""
 
+import itertools
 import re
 
 _KEPT_BYTES = 16_384
@@ -15,10 +16,15 @@ _BOOT_CAUSES = {
     r"RMM init failed.*-[26]\b": "TF-A and the RMM differ in the version of their interface. "
     "TF-A is probably too old for the RMM, or too new",
     r"RMM init failed.*-[34]\b": "the RMM was built for fewer CPUs than TF-A",
+    r"RMM init failed.*-8\b": "the RMM needs more memory than TF-A reserves for it on this board",
     r"RMM init failed": "the RMM refused to start. It must be built for QEMU's `virt` board",
     r"Failed to load|Loading.*failed|[Aa]uthentication": "TF-A could not load or verify a stage",
-    r"(?i)\bgic": "TF-A needs QEMU_USE_GIC_DRIVER=QEMU_GICV3",
+    r"(?i)(error|assert).*gic": "TF-A needs QEMU_USE_GIC_DRIVER=QEMU_GICV3",
 }
+
+
+def _without_cpu(line: str) -> str:
+    return re.sub(r"CPU ?#?\d+", "", line)
 
 
 class Console:
@@ -45,6 +51,8 @@ class Console:
     @property
     def ending(self) -> str:
         lines = [line[:_SHOWN_WIDTH] for line in self.text.splitlines() if line.strip()]
+        # Such as the same complaint about each CPU.
+        lines = [next(alike) for _, alike in itertools.groupby(lines, _without_cpu)]
         if not lines:
             return "The console shows nothing."
         return "\n".join(["The console ends:", *(f"  {line}" for line in lines[-_SHOWN_LINES:])])
@@ -52,5 +60,5 @@ class Console:
     @property
     def cause_of_no_boot(self) -> str | None:
         if not self.text.strip():
-            return "it is no TF-A that was built with PLAT=qemu"
+            return "it is no TF-A that was built with PLAT=qemu and ENABLE_RME=1"
         return next((why for sign, why in _BOOT_CAUSES.items() if re.search(sign, self.text)), None)

@@ -89,9 +89,10 @@ class Debugger:
         answer = self._ask(_select(cpu), f"m{address:x},{size:x}")[1]
         return bytes.fromhex(answer) if len(answer) == 2 * size else None
 
-    def write(self, cpu: int, address: int, contents: bytes) -> bool:
+    def write(self, cpu: int, address: int, contents: bytes) -> None:
         request = f"M{address:x},{len(contents):x}:{contents.hex()}"
-        return self._ask(_select(cpu), request)[1] == "OK"
+        if self._ask(_select(cpu), request)[1] != "OK":
+            raise Undecided(f"QEMU's debugger cannot write to {address:#x} for CPU {cpu}")
 
     def watch(self, addresses: Iterable[int]) -> None:
         """Every CPU stops before it fetches from one of these, whether or not code is there."""
@@ -113,11 +114,6 @@ class Debugger:
     def run(self, cpu: int, before: Sequence[str] = (), *, alone: bool = True) -> Registers:
         self._ask(_select(cpu), *before, f"vCont;c:{cpu + 1:x}" if alone else "vCont;c")
         return self.registers(cpu)
-
-    def interrupt(self) -> None:
-        """Stops a run whose end was waited for in vain."""
-        self._line.sendall(b"\x03")
-        self._answer()
 
 
 def _select(cpu: int) -> str:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from realmcheck.errors import Undecided
-from realmcheck.formats.log import REALM_STIMULI, Event, Header
+from realmcheck.formats.log import GRANULE, REALM_STIMULI, Event, Header
 from realmcheck.targets.image import host, rmi, survey
 from realmcheck.targets.image.board import DRAM, Board, Stuck
 from realmcheck.targets.image.debugger import Registers
@@ -43,10 +43,13 @@ class Machine:
 
     def _clear_normal_world(self) -> None:
         """Of the device tree and BL33, since a log's memory starts zeroed."""
-        kept = [(each.start, each.stop) for each in survey.protected_memory(self._host)]
-        edges = [at - DRAM.start for at in (DRAM.start, *itertools.chain(*kept), DRAM.stop)]
-        for start, end in zip(edges[::2], edges[1::2], strict=True):
-            self._board.dram.erase(start, end)
+        dram = self._board.dram
+        pages = [at for start, end in dram.touched() for at in range(start, end, GRANULE)]
+        pages = [at for at in pages if at < len(DRAM)]
+        reads = self._host.run(0, [Command(host.READ, [DRAM.start + at]) for at in pages])
+        for at, read in zip(pages, reads, strict=True):
+            if not read.faulted:
+                dram.erase(at, at + GRANULE)
 
     def _why_no_boot(self, failure: Exception) -> str:
         console = self._board.console

@@ -24,7 +24,7 @@ class SharedRam:
             self.contents.madvise(mmap.MADV_REMOVE, start, end - start)
 
     def save(self) -> None:
-        self._saved = [(start, self.contents[start:end]) for start, end in self._touched()]
+        self._saved = [(start, self.contents[start:end]) for start, end in self.touched()]
 
     def restore(self) -> None:
         end = 0
@@ -34,7 +34,7 @@ class SharedRam:
             self.contents[start:end] = saved
         self.erase(end, len(self.contents))
 
-    def _touched(self) -> Iterator[tuple[int, int]]:
+    def touched(self) -> Iterator[tuple[int, int]]:
         end = 0
         with contextlib.suppress(OSError):  # No data follows.
             while True:

@@ -58,7 +58,7 @@ def _calls(host: Host, *calls: tuple[str, int]) -> list[tuple[int, ...]]:
     return [outcome.x for outcome in host.run(0, commands)]
 
 
-def protected_memory(host: Host) -> list[range]:
+def _protected_memory(host: Host) -> list[range]:
     """What the Host cannot read at boot, which is the RMM's own."""
     points = DRAM[_MEGABYTE // 2 :: _MEGABYTE]
     reads = host.run(0, [Command(READ, [address]) for address in points])
@@ -66,7 +66,7 @@ def protected_memory(host: Host) -> list[range]:
 
 
 def _memory(host: Host) -> list[Range]:
-    protected = protected_memory(host)
+    protected = _protected_memory(host)
 
     def is_delegable(number: int) -> bool:
         address = DRAM.start + number * _MEGABYTE + _MEGABYTE // 2
