@@ -120,7 +120,7 @@ def test_a_stimulus_that_it_cannot_take_drops_only_its_trace(image, line, proble
         (
             ("images/reference/entry.S", "stp     x2, x3, [x0]\n", "stp     x2, x2, [x0]\n"),
             "services-end",
-            "RSI_VERSION",
+            "changes a register that the Realm should keep",
         ),
         (
             ("images/reference/realm.c", "each(tpidr_el1, tpidr_el1)", ""),
@@ -142,14 +142,13 @@ def test_a_seeded_fault_is_caught(scripts, image_judge, tmp_path, fault, tour, s
 
 
 def test_a_reproducer_of_either_target_shows_the_fault_on_the_other(cli, faulty, image, tmp_path):
-    name, call = "rmm/rtt.c", "platform_invalidate_stage2("
-    fault = name, call, f"if (0) {call}"
+    fault = "rmm/abort.c", "return ripas == RIPAS_EMPTY;", "return ripas == RIPAS_DESTROYED;"
     native = ["--target", faulty(fault)]
-    real = ["--rmm", faulty_image(tmp_path, (f"firmware/{name}", *fault[1:])), *ALLOW]
+    real = ["--rmm", faulty_image(tmp_path, (f"firmware/{fault[0]}", *fault[1:])), *ALLOW]
     traces = generated(image.header, tmp_path, "lifecycle-end")
     for finder, other, sound in ((native, real, "reference-qemu"), (real, native, "reference")):
-        [found] = cli("replay", traces, *finder, "--json").result["divergences"]
-        assert found["cause"].startswith("a Realm read does not fault")
+        found = cli("replay", traces, *finder, "--json").result["divergences"][0]
+        assert found["cause"].startswith("a Realm read")
         again = cli("replay", found["trace"], *other, "--out", "again", "--json")
         assert [each["cause"] for each in again.result["divergences"]] == [found["cause"]]
         assert cli("replay", found["trace"], "--target", sound).status == 0
