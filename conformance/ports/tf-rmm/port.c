@@ -43,11 +43,11 @@ unsigned glue_cpu(void)
 static void host_call(uint64_t x[KIT_REGISTERS])
 {
     struct smc_result result = {0};
+    /* As the entry code does, so that x4 and up are preserved unless they are results. */
+    memcpy(&result.x[4], &x[4], sizeof result.x - 4 * sizeof *x);
 #if GLUE_RMI == 1
     handle_ns_smc((unsigned int)x[0], x[1], x[2], x[3], x[4], x[5], x[6], &result);
 #else
-    /* As the entry code does, so that x4 to x7 are preserved unless they are results. */
-    memcpy(&result.x[4], &x[4], sizeof result.x - 4 * sizeof *x);
     glue_plan_interrupt((uint32_t)x[0]);
     handle_ns_smc((unsigned int)x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7], &result);
 #endif
