@@ -142,13 +142,13 @@ def test_a_seeded_fault_is_caught(scripts, image_judge, tmp_path, fault, tour, s
 
 
 def test_a_reproducer_of_either_target_shows_the_fault_on_the_other(cli, faulty, image, tmp_path):
-    fault = "rmm/abort.c", "return ripas == RIPAS_EMPTY;", "return ripas == RIPAS_DESTROYED;"
+    fault = "rmm/psci.c", "(rec, PSCI_VERSION_NUMBER)", "(rec, 2)"
     native = ["--target", faulty(fault)]
     real = ["--rmm", faulty_image(tmp_path, (f"firmware/{fault[0]}", *fault[1:])), *ALLOW]
-    traces = generated(image.header, tmp_path, "lifecycle-end")
+    traces = generated(image.header, tmp_path, "hinted-calls")
     for finder, other, sound in ((native, real, "reference-qemu"), (real, native, "reference")):
         found = cli("replay", traces, *finder, "--json").result["divergences"][0]
-        assert found["cause"].startswith("a Realm read")
+        assert found["cause"].startswith("PSCI_VERSION answers 0x2")
         again = cli("replay", found["trace"], *other, "--out", "again", "--json")
         assert [each["cause"] for each in again.result["divergences"]] == [found["cause"]]
         assert cli("replay", found["trace"], "--target", sound).status == 0

@@ -97,7 +97,6 @@ def verify(
 def _lack(target: Buildable) -> list[Result]:
     """Another project's firmware, which a machine that reaches no Debian mirror does not have."""
     try:
-        assert target.program
         target.program()
     except Undecided as error:
         return [Result(name=target.name, verdict="undecided", reason=str(error), optional=True)]

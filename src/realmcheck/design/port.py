@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from realmcheck.engines.c import Program
+from realmcheck.errors import BadInput
 from realmcheck.formats.log import Event, Header
 from realmcheck.formats.manifests.table import Tier
 
@@ -60,14 +61,17 @@ class Runner(Protocol):
     def run(self, stimuli: Sequence[Event]) -> Run: ...
 
 
+def _no_program() -> Program:
+    raise BadInput("this target is a firmware image, and no program for this machine")
+
+
 @dataclass(frozen=True)
 class Buildable:
     """A target that is built on first use."""
 
     name: str
     summary: str
-    # None for an image, which has a `command` instead.
-    program: Callable[[], Program] | None = None
+    program: Callable[[], Program] = _no_program
     # Safeguards that are left out of it.
     without: Sequence[str] = ()
     # From which tier on `verify` replays on it, and whether with that tier's races.
@@ -75,6 +79,7 @@ class Buildable:
     races: bool = False
     # Whether the quick tier can do without it, where its sources cannot be had.
     is_optional: Callable[[], bool] = lambda: False
+    # An image has this in place of a `program`.
     command: Callable[[], list[str]] | None = None
     # The departures of a firmware below it, which is not what it is there to test.
     allow: Sequence[str] = ()

@@ -154,7 +154,6 @@ def buildable_named(target: str, named: Model | None = None) -> Buildable | None
 
 
 def built(target: Buildable) -> Path:
-    assert target.program
     program = target.program()
     switches = next((file for file in program.sources if file.match(_SWITCHES)), None)
     names = "".join(f'"{name}",' for name in sorted(set(target.without)))

@@ -15,7 +15,7 @@ from realmcheck.design.catalogue import Model
 from realmcheck.design.dialect import Dialect
 from realmcheck.design.port import Run
 from realmcheck.engines import processes
-from realmcheck.errors import BadFile, BadInput
+from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.formats import log
 from realmcheck.formats.captures import MAX_LINE
 from realmcheck.formats.log import FAILURES, MONITOR_STEPS, STIMULI, Event, Header

@@ -81,7 +81,7 @@ def targets_for(scope: Scope) -> list[str]:
     names = {name for each in lineage for name in (each.name, design_of(each).replays_as)}
     is_plain = names & shipped_suites().keys() and not scope.model.manifest.judge
     models = [*lineage, *([default_firmware().model] if is_plain else [])]
-    own = {target.name for model in models for target in targets_of(model) if target.program}
+    own = {target.name for model in models for target in targets_of(model) if not target.command}
     return [*(t.name for t in alike), *(name for name in every_target(scope.model) if name in own)]
 
 

@@ -18,6 +18,7 @@ _BOOT_CAUSES = {
     r"RMM init failed.*-[34]\b": "the RMM was built for fewer CPUs than TF-A",
     r"RMM init failed.*-8\b": "the RMM needs more memory than this TF-A reserves for it",
     r"RMM init failed": "the RMM refused to start. It must be built for QEMU's `virt` board",
+    r"Assertion.*PMUv3p7": "a Debug build of TF-RMM wants a newer PMU than QEMU has; use Release",
     r"Failed to load|Loading.*failed|[Aa]uthentication": "TF-A could not load or verify a stage",
     r"(?i)(error|assert).*gic": "TF-A needs QEMU_USE_GIC_DRIVER=QEMU_GICV3",
 }
