@@ -15,6 +15,7 @@ nav:
   - Start: index.md
   - Test my firmware:
       - "Tutorial: catch a defect": tutorial-firmware.md
+      - Firmware images: images.md
       - Conformance: conformance.md
       - What the judge requires: specification.md
       - Targets: targets.md

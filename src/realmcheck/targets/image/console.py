@@ -11,6 +11,7 @@ _FATAL = re.compile(
     r"|assert(ion)?\b.*\b(failed|\d+)|backtrace)\b.*$"
 )
 _BOOT_CAUSES = {
+    r"(?m)^\S*qemu-system\S*: (?!warning)": "QEMU itself has failed, and says why below",
     r"RMM init failed.*-[17]\b": "the RMM refused TF-A's boot manifest. "
     "TF-A is probably too old for it: TF-RMM from v0.6.0 on needs TF-A 2.13 or later",
     r"RMM init failed.*-[26]\b": "TF-A and the RMM differ in the version of their interface. "

@@ -106,12 +106,9 @@ class Machine:
         return None
 
     def _fits(self, stimulus: Event) -> bool:
-        in_realm = stimulus.cpu in self._realms.running
-        return (
-            in_realm
-            if stimulus.event in REALM_STIMULI
-            else not (in_realm and stimulus.event in _CALLS)
-        )
+        if stimulus.cpu in self._realms.running:
+            return stimulus.event not in _CALLS
+        return stimulus.event not in REALM_STIMULI
 
     def _batch(self, waiting: deque[Event]) -> tuple[int, list[Event]]:
         """The Host's next stimuli, as far as one CPU can take them without the driver."""
@@ -133,7 +130,8 @@ class Machine:
         return cpu, batch
 
     def _in_host(self, waiting: deque[Event]) -> Iterator[Event]:
-        self.cpu, batch = cpu, _ = self._batch(waiting)
+        cpu, batch = self._batch(waiting)
+        self.cpu = cpu
         try:
             at = self._host.go_on(cpu, self._host.start(cpu, [_command(each) for each in batch]))
         except (Stuck, ConnectionError):
