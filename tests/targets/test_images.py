@@ -23,7 +23,7 @@ from realmcheck.targets.image.console import Console
 from realmcheck.targets.image.flash import Images, flash_of
 from realmcheck.targets.image.limits import is_beyond_images
 from realmcheck.targets.target import Target
-from realmcheck.testing.scripts import scripts_of_suite
+from realmcheck.testing.scripts import script_of, scripts_of_suite
 from realmcheck.testing.trials import tried
 
 ALLOW = ("--allow", "rmi_keeps_registers")
@@ -152,6 +152,15 @@ def test_a_reproducer_of_either_target_shows_the_fault_on_the_other(cli, faulty,
         again = cli("replay", found["trace"], *other, "--out", "again", "--json")
         assert [each["cause"] for each in again.result["divergences"]] == [found["cause"]]
         assert cli("replay", found["trace"], "--target", sound).status == 0
+
+
+def test_a_log_whose_realm_the_other_target_lacks_the_features_for_is_not_run(reference, tmp_path):
+    logged = paths.PROJECT / "traces/regressions/tf-rmm/rel0-stale-page-on-idle-cpu.jsonl"
+    breakpoints = '"pa":"0x80000018","value":"0x'
+    assert not script_of(logged, suites_for(reference.header)).obstacle
+    richer = Path(shutil.copy(logged, tmp_path))
+    edit(richer, f"{breakpoints}1", f"{breakpoints}5")
+    assert "its Realm's num_bps" in script_of(richer, suites_for(reference.header)).obstacle
 
 
 def test_a_crash_is_told_from_a_hang_and_no_file_can_be_opened(tmp_path):

@@ -67,8 +67,8 @@ class Suite:
     sized_by_header: bool = True
     # Raises Undecided for a trace that the target cannot run.
     stimuli: Callable[[Trace, Header], Iterable[Event]]
-    # From the events of a native target's log to stimuli for an image. Raises Undecided too.
-    restaged: Callable[[Sequence[Event], Header], list[Event]] | None = None
+    # From a log's events and header to stimuli for this one, where either is an image's. Likewise.
+    restaged: Callable[[Sequence[Event], Header, Header], list[Event]] | None = None
     # Where the firmware chooses what comes next, those stimuli are only a plan.
     react: Reaction | None = None
     # Other models whose traces it takes.

@@ -54,9 +54,9 @@ def script_of(file: Path, suites: Suites, trace: itf.Trace | None = None) -> Scr
         stimuli = [event.as_stimulus() for event in events if event.event in log.STIMULI]
         own_keys = frozenset(source.own_keys).union(*(event.own_keys for event in events))
         require_same_machine(source, header, events)
-        if header.runs_image and not source.runs_image:
+        if (header.runs_image or source.runs_image) and source != header:
             restaging = [suite.restaged for suite in suites.taken.values() if suite.restaged]
-            stimuli = restaging[0](events, header) if restaging else stimuli
+            stimuli = restaging[0](events, source, header) if restaging else stimuli
         return replace(_script(name, None, stimuli, header), own_keys=own_keys)
     except Undecided as error:
         return Script(name, [], suites.taken.get(trace.model) if trace else None, str(error))

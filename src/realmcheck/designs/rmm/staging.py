@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from realmcheck.designs.rmi.addresses import PAGE, entry_size
+from realmcheck.designs.rmi.platform import feature_of
 from realmcheck.designs.rmi.table import interface
 from realmcheck.errors import Undecided
 from realmcheck.formats.log import ANSWERS, REALM_STIMULI, STIMULI, Event, Header
@@ -40,8 +41,7 @@ class _Obstacle(NamedTuple):
 @dataclass
 class _Realm:
     rd: int
-    root_level: int
-    stub: int
+    parameters: dict[str, int]
     # Each by its level and the start of its range.
     tables: set[tuple[int, int]] = field(default_factory=set)
     # Ranges that were mapped or unmapped, in order, each with where it then starts in memory.
@@ -55,8 +55,14 @@ class _Realm:
     lacking: list[tuple[int, int]] = field(default_factory=list)
 
     @property
+    def stub(self) -> int:
+        return stub_address(self.parameters["s2sz"] & 0xFF)
+
+    @property
     def path(self) -> list[tuple[int, int]]:
-        levels = range(self.root_level + 1, 4)
+        root = self.parameters["rtt_level_start"]
+        # A root at level -1 is a large number here.
+        levels = range(root + 1 if root < 4 else 0, 4)
         return [(level, self.stub - self.stub % entry_size(level - 1)) for level in levels]
 
     def translated(self, ipa: int) -> int | None:
@@ -102,13 +108,9 @@ class _Reading:
         if is_for_el3(call.x[0]):
             self.obstacles.append(_Obstacle(index, "EL3 takes the Host's PSCI calls for its own"))
         if name == "REALM_CREATE" and succeeds:
-            bits, level = (
-                self._written.get(call.register(2) + interface().offsets[word], 0) & 0xFF
-                for word in ("s2sz", "rtt_level_start")
-            )
-            self.realms.append(
-                _Realm(call.register(1), level if level < 4 else -1, stub_address(bits))
-            )
+            offsets, page = interface().offsets.items(), call.register(2)
+            parameters = {field: self._written.get(page + at, 0) for field, at in offsets}
+            self.realms.append(_Realm(call.register(1), parameters))
             self._owners[call.register(1)] = self.realms[-1]
         elif name and (realm := self._owners.get(call.register(1))):
             realm.dismantling += [index] * (name in _DISMANTLING)
@@ -189,8 +191,8 @@ def staged_in_part(steps: Sequence[Step], header: Header) -> list[Event]:
     return staged(steps[: min(obstacles).at] if obstacles else steps, header)
 
 
-def restaged(events: Sequence[Event], header: Header) -> list[Event]:
-    """The stimuli of a native target's log."""
+def restaged(events: Sequence[Event], source: Header, header: Header) -> list[Event]:
+    """The stimuli of another target's log. An image's has its stubs already."""
     steps: list[Step] = []
     asked: dict[int, int] = {}
     for event in events:
@@ -199,7 +201,25 @@ def restaged(events: Sequence[Event], header: Header) -> list[Event]:
             steps.append(Step(event.as_stimulus(), False))
         elif event.event in ANSWERS and (at := asked.pop(event.cpu, None)) is not None:
             steps[at] = Step(steps[at].stimulus, event.event == "realm" or not event.register(0))
-    return staged(steps, header)
+    for parameters in (realm.parameters for realm in _Reading(steps, source).realms):
+        if lacking := _beyond(parameters, source, header):
+            # The Realm would be refused, and so would all that follows.
+            raise Undecided(f"the target does not support its Realm's {lacking}")
+    return [step.stimulus for step in steps] if source.runs_image else staged(steps, header)
+
+
+def _beyond(parameters: dict[str, int], source: Header, header: Header) -> str | None:
+    """What a Realm has that the source offers, and the target does not."""
+    flags, hash_code = parameters["realm_flags"], parameters["hash"]
+    wanted = {name: parameters[name] for name in ("s2sz", "num_bps", "num_wps")}
+    wanted |= {"lpa2": flags & 1, "sve": flags >> 1 & 1, "pmu": flags >> 2 & 1}
+    wanted |= {"sve_vl": parameters["sve_vl"] * wanted["sve"]}
+    wanted |= {"pmu_num_ctrs": parameters["pmu_num_ctrs"] * wanted["pmu"]}
+    wanted |= {"sha256": hash_code == 0, "sha512": hash_code == 1}
+    if (header.vmid_bits or 0) < parameters["vmid"].bit_length() <= (source.vmid_bits or 0):
+        return "vmid"
+    beyond = (n for n in wanted if feature_of(header, n) < wanted[n] <= feature_of(source, n))
+    return next(beyond, None)
 
 
 def _made_real(stimulus: Event) -> Event:
