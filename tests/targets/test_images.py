@@ -154,6 +154,12 @@ def test_a_reproducer_of_either_target_shows_the_fault_on_the_other(cli, faulty,
         assert cli("replay", found["trace"], "--target", sound).status == 0
 
 
+def test_a_stored_attack_gets_its_stub(cli):
+    attack = paths.STORED_ATTACKS / "scrub_on_data_destroy.itf.json"
+    run = cli("replay", attack, "--target", "reference-qemu", "--json")
+    assert run.status == 0 and run.result["calls"] > 20
+
+
 def test_a_log_whose_realm_the_other_target_lacks_the_features_for_is_not_run(reference, tmp_path):
     logged = paths.PROJECT / "traces/regressions/tf-rmm/rel0-stale-page-on-idle-cpu.jsonl"
     breakpoints = '"pa":"0x80000018","value":"0x'

@@ -113,7 +113,7 @@ def _steps(table: Interface, trace: Trace, header: Header) -> Iterator[staging.S
     for state, label in enumerate([*trace.labels, *trace.evidence[:1]], 1):
         try:
             for real in sizer.labels(label):
-                succeeds = not members(real.get("failed", []))
+                succeeds = not ("failed" in real and members(real["failed"]))
                 yield from (staging.Step(each, succeeds) for each in lowering.stimuli(real))
         except BadStep.CAUSES as error:
             raise BadStep(state, error) from error
