@@ -42,7 +42,7 @@ def plan_of(trace: Trace, header: Header) -> list[Event]:
 
 
 def _steps(table: Interface, lowering: Lowering, label: Record) -> Iterator[Event]:
-    action, args = label["action"], label["args"] or {}
+    action, args = str(label["action"]), label["args"] or {}
     if action.startswith("OP_"):
         yield from _on_handle(table, action, args)
         return
