@@ -8,6 +8,7 @@ from realmcheck.design.plugin import design_of, shipped_designs
 from realmcheck.engines.tla import stepper
 from realmcheck.engines.tla.modules import operators_in
 from realmcheck.engines.tla.stepper import held
+from realmcheck.errors import BadInput
 from realmcheck.explore.onward import is_step
 from realmcheck.explore.overlap import overlapping
 from realmcheck.formats.itf import Step, Trace
@@ -23,8 +24,14 @@ from realmcheck.views.scenes import Scene
 def model_name(models: Sequence[Model], header: Header, events: Sequence[Numbered]) -> str:
     """The first of these models that the log is one for, or else the project's that it is for."""
     designs = [*((model, design_of(model)) for model in models), *shipped_designs()]
-    showing = (model.name for model, design in designs if design.shows and design.shows(events))
-    return header.design or next(showing)
+    showing = (
+        model.name
+        for model, design in designs
+        if design.shows and design.shows(events) and (not design.judges or design.judges(header))
+    )
+    if name := header.design or next(showing, None):
+        return name
+    raise BadInput(f"a log of RMI {header.rmi} cannot be explored; `validate` and `replay` take it")
 
 
 def trace_of(
