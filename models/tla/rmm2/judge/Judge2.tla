@@ -194,7 +194,7 @@ IsContended(j, cpu, course) ==
             theirs == IF IsDonating(j, task.call)
                       THEN {[CourseOf(NoCall) EXCEPT !.runs = RunsIn(j.machine, task.call)]}
                       ELSE {[each EXCEPT !.call = [@ EXCEPT !.rd = NoPa]] : each \in CoursesOf(j, task)}
-        IN  /\ task.call.name \in Claimants /\ task.stage # "done" /\ ~Says(task, "SUCCESS")
+        IN  /\ task.call.name \in Claimants /\ ~Says(task, "SUCCESS")
             /\ \E each \in theirs : Involves(each, {g \in Touched(j.machine, course) : StateOf(j.machine, g) = "DELEGATED"})
 
 \* Every next step of the task on one CPU. A buffer is read in one step, and a range is crossed in many.
@@ -218,10 +218,13 @@ StepsOf2(j, cpu) ==
         isBlocked == Blocked(j.rmm, ObjectsOf(j.machine, task.call)) # {}
         contended == When(Says(task, "ERROR_INPUT") /\ \E course \in courses : ~course.started /\ IsContended(j, cpu, course),
                           Refusing(j, task, Input(TRUE, "contended"), {}))
+        isShared == \E other \in DOMAIN j.tasks \ {cpu} :
+                        {name, j.tasks[other].call.name} \subseteq OperationNames /\ HandleOf(j.tasks[other].call) = HandleOf(task.call)
+        shared == OrOptions({}, j, task, May(Fails(isShared, "held", "BLOCKED", 0)) \union MayUnder("held_is_input", Input(isShared, "held")))
     IN  IF ~IsCommand(name) \/ task.stage = "done" THEN StepsOf(j, cpu)
         ELSE IF name = "REC_ENTER" /\ (~isBlocked \/ task.claims # NoClaims)
         THEN StepsOf(j, cpu) \union Finishing(OrOptions({}, j, task, Options(j, "", CourseOf(task.call), {})))
-        ELSE Finishing(Endings(j, cpu, task, courses) \union contended)
+        ELSE Finishing(Endings(j, cpu, task, courses) \union contended \union shared)
              \union (IF task.stage = "issued" THEN {Following2(j, course) : course \in {each \in usable : each.call.fetched}} ELSE {})
              \union (IF name \in RangeNames THEN UNION {Further(course) : course \in usable} ELSE {})
 

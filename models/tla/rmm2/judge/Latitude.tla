@@ -74,7 +74,7 @@ LevelFailures(m, course) ==
     LET call == course.call
         level == CHOOSE each \in 0..PageLevel : Fanout ^ (PageLevel - each) = course.runs[1].block
     IN  IF call.name \notin Maps \/ course.runs = <<>> \/ RdFailures(m, call.rd, "RD") # {} THEN {}
-        ELSE Input(level < FirstBlockLevel \/ Floor(call.ipa, level) # call.ipa, "rtte_align")
+        ELSE Input(level < Greatest({FirstBlockLevel, Stage2(m, call).level}) \/ Floor(call.ipa, level) # call.ipa, "rtte_align")
              \union Rtt(InRange(Stage2(m, call), call.ipa) /\ level < WalkFor(m, call).level, "rtte_state", level)
 
 \* @type: ($judged2, Str) => Set($option);

@@ -8,9 +8,10 @@ from realmcheck.errors import Undecided
 from realmcheck.formats.log import SCHEDULING, STIMULI, Event
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.target import Target
+from realmcheck.testing.schedules import plainest
 from realmcheck.testing.triage.causes import Sighting, Step, symptom_of, without_addresses
 from realmcheck.testing.triage.trimming import trimmed
-from realmcheck.testing.trials import BREACH, Trial, trials_in
+from realmcheck.testing.trials import BREACH, Trial, judged, trials_in
 
 _SECONDS_FOR_SLOW_SHRINKING = 20
 
@@ -25,9 +26,11 @@ class Investigator:
 
     def can_be_retried(self, trial: Trial) -> bool:
         """A race's schedule fits only the very calls that it was made for."""
-        divergence = trial.divergence
-        sound = divergence is not None and self._dialect.shrinkable and divergence.cause != BREACH
-        return sound and trial.steps > 0 and not any(s.event in SCHEDULING for s in trial.stimuli)
+        return self._is_sound(trial) and not any(s.event in SCHEDULING for s in trial.stimuli)
+
+    def _is_sound(self, trial: Trial) -> bool:
+        is_judged = trial.divergence is not None and trial.divergence.cause != BREACH
+        return is_judged and self._dialect.shrinkable and trial.steps > 0
 
     def sighting(self, name: str, trial: Trial, place: str, *, closely: bool = True) -> Sighting:
         assert trial.divergence
@@ -40,8 +43,14 @@ class Investigator:
         return next(map(self._dialect.subject, calls), "")
 
     def shrunk(self, trial: Trial, seconds: float = math.inf) -> Trial:
-        """A trial with the same symptom. Given time, no single stimulus can be dropped from it."""
-        if not self.can_be_retried(trial):
+        """A trial with the same symptom. Given time, no single stimulus can be dropped from it.
+
+        A race and what follows it stay as they are, for the sake of its schedule.
+        """
+        kinds = [stimulus.event for stimulus in trial.stimuli]
+        start = kinds.index("race") + 1 if "race" in kinds else len(kinds)
+        race = trial.stimuli[start:]
+        if not self._is_sound(trial) or (race and trial.stimuli[start - 1].schedule is None):
             return trial
         limit = min(seconds, _SECONDS_FOR_SLOW_SHRINKING) if trial.slow else seconds
         deadline = time.monotonic() + limit
@@ -51,13 +60,27 @@ class Investigator:
             nonlocal best
             if time.monotonic() > deadline:
                 return None
-            if (again := self._again(best, stimuli)) is None:
+            if (again := (self._raced if race else self._again)(best, stimuli + race)) is None:
                 return None
             best = again
             return stimuli
 
-        trimmed(trial.stimuli, retry)
+        trimmed(trial.stimuli[:start], retry)
         return best
+
+    def _raced(self, trial: Trial, stimuli: list[Event]) -> Trial | None:
+        """The trial of another set-up, if the same race then ends in the same symptom."""
+        run = self._target.run(stimuli)
+        if run.error or _outline(trial.events[-1]) not in map(_outline, run.events[-2:]):
+            return None
+        try:
+            again = judged(self._target, self._judge, stimuli, run, Tally())
+            again = plainest(self._target, self._judge, stimuli, again)
+        except Undecided:
+            return None
+        assert trial.divergence
+        same = again.divergence and symptom_of(again.divergence) == symptom_of(trial.divergence)
+        return again if same and again.sent == len(stimuli) else None
 
     def _again(self, trial: Trial, stimuli: list[Event]) -> Trial | None:
         """The trial of other stimuli, if the last of them has the same symptom."""
