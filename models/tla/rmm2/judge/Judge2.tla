@@ -97,7 +97,11 @@ OperationsMet(j, task) ==
         listed == IsDonating(j, task.call)
         mine == IF task.call.name \in Maps \union {"REALM_CREATE"} THEN CoursesOf(j, task)
                 ELSE {[CourseOf(task.call) EXCEPT !.runs = IF listed THEN RunsIn(j.machine, task.call) ELSE <<>>]}
-    IN  UNION {Met(j, own, course) : course \in courses \union mine}
+        \* An unmap may have got on while its list was still the Host's.
+        \* @type: Str => Bool;
+        LosesList(handle) == LET theirs == j.pending[handle].task.call IN
+                             theirs.name \in Unmaps /\ task.call.name \in Delegations /\ Involves(CourseOf(task.call), {theirs.buffer.granule} \ {NoGranule})
+    IN  UNION {Met(j, own, course) : course \in courses \union mine} \union {handle \in DOMAIN j.pending : LosesList(handle)}
 
 \* Beyond so many explanations, fewer are followed. That can lose a right one, and never accepts a wrong log.
 MostVariants == 2000

@@ -89,6 +89,7 @@ Options(j, own, course, failed) ==
         met == Met(j, own, course)
         open == Cardinality(DOMAIN j.pending)
         outside == {"tracking", "trk_untracked"} \union When(call.name = "DATA_CREATE", "data_bound")
+        isInTables == \E handle \in met : j.pending[handle].task.call.name \in Maps \union Unmaps
         isLeaving == \E handle \in met : j.pending[handle].task.call.name \in {"REC_CREATE", "REC_DESTROY"}
     IN  \* B4.2, B4.3.2, B4.3.3
         May(Fails(own = "", "busy", "BUSY", 0) \union Fails(met # {}, "held", "BLOCKED", 0)
@@ -105,6 +106,7 @@ Options(j, own, course, failed) ==
         \union (IF call.name \in Maps \union Unmaps THEN MappingOptions(j, course, failed) ELSE {})
         \union MayUnder("held_is_input", Input("held" \in failed \/ \E handle \in met : \E theirs \in j.pending[handle].courses :
                                                   Involves([theirs EXCEPT !.call = [@ EXCEPT !.rd = NoPa]], Touched(m, course)), "held"))
+        \union MayUnder("held_is_input", Rtt(call.name \in {"RTT_DESTROY", "RTT_FOLD"} /\ isInTables, "held", call.level))
         \union BeforeActivation(j, call.name) \union MayUnder("descriptor_sets_level", LevelFailures(m, course))
         \union MayUnder("unmap_needs_list_length", Input(course.lacksLength, "list_length"))
         \union MayUnder("no_token_refresh", Fails(call.name = "ATTEST_PLAT_TOKEN_REFRESH", "absent", "NOT_SUPPORTED", 0))
