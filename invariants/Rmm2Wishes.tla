@@ -2,6 +2,12 @@
 (* What a step of RMM 2.0 may not do, beside what Wishes has. *)
 EXTENDS Promises, Globals
 
+\* A list begins at any of its page's entries, which is the one address that is not a page's.
+\* @type: ($call, $call) => $call;
+WithListAsPage(call, effect) ==
+    IF call.name \in {"OP_MEM_DONATE", "OP_MEM_RECLAIM"} \/ effect.name \in {"DATA_DESTROY", "RTT_DATA_UNMAP", "RTT_UNPROT_UNMAP"}
+    THEN [effect EXCEPT !.buffer = [@ EXCEPT !.offset = @ % 8]] ELSE effect
+
 \* A range command tells of progress within its range, and no command uses a list beyond its page.
 \* @type: ($call, $call, $results) => Bool;
 GoesBeyond(call, effect, results) ==

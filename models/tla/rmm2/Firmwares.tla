@@ -1,7 +1,7 @@
 ------------------------------- MODULE Firmwares ------------------------------
 (* Every way in which a firmware may answer, for a search. A call's `latitude` is the choice: *)
 (* "" ends at once, and "continue", "donate" and "lend" answer INCOMPLETE. The last two ask   *)
-(* for one granule, which is DELEGATED or the Host's.                                         *)
+(* for one granule, which is DELEGATED or the Host's. With "no handle", all are taken.        *)
 EXTENDS Operations
 
 LongForms == {"continue", "donate", "lend"}
@@ -50,7 +50,8 @@ Answered2(m, rmm, call) ==
       [] call.name = "OP_MEM_DONATE" -> UnlessRefused(Donated(m, rmm, call), call)
       [] call.name = "OP_MEM_RECLAIM" -> Reclaimed(m, rmm, call)
       [] call.name = "OP_CANCEL" -> UnlessRefused(Cancelled(m, rmm, call), call)
-      [] OTHER -> IF call.latitude \in LongForms
+      [] OTHER -> IF call.latitude = "no handle" THEN Attempted(call, Refused(m, Fails(TRUE, "no_handle", "BLOCKED", 0), NoResults), rmm)
+                  ELSE IF call.latitude \in LongForms
                   THEN Suspended(m, rmm, HandleOf(call), [call EXCEPT !.latitude = "", !.word = NoWord], DemandOf(call.latitude))
                   ELSE Attempt2(m, rmm, call)
 
@@ -63,7 +64,7 @@ IsChoice(m, rmm, call) ==
       [] OTHER -> IF call.latitude \in LongForms
                   THEN /\ AsIn1(call).name \in (IF call.latitude = "continue" THEN Stateful ELSE Transferring)
                        /\ HandleOf(call) \notin DOMAIN rmm.operations \union {""}
-                  ELSE MayEndAtOnce(rmm, call) \/ Attempt2(m, rmm, call).outcome.failed # {}
+                  ELSE call.latitude = "no handle" \/ MayEndAtOnce(rmm, call) \/ Attempt2(m, rmm, call).outcome.failed # {}
 
 \* A trace also tells what an operation demands next, or how it has ended if not well.
 \* @type: ($rmm, $call, $attempt) => $label;

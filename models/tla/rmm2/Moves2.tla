@@ -79,7 +79,8 @@ WithRanges(call) ==
 \* @type: ($machine, $rmm, $call) => Set($call);
 WithLongForms(m, rmm, call) ==
     LET free == {n \in 1..Handles : HandleNames[n] \notin DOMAIN rmm.operations} IN
-    {call} \union IF \/ free = {} \/ AsIn1(call).name \notin Stateful
+    {call} \union When(free = {} /\ ~MayEndAtOnce(rmm, call), [call EXCEPT !.latitude = "no handle"])
+           \union IF \/ free = {} \/ AsIn1(call).name \notin Stateful
                      \/ ~EveryArgument /\ Attempt2(m, rmm, call).outcome.failed # {} THEN {}
                   ELSE {[OnHandle(call, HandleNames[Least(free)]) EXCEPT !.latitude = latitude] : latitude \in LongForms}
 ===============================================================================

@@ -17,8 +17,9 @@ Step2(call, attempt) ==
     LET effect == attempt.effect
         outcome == attempt.outcome
         isRefused == outcome.failed # {}
+        isBeyond == IsOutOfBounds(WithListAsPage(call, effect)) \/ GoesBeyond(call, effect, outcome.results)
     IN  /\ refusalChanged' = (refusalChanged \/ (isRefused /\ (outcome.next # machine \/ attempt.rmm # rmm)))
-        /\ tookPartOfPage' = (tookPartOfPage \/ (~isRefused /\ (IsOutOfBounds(effect) \/ GoesBeyond(call, effect, outcome.results))))
+        /\ tookPartOfPage' = (tookPartOfPage \/ (~isRefused /\ isBeyond))
         /\ brokenWishes' = brokenWishes \union BrokenBy(machine, effect, outcome, Pages)
                            \union When(ShowsRemnant(machine, effect, outcome.next), "wiping")
         /\ rmm' = attempt.rmm
