@@ -64,12 +64,13 @@ UnmapEnding(j, task, course, needs) ==
         count == IF call.flags = AddressList THEN Reply(task, "r3") ELSE Zero.value
         x == (0 :> Zero.value) @@ (1 :> IpaWord(call.ipa)) @@ (2 :> IF single = "" THEN Unspecified.value ELSE single)
              @@ (3 :> IF count = "" THEN Unspecified.value ELSE count)
-        allowed == {Returning(task, x, 4, needs)}
+        isMerged == count # "" /\ call.flags = AddressList /\ Count(count) < Len(course.freed)
+        allowed == {Returning(task, x, 4, needs \union When(isMerged, "unmap_list_is_unordered"))}
     IN  IF call.flags = OneDescriptor /\ single # "" /\ ~(Begins(single, course.freed) /\ Described(single).pages = Total(course.freed))
         THEN Objecting(j, task, "describes other granules than it has unmapped")
         ELSE IF call.flags # AddressList THEN Ending(j, task, allowed)
         ELSE IF count = "" THEN Ending(WithWords(j, call.buffer, ListLength(call), Unspecified), task, allowed)
-        ELSE IF Count(count) \notin Len(course.freed)..Least({ListLength(call), Total(course.freed)})
+        ELSE IF Count(count) \notin Least({1, Len(course.freed)})..Least({ListLength(call), Total(course.freed)})
         THEN Objecting(j, task, "gives a length that the list of what it has unmapped cannot have")
         ELSE Ending(WithListing(j, call.buffer, Count(count), "", course.freed), task, allowed)
 
@@ -98,9 +99,19 @@ WithConfigWritten(j, page) ==
     [j EXCEPT !.machine = WithContents(@, page, TLCEval([at \in DOMAIN old |-> Public(Either(old[at].value, Zero.value))])),
               !.wipes = Knowing(@, page, {0, 8}, Zero.value)]
 
+\* A change of RIPAS is a range operation too (B4.3.5), and so may stop at an earlier entry.
+\* @type: ($judged2, $task, Str, $course) => $attempt;
+AsFarAsReported(j, task, handle, course) ==
+    LET whole == NextAttempt(j, handle, course)
+        goal == AsIpa(Reply(task, "r1"))
+        part == NextAttempt(j, handle, [course EXCEPT !.call = [@ EXCEPT !.top = goal]])
+    IN  IF /\ course.call.name \in {"RTT_INIT_RIPAS", "RTT_SET_RIPAS"} /\ Reply(task, "r0") = Zero.value /\ Reply(task, "r1") # ""
+           /\ whole.outcome.failed = {} /\ Before(goal, whole.outcome.results.top) /\ part.outcome.failed = {}
+        THEN part ELSE whole
+
 \* @type: ($judged2, Int, $task, Str, $course) => $ending;
 PlainEnding(j, cpu, task, handle, course) ==
-    LET attempt == NextAttempt(j, handle, course)
+    LET attempt == AsFarAsReported(j, task, handle, course)
         call == attempt.effect
         ending == Concluded(j, cpu, task, call, [outcome |-> attempt.outcome, claims |-> NoClaims])
         known == DigestsAfter(j.withParams, j.machine, [call EXCEPT !.access = "measured"], attempt.outcome.next)
