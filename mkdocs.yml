@@ -32,6 +32,7 @@ nav:
   - Learn why CCA is safe:
       - "Tutorial: steal a secret": tutorial-attack.md
       - The models: models.md
+      - RMM 2.0: rmm2.md
       - Exploring: explore.md
       - The hardware's rules: arch.md
   - Findings:
