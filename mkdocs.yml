@@ -15,8 +15,10 @@ nav:
   - Start: index.md
   - Test my firmware:
       - "Tutorial: catch a defect": tutorial-firmware.md
+      - Firmware images: images.md
       - Conformance: conformance.md
       - What the judge requires: specification.md
+      - RMM 2.0: rmm2-conformance.md
       - Targets: targets.md
       - The RMM 2.0 firmware: rmm2-firmware.md
       - Porting: porting.md

@@ -45,6 +45,8 @@ def _examine(target: Target) -> Iterator[Diagnosis]:
         yield Diagnosis("boot", "faulty", str(error), "Declare more in `memory`")
         return
     yield Diagnosis("boot", "ok")
+    # It has no port to cure.
+    is_image = target.header.runs_image
     # For each hook that cannot be relied on, the faulty one behind that.
     culprits: dict[str, str] = {}
     designs = (each for _, each in shipped_designs() if each.judges and each.judges(target.header))
@@ -59,7 +61,7 @@ def _examine(target: Target) -> Iterator[Diagnosis]:
                 hook.test(target)
             except Fault as fault:
                 culprits[hook.name] = hook.name
-                yield Diagnosis(hook.name, "faulty", str(fault), hook.cure)
+                yield Diagnosis(hook.name, "faulty", str(fault), "" if is_image else hook.cure)
             except Undecided as obstacle:
                 yield Diagnosis(hook.name, "untested", str(obstacle))
             else:

@@ -16,12 +16,13 @@ from realmcheck.design.catalogue import Model
 from realmcheck.design.dialect import Dialect
 from realmcheck.design.port import Run
 from realmcheck.engines import processes
-from realmcheck.errors import BadFile, BadInput
+from realmcheck.errors import BadFile, BadInput, Undecided
 from realmcheck.formats import log
 from realmcheck.formats.captures import MAX_LINE
 from realmcheck.formats.log import Event, Header
 from realmcheck.judging.dialects import dialect_for
 from realmcheck.targets.echo import Turn
+from realmcheck.targets.image.builds import DRIVER
 from realmcheck.targets.watchdog import Watchdog
 
 DEFAULT_TIMEOUT = 30.0
@@ -31,6 +32,7 @@ _MAX_EVENTS_PER_STIMULUS = 1000
 # A race without a schedule is run many times over, and so has the time of this many traces.
 EXPLORE = Event(event="race").json_line()
 _TRACES_PER_EXPLORATION = 20
+_BOOT_SECONDS = 300
 
 
 class Target:
@@ -68,12 +70,17 @@ class Target:
             pipes = self._running.enter_context(processes.child(self.command, errors=self._errors))
         except OSError as error:
             raise BadInput(f"cannot run the target {self.name}: {error.strerror}") from error
-        with self._watched(pipes[0]):
+        # An image's driver gives up on a boot by itself, and says why.
+        patience = max(_BOOT_SECONDS / self.timeout, 1) if DRIVER in self.command else 1
+        with self._watched(pipes[0], patience):
             first = pipes[2].readline(MAX_LINE)
         if not first:
             raise BadInput(
                 f"the target {self.name} printed no header. {self._diagnostics()}".strip()
             )
+        with contextlib.suppress(ValueError, AttributeError, KeyError):
+            if (control := json.loads(first)).get("control") == "error":
+                raise Undecided(str(control["message"]))
         self.header = log.parse_header(f"the output of {self.name}", 1, first)
         self._pipes = pipes
         return pipes
@@ -89,13 +96,14 @@ class Target:
     @property
     def stem(self) -> str:
         """For the names of files."""
-        return Path(self.command[0] if self.command[1:] else self.name).name
+        is_command = self.command[1:] and not self.name.replace("-", "").isalnum()
+        return Path(self.command[0] if is_command else self.name).name
 
     def dialect(self, model: Model | None = None, allow: Iterable[str] = ()) -> Dialect:
         return dialect_for(self.header, model, f"the output of {self.name}", allow)
 
     @contextlib.contextmanager
-    def _watched(self, process: subprocess.Popen[str], traces: int = 1) -> Iterator[None]:
+    def _watched(self, process: subprocess.Popen[str], traces: float = 1) -> Iterator[None]:
         def give_up() -> None:
             self._timed_out.set()
             processes.kill(process)
@@ -108,7 +116,7 @@ class Target:
         return self.run_lines([stimulus.json_line() for stimulus in stimuli])
 
     def run_lines(self, stimuli: Sequence[str]) -> Run:
-        run, started = Run(), time.monotonic()
+        run, started = Run(real_aborts=self.header.runs_image), time.monotonic()
         self._play(run, "\n".join([*stimuli, _END]), len(stimuli) + 1, lambda: False)
         run.seconds = 0 if run.exhausted else time.monotonic() - started
         run.diagnostics = self._diagnostics()

@@ -46,7 +46,7 @@ class Rmi2Dialect(RmiDialect):
                 return questions
             answer = exchange.answer[1] if exchange.answer else exchange.foreseen
             results = answer.x[:_RESULTS] if answer and answer.event == "return" else ()
-            args, exchange.first_kept = exchange.args or {}, _RESULTS
+            args = exchange.args or {}
             command = commands.get(args["word"], "") if exchange.name == "OP_CONTINUE" else ""
             exchange.args = self._with_answer(args, results, command)
             if exchange.answer and self._begins(exchange) and results[1:]:
