@@ -86,6 +86,17 @@ def test_an_attack_opens_in_its_model_s_own_terms(model, session, do):
     assert labels and [label for _, label in guide.labels(copy)] == labels
 
 
+def test_an_operation_is_played_by_its_handle_and_what_it_holds_is_refused_in_words(session, do):
+    session.open(scope_named("rmm2-donations"))
+    begun = do("REC_CREATE rec=g7 params=g1 answer=lend")
+    assert "INCOMPLETE as h1, wanting one of the Host's granules" in begun
+    assert "state: PARTIAL" in do("state") and "held by: operation h1" in do("state")
+    refused = do("why GRANULE_RANGE_UNDELEGATE base=g7")
+    assert "BLOCKED (held)" in refused and "an operation that is half done holds" in refused
+    assert "g1 is on loan to operation h1" in do("OP_MEM_DONATE granule=g1 list=g1 entries=1")
+    assert "OP_MEM_RECLAIM" in do("OP_CANCEL handle=h1")
+
+
 def test_undoing_and_branching_forget_nothing(gate, session):
     assert "PAY(coin=1). So paid becomes 1" in gate("PAY")
     gate("PAY", "undo", "PASS")
