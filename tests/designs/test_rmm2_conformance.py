@@ -84,6 +84,13 @@ FAULTS = {
         "if (donated == operation->need.count || operation->failure)",
         "without having given back",
     ),
+    "a creation that fails late keeps its donation": (
+        operations.late_failures,
+        "operation.c",
+        "status != RMI_SUCCESS && may_cancel(operation)",
+        "status != RMI_SUCCESS && !operation",
+        "without having given back",
+    ),
     "two operations share a handle": (
         operations.handles,
         "operation.c",

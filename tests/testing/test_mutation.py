@@ -29,7 +29,9 @@ def test_a_sample_follows_from_its_seed():
 
 
 def test_each_argued_equivalent_is_a_mutant():
-    assert not equivalents().keys() - {mutant.name for mutant in all_mutants()}
+    assert not equivalents().keys() - {
+        m.name for m in (*all_mutants(), *all_mutants("reference-2.0"))
+    }
 
 
 def test_only_a_refused_log_is_a_kill():

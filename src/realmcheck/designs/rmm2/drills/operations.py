@@ -12,6 +12,8 @@ _STOP = 1
 # More than the handles of any firmware that has been tried.
 _MANY = 200
 _NEVER_STATEFUL = ("activate", "read entry")
+# While these are under way, a command that names their object must not get through.
+_HOLDING = ("terminate", "create realm", "create rec", "destroy rec")
 
 
 def _prepared(header: Header, *, running: bool = False) -> tuple[Scene, dict[str, Command]]:
@@ -37,13 +39,40 @@ def interleavings(header: Header) -> Plans:
     for (title, first), (other, second) in itertools.product(commands.items(), repeat=2):
         if title in _NEVER_STATEFUL:
             continue
+        for how, slots in (("during", (0, 1)), ("within", (1, 0)))[: 1 + (title in _HOLDING)]:
+            stage = scene.fork()
+            stage.start(0, *first)
+            stage.direct("until", 0, CONTINUE)
+            stage.start(1, *second)
+            for slot in slots:
+                stage.direct("finish", slot)
+            yield _titled(how, title, other), stage.ended()
+
+
+def late_failures(header: Header) -> Plans:
+    """A creation loses its grounds while it is under way, and must give back all that it got."""
+    scene, commands = _prepared(header)
+    rd, tour = scene.roles["other rd"], scene.tour
+    rivals: dict[str, list[Command]] = {
+        "activate": [("REALM_ACTIVATE", rd)],
+        "terminate": [("REALM_TERMINATE", rd)],
+        "destroy": [
+            ("REALM_TERMINATE", rd),
+            ("RTT_DATA_UNMAP", rd, 0, PAGE, 0, 0),
+            *(("RTT_DESTROY", rd, base, n) for base in (0, scene.unprotected) for n in (3, 2)),
+            ("REALM_DESTROY", rd),
+        ],
+        "same rec": [("REC_CREATE", rd, scene.spares[2], tour.rec_buffer)],
+        "same root": [("REALM_CREATE", scene.spares[2], tour.realm_buffer)],
+    }
+    for (other, calls), due in itertools.product(rivals.items(), (DONATE, CONTINUE)):
         stage = scene.fork()
-        stage.start(0, *first)
-        stage.direct("until", 0, CONTINUE)
-        stage.start(1, *second)
+        stage.start(0, *commands["create realm" if other == "same root" else "create rec"])
+        stage.direct("until", 0, due)
+        for call in calls:
+            stage.call(*call)
         stage.direct("finish", 0)
-        stage.direct("finish", 1)
-        yield _titled("during", title, other), stage.ended()
+        yield _titled("late-failure", other, due), stage.ended(rd)
 
 
 def intrusions(header: Header) -> Plans:
@@ -209,4 +238,4 @@ def handles(header: Header) -> Plans:
         yield _titled("often", title), stage.plan
 
 
-DRILLS = (interleavings, intrusions, donations, reclaims, turns, changes, handles)
+DRILLS = (interleavings, late_failures, intrusions, donations, reclaims, turns, changes, handles)
