@@ -94,10 +94,8 @@ DataMap(m, rmm, call) ==
         first == call.granule.granule
         pages == Span(walk.level)
         checked == IF On("check_whole_block") THEN pages ELSE 1
-        \* @type: Int => $pa;
-        Nth(n) == [call.granule EXCEPT !.granule = Following(first, n)]
-        ofGranules == Then(Input(\E n \in 0..(pages - 1) : ~IsMemory(Nth(n)), "trk_untracked"),
-                           Input(On("data_must_be_unused") /\ \E n \in 0..(checked - 1) : ~Is(m, Nth(n), "DELEGATED"), "gran_state")
+        ofGranules == Then(Input(\E g \in Run(first, pages) : ~IsMemory([call.granule EXCEPT !.granule = g]), "trk_untracked"),
+                           Input(On("data_must_be_unused") /\ \E g \in Run(first, checked) : StateOf(m, g) # "DELEGATED", "gran_state")
                            \union Blocked(rmm, Run(first, pages)))
         entry == [Assigned(first, IF On("unknown_data_keeps_ripas") THEN walk.entry.ripas ELSE "RAM") EXCEPT !.pages = pages]
         again == IsMappedAlready(call, walk, entry) /\ call.size >= pages
