@@ -27,7 +27,7 @@ import tla2sany.semantic.SymbolNode;
 final class Tree {
     /** Operators of our support modules that the translator knows by name. */
     private static final Set<String> KNOWN = Set.of("Toolkit!Announce", "Toolkit!Least", "Toolkit!Greatest",
-            "Safeguards!SafeguardIsAsked", "Triggers!Whenever");
+            "Safeguards!SafeguardIsAsked", "Triggers!Whenever", "Triggers!Separately");
 
     private final Map<SemanticNode, Integer> numbers = new IdentityHashMap<>();
     private final List<OpDefNode> definitions = new ArrayList<>();

@@ -6,4 +6,9 @@
 
 \* @type: (a, Bool) => Bool;
 Whenever(terms, claim) == claim
+
+(* A hint within a step: prove it separately for each of `values`, which are *)
+(* written out. That `value` is one of them is then an obligation.           *)
+\* @type: (a, Set(a)) => Bool;
+Separately(value, values) == TRUE
 =============================================================================

@@ -55,7 +55,9 @@ class Obligations:
         self._source, self._proof = source, proof
         table = proof.induction
         replaced = {name: replacement.by for name, replacement in table.replaced.items()}
-        self._abstraction = Abstraction(table.any, table.assuming, table.hidden, replaced)
+        self._abstraction = Abstraction(
+            table.any, table.assuming, table.hidden, replaced, split=table.split
+        )
         # Only what is assumed of the constants, and nothing that the invariant says.
         self._assumed = Known()
         settled(source, self._abstraction, self._assumed, None)

@@ -78,6 +78,8 @@ class Induction(Table):
     # Operators of which only the conjuncts of `lemmas` are known, once those are proved.
     hidden: list[Identifier] = []
     lemmas: Identifier | None = None
+    # Operators of a step whose branches are proved one at a time.
+    split: list[Identifier] = []
     replaced: dict[Identifier, Replacement] = {}
     # Constants that are bound otherwise for those tests which read no variable.
     test_bind: dict[Identifier, Identifier] = {}

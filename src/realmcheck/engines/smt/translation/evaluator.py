@@ -1,12 +1,20 @@
 """Evaluates TLA+ on symbolic values, as lazily as TLC does, and in its order."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from realmcheck.engines.smt.symbolic import choice, maps, operators, scope, sets, spaces
 from realmcheck.engines.smt.symbolic.hiding import Hidden, note_trigger
 from realmcheck.engines.smt.symbolic.sets import Set, as_set
-from realmcheck.engines.smt.symbolic.terms import Scalar, Untranslatable, and_, implies, not_, typed
+from realmcheck.engines.smt.symbolic.terms import (
+    Scalar,
+    Term,
+    Untranslatable,
+    and_,
+    implies,
+    not_,
+    typed,
+)
 from realmcheck.engines.smt.symbolic.values import Symbolic, defined, either, equal
 from realmcheck.engines.smt.translation.tree import (
     CONJUNCTIONS,
@@ -62,6 +70,15 @@ class Frame:
     # What it has announced, and the safeguards that it has asked about.
     label: Lazy | None = None
     asked: set[str] = field(default_factory=set)
+    # While a step is read: takes a case for each value of a term, and gives this case's.
+    fork: Callable[[Term, Sequence[Scalar]], Scalar] | None = None
+    # The values that this case has taken.
+    settled: dict[Term, Scalar] = field(default_factory=dict)
+
+    def separately(self, value: Scalar, values: Sequence[Scalar]) -> Scalar:
+        if self.fork and isinstance(value, Term) and not scope.current.bound:
+            return self.fork(value, values)
+        return value
 
 
 @dataclass(frozen=True)
@@ -94,9 +111,13 @@ class Evaluator:
         replaced: Mapping[Mention, int],
         unknowns: Mapping[str, Symbolic],
         hidden: Mapping[str, Hidden],
+        forks: Collection[Node] = (),
     ) -> None:
-        """`replaced` has the definition that stands for a constant, or for another definition."""
-        self.tree, self._unknowns = tree, unknowns
+        """`replaced` has the definition that stands for a constant, or for another definition.
+
+        A step has a case for each value of the conditions in `forks`.
+        """
+        self.tree, self._unknowns, self._forks = tree, unknowns, forks
         self.mentions = Meanings(tree, replaced)
         self._hidden = {tree.definitions[tree.named[name]]: each for name, each in hidden.items()}
         self._constants = Frame()
@@ -111,7 +132,8 @@ class Evaluator:
             return node.name
         outer, scope.current.place = scope.current.place, node.place
         try:
-            return self._value(node, context)
+            value = self._value(node, context)
+            return context.frame.settled.get(value, value) if isinstance(value, Term) else value
         except Untranslatable as error:
             raise Refusal(node.place, str(error)) from None
         finally:
@@ -245,6 +267,10 @@ class Evaluator:
             case "Whenever":
                 note_trigger(scope.collected(lambda: self.value(operands[0], context))[0])
                 return self.value(operands[1], context)
+            case "Separately":
+                value = self.value(operands[0], context)
+                context.frame.separately(value, _literals(self.value(operands[1], context)))
+                return True
             case "Assert":
                 scope.need(self.truth(operands[0], context))
                 return True
@@ -264,8 +290,9 @@ class Evaluator:
     def _first_of(self, arms: Sequence[Sequence[Node]], context: Context) -> Symbolic:
         scope.need(bool(arms))
         (condition, result), *others = arms
+        holds = self.truth(condition, context)
         return either(
-            self.truth(condition, context),
+            context.frame.separately(holds, [True, False]) if condition in self._forks else holds,
             lambda: self.value(result, context),
             lambda: self._first_of(others, context),
         )
@@ -327,6 +354,13 @@ class Evaluator:
                     domains = [([names[0] for names, _ in domains], keys)]
                 return nested(maps.function_on, maps.function_on, self.value)
         raise Untranslatable(f"it does not take {_SPOKEN.get(node.name, node.name)}")
+
+
+def _literals(values: Symbolic) -> list[Scalar]:
+    members = as_set(values).listed()
+    if not members or not all(c is True and isinstance(v, int | str) for c, v in members):
+        raise Untranslatable("numbers, strings or Booleans that are written out are needed here")
+    return [value for _, value in members]
 
 
 def _every(domain: Set, test: sets.Test) -> Scalar:

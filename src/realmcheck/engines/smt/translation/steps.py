@@ -10,9 +10,12 @@ from realmcheck.engines.smt.symbolic.terms import (
     Term,
     Untranslatable,
     all_of,
+    any_of,
     cases_of,
+    eq,
     implies,
     not_,
+    noted,
 )
 from realmcheck.engines.smt.symbolic.values import Symbolic
 from realmcheck.engines.smt.translation.evaluator import (
@@ -42,6 +45,8 @@ class Case:
     asked: frozenset[str]
     # The variables whose present values it has used.
     read: frozenset[str]
+    # The strings by which it was taken separately.
+    variant: Sequence[str] = ()
 
     @property
     def actions(self) -> list[str]:
@@ -49,7 +54,8 @@ class Case:
 
     @property
     def name(self) -> str:
-        return " or ".join(self.actions) or "a step"
+        action = " or ".join(self.actions) or "a step"
+        return f"{action} ({', '.join(self.variant)})" if self.variant else action
 
 
 class _Blocked(Exception):
@@ -69,6 +75,7 @@ class _Reading:
         self._evaluator, self._choices, self._skipped = evaluator, choices, skipped
         self._is_initial = state is None
         self.frame = Frame({name: given(value) for name, value in (state or {}).items()})
+        self.frame.fork = self._fork
         self.assigned = self.frame.now if self._is_initial else self.frame.next
         self.guards: list[Scalar] = []
         self.needs: list[Scalar] = []
@@ -85,6 +92,17 @@ class _Reading:
         if choice:
             self.needs.clear()  # The first alternative has them.
         return choice
+
+    def _fork(self, term: Term, values: Sequence[Scalar]) -> Scalar:
+        if term.sort != "Bool" or len(values) < 2:
+            # Here, since the guard that follows would make it true.
+            is_covered = noted(any_of(eq(term, each) for each in values), scope.current.place)
+            self.needs.append(implies(all_of(self.guards), is_covered))
+        value = self.frame.settled[term] = values[self._choose(len(values))]
+        self.guards.append(eq(term, value))
+        if term.sort == "Bool" and isinstance(opposite := not_(term), Term):
+            self.frame.settled[opposite] = not value
+        return value
 
     def evaluated(self, lazy: Lazy) -> Symbolic:
         value, needs = scope.collected(lazy.value)
@@ -232,6 +250,8 @@ def cases(
             after = {name: reading.evaluated(reading.assigned[name]) for name in wanted}
         except _Blocked:
             after = None
+        # What is evaluated from now on can add no case.
+        reading.frame.fork = None
         for turn in range(len(choices), len(reading.widths)):
             start = choices + [0] * (turn - len(choices))
             pending += [[*start, n] for n in range(reading.widths[turn] - 1, 0, -1)]
@@ -240,5 +260,6 @@ def cases(
         name = label.get("action", "") if isinstance(label, dict) else ""
         needs = all_of(reading.needs)
         read = frozenset(each for each, value in frame.now.items() if value.is_used)
-        yield Case(name, reading.guards, needs, after, frozenset(frame.asked), read)
+        variant = [value for value in frame.settled.values() if isinstance(value, str)]
+        yield Case(name, reading.guards, needs, after, frozenset(frame.asked), read, variant)
     raise Refusal(action.place, f"it has more than {MOST_CASES:,} cases")

@@ -18,7 +18,7 @@ from realmcheck.engines.smt.translation.evaluator import (
     given,
     with_value,
 )
-from realmcheck.engines.smt.translation.tree import CONJUNCTIONS, Mention, Node, Tree
+from realmcheck.engines.smt.translation.tree import CONJUNCTIONS, Mention, Node, Tree, branching_in
 from realmcheck.engines.smt.translation.unknowns import Known, Unknowns
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.errors import BadInput, not_among
@@ -84,6 +84,7 @@ class Abstraction:
     replaced: Mapping[str, str] = field(default_factory=dict)
     # Whether operators are hidden also where they are given a part of the state.
     over_state: bool = True
+    split: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,8 @@ class Theory:
                 raise BadInput(not_among("constant", name, source.tree.constants))
         for name in abstraction.hidden:
             source.number_of(name)
+        split = [source.tree.definitions[source.number_of(name)] for name in abstraction.split]
+        forks = {condition for each in split for condition in branching_in(each.body)}
         constants = {name: self._unknown(name) for name in abstraction.any}
         hidden = {n: Hidden(n, over_state=abstraction.over_state) for n in abstraction.hidden}
         self.state: State = {name: self._unknown(name) for name in source.tree.variables}
@@ -113,7 +116,7 @@ class Theory:
         # Twice, so that the bounds which only an idle ASSUME reads do not count as read.
         for candidates in source.tree.assumptions, []:
             self.evaluator = Evaluator(
-                source.tree, _meanings(source, abstraction), constants, hidden
+                source.tree, _meanings(source, abstraction), constants, hidden, forks
             )
             self._frames: dict[int, tuple[State, Frame]] = {}
             names = self.evaluator.mentions.names

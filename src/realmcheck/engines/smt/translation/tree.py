@@ -76,6 +76,21 @@ def _nodes_in(node: Node) -> Iterator[Node]:
         yield from _nodes_in(part)
 
 
+def branching_in(body: Node) -> Iterator[Node]:
+    """The conditions that choose which part of it is its value."""
+    if body.kind == "let":
+        yield from branching_in(body.operands[0])
+    elif body.applies("$IfThenElse"):
+        condition, *branches = body.operands
+        yield condition
+        for branch in branches:
+            yield from branching_in(branch)
+    elif body.applies("$Case"):
+        for condition, branch in (arm.operands for arm in body.operands):
+            yield condition
+            yield from branching_in(branch)
+
+
 class Meanings:
     """Which definition each use of a name stands for, and what a node's text reaches."""
 
