@@ -1,6 +1,6 @@
 ----------------------------- MODULE RmmInduction -----------------------------
-(* An inductive invariant of `rmm`. Z3 first tries each conjunct with only those *)
-(* before it, so their order is a hint.                                          *)
+(* An inductive invariant of `rmm`, and most of that of `rmm2`. Z3 first tries   *)
+(* each conjunct with only those before it, so their order is a hint.            *)
 EXTENDS RmmInvariants, DenseTables
 
 (* Where a granule in use belongs: to which Realm, under which granule, and where *)
@@ -31,10 +31,13 @@ ArePublic(words) == \A word \in words : word.owner = Nobody
 -------------------------------------------------------------------------------
 \* Granules
 
+\* The states of the RMM's granules that belong to no Realm.
+Unplaced == IF IsRmm2 THEN {"DELEGATED", "PARTIAL", "INTERNAL"} ELSE {"DELEGATED"}
+
 OnlyMemoryIsTracked ==
     /\ DOMAIN machine.states \subseteq Memory /\ DOMAIN machine.gpt \subseteq Memory
     /\ DOMAIN machine.memory \subseteq Memory
-    /\ \A g \in DOMAIN machine.states : machine.states[g] \in {"DELEGATED", "RD", "REC", "REC_AUX", "RTT", "DATA"}
+    /\ \A g \in DOMAIN machine.states : machine.states[g] \in Unplaced \union {"RD", "REC", "REC_AUX", "RTT", "DATA"}
     /\ \A g \in DOMAIN machine.gpt : machine.gpt[g] \in {"ns", "secure", "realm"}
 
 \* @type: Str => Set(Int);
@@ -44,12 +47,12 @@ StatesNameTheObjects ==
     /\ DOMAIN machine.realms = GranulesThatAre("RD")
     /\ DOMAIN machine.recs = GranulesThatAre("REC")
     /\ DOMAIN machine.tables = GranulesThatAre("RTT")
-    /\ DOMAIN places = DOMAIN machine.states \ GranulesThatAre("DELEGATED")
+    /\ DOMAIN places = {g \in DOMAIN machine.states : machine.states[g] \notin Unplaced}
 
 NothingIsStale == machine.stale = {}
 
-\* So a granule that is given out unwritten reads as zero.
-IdleGranulesAreZero == \A g \in DOMAIN machine.memory : StateOf(machine, g) \in {"UNDELEGATED", "DATA"}
+\* So a granule that is given out unwritten reads as zero. 2.0 wipes it then.
+IdleGranulesAreZero == ~IsRmm2 => \A g \in DOMAIN machine.memory : StateOf(machine, g) \in {"UNDELEGATED", "DATA"}
 
 -------------------------------------------------------------------------------
 \* Realms and RECs
@@ -59,7 +62,8 @@ RealmsAreWellFormed ==
     /\ \A rd \in DOMAIN machine.realms :
           LET realm == machine.realms[rd]
               stage2 == realm.stage2
-          IN  /\ realm.state \in {"NEW", "ACTIVE", "SYSTEM_OFF"} /\ ArePublic(Values(realm.config))
+          IN  /\ realm.state \in {"NEW", "ACTIVE", "SYSTEM_OFF"} \union When(IsRmm2, "ZOMBIE")
+              /\ ArePublic(Values(realm.config))
               /\ stage2.vmid \in machine.vmids /\ stage2.ipaBits <= Platform.maxIpaBits
               /\ Fit(stage2.ipaBits, stage2.level, stage2.roots)
 
@@ -167,9 +171,11 @@ HostsPagesAreUnprotected ==
     EveryEntry(LAMBDA rtt, i, entry : entry.hipas = "ASSIGNED_NS" =>
         ~IsProtectedEntry(Stage2For(rtt).ipaBits, places[rtt].level, Below(places[rtt].number, i)))
 
+\* In 2.0 they also lie in granules that nobody can read before they are wiped.
 SecretsStayInTheirRealm ==
     \A g \in DOMAIN machine.memory : \A word \in Values(machine.memory[g]) :
-        word.owner # Nobody => StateOf(machine, g) = "DATA" /\ word.owner = places[g].owner
+        word.owner # Nobody =>
+            IF StateOf(machine, g) = "DATA" THEN word.owner = places[g].owner ELSE IsRmm2 /\ g \in DOMAIN machine.states
 
 -------------------------------------------------------------------------------
 \* Promises

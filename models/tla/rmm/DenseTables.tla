@@ -30,8 +30,11 @@ UnfoldedBySize(entry) ==
       [] entry.pages = Span(2) -> Unfolded([entry EXCEPT !.pages = Span(2)])
       [] entry.pages = Span(1) -> Unfolded([entry EXCEPT !.pages = Span(1)])
 
+\* A script is put together from pieces of 16, and a piece beyond its end has a negative length.
+Lengths == -48..16
+
 \* @type: (Int, Int => a) => Seq(a);
-LongSequence(length, Item(_)) == CASE length \in 0..16 -> TLCEval([i \in 1..length |-> Item(i)])
+LongSequence(length, Item(_)) == CASE length \in Lengths -> TLCEval([i \in 1..length |-> Item(i)])
 
 -------------------------------------------------------------------------------
 \* TLC evaluates these before each proof, on every table of four entries that is made of three.
@@ -60,5 +63,5 @@ TablesAgree ==
           LET block == [Assigned(0, "RAM") EXCEPT !.pages = pages] IN Unfolded(block) = UnfoldedBySize(block)
     /\ \A dense \in [Indexes -> Samples] : FormsAgree(dense)
 
-SequencesAgree == \A length \in 0..16 : Sequence(length, LAMBDA n : n) = LongSequence(length, LAMBDA n : n)
+SequencesAgree == \A length \in Lengths : Sequence(length, LAMBDA n : n) = LongSequence(length, LAMBDA n : n)
 =============================================================================

@@ -1,7 +1,7 @@
 ------------------------------- MODULE RmmProof -------------------------------
 (* `rmm` with the history that its inductive invariant reads, and what the proof *)
 (* at every size takes for its platform and its calls. See docs/proofs.md.       *)
-EXTENDS MCRmm, RmmInduction
+EXTENDS MCRmm, Arguments
 
 CONSTANT
     \* @type: Set($call);
@@ -17,7 +17,9 @@ ASSUME
 
 WithFourEntries == [SmallPlatform EXCEPT !.indexBits = 2]
 
-IsFullSize == Platform.indexBits = 9 /\ Platform.numbered /\ ~IsRmm2
+\* @type: Int => Bool;
+IsFullSizeAt(revision) == Platform.indexBits = 9 /\ Platform.numbered /\ Platform.revision = revision
+IsFullSize == IsFullSizeAt(1)
 
 -------------------------------------------------------------------------------
 \* History
@@ -53,7 +55,7 @@ PlacesAfter(call, next) ==
               [] /\ call.name = "REC_DESTROY" /\ g \in DOMAIN machine.recs /\ machine.recs[g].rd = RecOf(machine, call).rd
                  /\ places[g].index > places[call.rec.granule].index -> [places[g] EXCEPT !.index = @ - 1]
               [] OTHER -> places[g]
-    IN  TLCEval([g \in {g \in DOMAIN next.states : next.states[g] # "DELEGATED"} |->
+    IN  TLCEval([g \in {g \in DOMAIN next.states : next.states[g] \notin Unplaced} |->
                     IF g \in DOMAIN places THEN Kept(g) ELSE Taken(g)])
 
 \* @type: ($call, $outcome) => Bool;
@@ -67,23 +69,6 @@ ProofView == Canonical(<<vars, depth, places>>)
 
 -------------------------------------------------------------------------------
 \* Every call
-
-TakeRange == {"RTT_INIT_RIPAS", "RTT_SET_RIPAS", "IPA_STATE_SET", "IPA_STATE_GET"}
-TakeIpa ==
-    TakeRange \union {"RTT_CREATE", "RTT_DESTROY", "RTT_FOLD", "RTT_READ_ENTRY", "RTT_MAP_UNPROTECTED",
-                      "RTT_UNMAP_UNPROTECTED", "DATA_CREATE", "DATA_CREATE_UNKNOWN", "DATA_DESTROY", "REALM_READ",
-                      "REALM_WRITE", "REALM_ABORT", "REALM_CONFIG", "HOST_CALL", "ATTESTATION_TOKEN_CONTINUE"}
-
-(* The Host's words are nobody's secret, and only a running REC makes a Realm's *)
-(* calls. Numbers are unsigned where the interface has them so.                 *)
-\* @type: $call => Bool;
-IsCall(call) ==
-    /\ call.name \in TakeIpa => IsIpa(call.ipa)
-    /\ call.name \in TakeRange => IsIpa(call.top)
-    /\ Len(call.recParams.aux) <= 16
-    /\ ~call.fetched /\ call.realmParams.vmid >= 0 /\ ArePublic(Values(call.realmParams.config))
-    /\ IF call.name \in RealmNames \union ProcessorNames THEN call.rec.granule \in RunningRecs(machine)
-       ELSE ArePublic({call.word} \union Values(call.words))
 
 \* No other search makes the processor's calls, and they need witnesses too.
 WithProcessor ==

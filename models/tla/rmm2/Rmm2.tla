@@ -27,6 +27,7 @@ Step2(call, attempt) ==
         /\ loaded' = LoadedAfter(loaded, effect, outcome)
         /\ script' = IF script = <<>> THEN script ELSE Tail(script)
         /\ Assert(script = <<>> \/ ~isRefused, "A set-up call was refused")
+        /\ NotedForProof(effect, outcome)
         /\ Apply(effect, outcome)
         /\ Announce([Label(call, outcome) EXCEPT !.setup = script # <<>>])
 
