@@ -68,8 +68,9 @@ HoldingNothing(rmm, handle) == WithOperation(rmm, handle, [rmm.operations[handle
 Performed(m, rmm, handle, call) ==
     LET operation == rmm.operations[handle]
         attempt == Attempt2(WithTakenBack(m, rmm, handle), HoldingNothing(rmm, handle), call)
-        done == WithOperation(attempt.rmm, handle, [operation EXCEPT !.stage = "done", !.takes = {},
-                                                                     !.holds = IF call.name \in RangeNames THEN {} ELSE @])
+        \* Also if it would have failed at first, and so has held nothing until now.
+        held == IF call.name \in RangeNames THEN {} ELSE operation.holds \union ({HeadGranule(call)} \ {NoGranule})
+        done == WithOperation(attempt.rmm, handle, [operation EXCEPT !.stage = "done", !.takes = {}, !.holds = held])
     IN  IF attempt.outcome.failed # {}
         THEN Attempted(call, [attempt.outcome EXCEPT !.next = m], WithOperation(rmm, handle, [operation EXCEPT !.stage = "failed"]))
         ELSE [attempt EXCEPT !.rmm = IF call.name \notin Destroyers THEN done
