@@ -32,7 +32,7 @@ DataIsProtected ==
         IsProtectedEntry(Stage2For(rtt).ipaBits, places[rtt].level, Below(places[rtt].number, i)))
 
 \* @type: Int => Bool;
-Exists(object) == IF object = NoGranule THEN rmm.active ELSE StateOf(machine, object) \in {"RD", "REC"}
+Exists(object) == IF object = NoGranule THEN rmm.active ELSE object \in DOMAIN machine.realms \union DOMAIN machine.recs
 
 \* What an operation has created will get its loans, and cannot be destroyed before.
 CreationsAreHeld ==

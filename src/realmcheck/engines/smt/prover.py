@@ -13,6 +13,7 @@ from realmcheck.engines.smt.symbolic.terms import (
     Symbol,
     Term,
     all_of,
+    and_,
     any_of,
     forall,
     implies,
@@ -103,21 +104,49 @@ def _spotlit(goal: Scalar) -> Scalar:
     return forall([v for v in variables if isinstance(v, Term)], implies(seen, _spotlit(body)))
 
 
+def _ends(goal: Scalar) -> dict[Scalar, Scalar]:
+    """What its conjunctions and implications end in, each with all that it is claimed under.
+
+    A value that is used in many places needs the same in each, which is then proved only once.
+    """
+    inner: dict[Scalar, list[tuple[Scalar, Scalar]]] = {}
+
+    def visit(claim: Scalar) -> None:
+        if claim in inner:
+            return
+        parts: list[tuple[Scalar, Scalar]] = []
+        if isinstance(claim, Term) and claim.op == "and":
+            parts = [(True, part) for part in claim.args]
+        elif isinstance(claim, Term) and claim.op == "or":
+            parts = [(not_(any_of(claim.args[:-1])), claim.args[-1])]
+        for _, part in parts:
+            visit(part)
+        inner[claim] = parts
+
+    visit(goal)
+    premises: dict[Scalar, Scalar] = {goal: True}
+    # Each comes after all that it is a part of.
+    for claim, parts in reversed(inner.items()):
+        for premise, part in parts:
+            premises[part] = or_(premises.get(part, False), and_(premises[claim], premise))
+    return {claim: premises[claim] for claim, parts in inner.items() if not parts}
+
+
 def _parts(goal: Scalar) -> Iterator[Scalar]:
     """Claims that together are the goal."""
-    if not isinstance(goal, Term):
-        yield goal
-    elif goal.op == "and":
-        yield from goal.args
-    elif goal.op == "note":
-        yield from (noted(part, goal.detail) for part in _parts(goal.args[0]))
-    elif goal.op == "or":
-        yield from (or_(*goal.args[:-1], part) for part in _parts(goal.args[-1]))
-    elif goal.op == "forall":
-        variables = [each for each in goal.args[1:] if isinstance(each, Term)]
-        yield from (forall(variables, part) for part in _parts(goal.args[0]))
+    ends = _ends(goal)
+    for end, premise in ends.items():
+        yield from (implies(premise, part) for part in (_within(end) if len(ends) == 1 else [end]))
+
+
+def _within(claim: Scalar) -> Iterator[Scalar]:
+    if isinstance(claim, Term) and claim.op == "note":
+        yield from (noted(part, claim.detail) for part in _parts(claim.args[0]))
+    elif isinstance(claim, Term) and claim.op == "forall":
+        variables = [each for each in claim.args[1:] if isinstance(each, Term)]
+        yield from (forall(variables, part) for part in _parts(claim.args[0]))
     else:
-        yield goal
+        yield claim
 
 
 def place_of(part: Scalar) -> str | None:
