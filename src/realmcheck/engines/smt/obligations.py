@@ -106,9 +106,11 @@ class Obligations:
                 )
         for case in self.cases:
             yield from () if case.asked & off else self._consecution(case)
+        # A goal that triggers nothing needs Z3 to build models, which the lemmas make hard.
+        bare = [*self.theory.assumptions, *_claims(self._invariant)]
         for name in self._proof.goals:
             formula = self.theory.goal(name)
-            yield Obligation(IMPLICATION, name, formula.claim, [self._everything])
+            yield Obligation(IMPLICATION, name, formula.claim, [bare, self._everything])
             yield Obligation(DEFINEDNESS, name, formula.needs, [self._everything])
         for case in self.cases:
             after = implies(all_of(case.guards), all_of(self._after(case)))
