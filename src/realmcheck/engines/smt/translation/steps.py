@@ -12,6 +12,7 @@ from realmcheck.engines.smt.symbolic.terms import (
     all_of,
     any_of,
     cases_of,
+    conjuncts,
     eq,
     implies,
     not_,
@@ -94,6 +95,8 @@ class _Reading:
         return choice
 
     def _fork(self, term: Term, values: Sequence[Scalar]) -> Scalar:
+        known = {part for guard in self.guards for part in conjuncts(guard)}
+        values = [each for each in values if eq(term, each) in known] or values
         if term.sort != "Bool" or len(values) < 2:
             # Here, since the guard that follows would make it true.
             is_covered = noted(any_of(eq(term, each) for each in values), scope.current.place)
