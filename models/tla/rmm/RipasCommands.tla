@@ -34,7 +34,7 @@ BarsInit(call, entry) ==
 \* @type: ($machine, $call, $walk) => Int;
 InitEnd(m, call, walk) ==
     LET \* @type: $entry => Bool;
-        Blocks(entry) == IF call.latitude = "through" THEN entry.hipas = "TABLE" ELSE BarsInit(call, entry)
+        Blocks(entry) == IF call.latitude = "through" /\ ~IsRmm2 THEN entry.hipas = "TABLE" ELSE BarsInit(call, entry)
     IN  RangeEnd(m, call, walk, Blocks)
 
 \* @type: ($machine, $call, $walk) => Set($failure);
