@@ -46,7 +46,25 @@ LoansHaveKeepers ==
     \A g \in DOMAIN rmm.loans :
         LET loan == rmm.loans[g] IN IF loan.handle = "" THEN Exists(loan.object) ELSE loan.handle \in Underway
 
+-------------------------------------------------------------------------------
+\* What a new Realm's measurement has
+
+RecsOfNewRealmsAreIdle ==
+    \A g \in DOMAIN machine.recs :
+        LET rec == machine.recs[g] IN machine.realms[rec.rd].state = "NEW" => ~IsRunning(rec) /\ rec.request = NoRequest
+
+LoadedRealmsAreNew ==
+    \A rd \in DOMAIN loaded :
+        /\ rd \in DOMAIN machine.realms /\ machine.realms[rd].state = "NEW"
+        /\ \A ipa \in DOMAIN loaded[rd] : IsIpa(ipa) /\ ipa.offset = 0 /\ IsProtected(machine.realms[rd].stage2, ipa)
+
+LoadedPagesAreKept ==
+    \A rd \in DOMAIN loaded : \A ipa \in DOMAIN loaded[rd] :
+        \/ IsRam(LeafOf(rd, ipa)) /\ loaded[rd][ipa] = AsItStands(machine, rd, ipa)
+        \/ LeafOf(rd, ipa).ripas = "DESTROYED"
+
 Inductive2 ==
     /\ OperationsAreWellFormed /\ TakenGranulesArePartial /\ GranulesAreTakenOnce /\ LoansAreInternal
     /\ Inductive /\ DataIsProtected /\ CreationsAreHeld /\ LoansHaveKeepers
+    /\ RecsOfNewRealmsAreIdle /\ LoadedRealmsAreNew /\ LoadedPagesAreKept
 ===============================================================================
