@@ -142,6 +142,48 @@ def test_a_hidden_operator_is_known_only_by_its_lemmas(gate):
     assert attempt(gate, table='lemmas = "Counts"').exit_status == 0
 
 
+def strides(first, second):
+    """A branch for the first person, and one for all others."""
+    stride = f"Stride(n) == LET m == n IN IF m = 0 THEN {first} ELSE {second}\nInit =="
+    return ("Init ==", stride), ("passed + 1", "passed + Stride(passed)")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status"),
+    [(1, 1, 0), (2, 1, 1), (1, "paid", 1), (1, "(CASE Coins < 9 -> 1)", 3)],
+)
+def test_each_branch_of_a_split_operator_is_proved(gate, first, second, status):
+    result = attempt(gate, *strides(first, second), table='split = ["Stride"]')
+    assert result.exit_status == status, result.reason
+
+
+def test_a_split_operator_has_a_case_for_each_branch_that_the_guards_allow(gate):
+    first_only = ("/\\ passed < Coins", "/\\ passed = 0")
+    whole = attempt(gate, *strides(1, "paid - passed"), first_only).proof.queries
+    assert attempt(gate, table='split = ["Stride"]').proof.queries == whole
+    assert attempt(gate, first_only[::-1]).proof.queries > whole
+
+
+@pytest.mark.parametrize(
+    ("kinds", "flaw", "reason"),
+    [
+        ('{"even", "odd"}', "FALSE", None),
+        ('{"even", "odd"}', 'Kind = "odd" /\\ Coins > 1000', "PASS (odd) keeps Inductive"),
+        ('{"even"}', 'Kind = "odd" /\\ Coins > 1000', "PASS (even) is defined, at Turnstile.tla"),
+    ],
+)
+def test_separate_cases_are_named_and_must_cover_the_step(gate, kinds, flaw, reason):
+    result = attempt(
+        gate,
+        ("Toolkit", "Toolkit, Triggers"),
+        ("Init ==", 'Kind == IF passed % 2 = 0 THEN "even" ELSE "odd"\nInit =='),
+        ("/\\ passed < Coins", f"/\\ Separately(Kind, {kinds}) /\\ passed < Coins"),
+        ("=> passed < paid)", f"=> passed < paid \\/ ({flaw}))"),
+    )
+    assert result.exit_status == (3 if reason else 0)
+    assert not reason or reason in result.reason
+
+
 def test_a_model_s_names_and_strings_stay_its_own(gate):
     text = (gate / "Turnstile.tla").read_text().replace("paid", "t1").replace("passed", "x0")
     odd = 'Odd == IF t1 > 0 THEN "a|) (assert false" ELSE ""\nInit =='

@@ -8,10 +8,20 @@ import pytest
 from realmcheck.checking import selection
 from realmcheck.engines.smt import solver
 from realmcheck.engines.smt.obligations import Obligation
-from realmcheck.engines.smt.prover import Prover
+from realmcheck.engines.smt.prover import Prover, parts_of
 from realmcheck.engines.smt.smtlib import Writer
 from realmcheck.engines.smt.symbolic import scope
-from realmcheck.engines.smt.symbolic.terms import not_
+from realmcheck.engines.smt.symbolic.terms import (
+    Symbol,
+    all_of,
+    and_,
+    eq,
+    forall,
+    implies,
+    not_,
+    noted,
+    variable,
+)
 from realmcheck.engines.smt.translation.annotations import Annotations
 from realmcheck.engines.smt.translation.theory import Abstraction, Source, Theory
 from realmcheck.engines.smt.translation.tree import Tree
@@ -148,6 +158,23 @@ def test_random_expressions_have_tlc_s_value_and_are_undefined_where_it_has_none
             assert answer(state, same.claim) != "unsat", case
             decided += answer(state, not_(same.claim)) == answer(state, not_(same.needs)) == "unsat"
     assert 40 < len(cases) - len(defined) < 200 and decided > 0.9 * len(defined)
+
+
+def test_a_variable_that_ends_its_module_has_its_type(tmp_path):
+    (module := tmp_path / "Last.tla").write_text("VARIABLE\n  \\* @type: Int;\n  n\n====\n")
+    assert Annotations([module]).type_of("n").kind == "Int"
+
+
+def test_a_goal_s_parts_say_what_it_says_and_have_a_shared_claim_once():
+    a, b, c, shared = (Symbol(name, (), "Bool")() for name in "abcd")
+    n = variable(0, "Int")
+    some, other = (Symbol(name, ("Int",), "Bool")(n) for name in "pq")
+    twice = and_(implies(a, and_(b, shared)), implies(c, shared))
+    with solver.started() as z3:
+        for goal in twice, implies(a, forall([n], noted(and_(some, implies(b, other)), "M:1"))):
+            parts = list(parts_of(goal))
+            script = Writer().script([not_(eq(goal, all_of(parts)))])
+            assert len(parts) == 2 and z3.check(script.text, EFFORT) == "unsat"
 
 
 def whole(blank, given):

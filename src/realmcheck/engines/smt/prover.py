@@ -63,7 +63,7 @@ class Prover:
 
     def left_of(self, obligation: Obligation) -> Scalar | None:
         """Of what `proves` has not: a part that nothing proves, if there is one."""
-        goal, *others = _parts(obligation.goal)
+        goal, *others = parts_of(obligation.goal)
         if others:
             parts = (replace(obligation, goal=part) for part in (goal, *others))
             rests = (self.left_of(part) for part in parts if not self.proves(part))
@@ -132,7 +132,7 @@ def _ends(goal: Scalar) -> dict[Scalar, Scalar]:
     return {claim: premises[claim] for claim, parts in inner.items() if not parts}
 
 
-def _parts(goal: Scalar) -> Iterator[Scalar]:
+def parts_of(goal: Scalar) -> Iterator[Scalar]:
     """Claims that together are the goal."""
     ends = _ends(goal)
     for end, premise in ends.items():
@@ -141,10 +141,10 @@ def _parts(goal: Scalar) -> Iterator[Scalar]:
 
 def _within(claim: Scalar) -> Iterator[Scalar]:
     if isinstance(claim, Term) and claim.op == "note":
-        yield from (noted(part, claim.detail) for part in _parts(claim.args[0]))
+        yield from (noted(part, claim.detail) for part in parts_of(claim.args[0]))
     elif isinstance(claim, Term) and claim.op == "forall":
         variables = [each for each in claim.args[1:] if isinstance(each, Term)]
-        yield from (forall(variables, part) for part in _parts(claim.args[0]))
+        yield from (forall(variables, part) for part in parts_of(claim.args[0]))
     else:
         yield claim
 

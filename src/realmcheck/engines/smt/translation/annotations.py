@@ -16,7 +16,7 @@ _DECLARED = re.compile(
     re.S,
 )
 _ADDED = re.compile(r"@typeAdds:\s*(\w+)\s*=([^;]*);")
-_DEFINING = re.compile(r"\s*(\((?!\*)|==)")
+_DEFINING = re.compile(r"\s*(\((?!\*)|==(?!=))")
 _TOKEN = re.compile(r"<<|>>|->|\$?\w+|\S")
 
 
