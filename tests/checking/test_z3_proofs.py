@@ -158,7 +158,7 @@ def test_each_branch_of_a_split_operator_is_proved(gate, first, second, status):
 
 
 def test_a_split_operator_has_a_case_for_each_branch_that_the_guards_allow(gate):
-    first_only = ("/\\ passed < Coins", "/\\ passed = 0")
+    first_only = ("passed < Coins /\\ (On", "passed = 0 /\\ (On")
     whole = attempt(gate, *strides(1, "paid - passed"), first_only).proof.queries
     assert attempt(gate, table='split = ["Stride"]').proof.queries == whole
     assert attempt(gate, first_only[::-1]).proof.queries > whole

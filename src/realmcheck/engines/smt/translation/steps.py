@@ -96,8 +96,9 @@ class _Reading:
 
     def _fork(self, term: Term, values: Sequence[Scalar]) -> Scalar:
         known = {part for guard in self.guards for part in conjuncts(guard)}
-        values = [each for each in values if eq(term, each) in known] or values
-        if term.sort != "Bool" or len(values) < 2:
+        if certain := [each for each in values if eq(term, each) in known]:
+            values = certain
+        elif {*values} != {True, False} or term.sort != "Bool":
             # Here, since the guard that follows would make it true.
             is_covered = noted(any_of(eq(term, each) for each in values), scope.current.place)
             self.needs.append(implies(all_of(self.guards), is_covered))
