@@ -2,12 +2,8 @@
 (* An inductive invariant of `rmm2`: that of `rmm`, and what operations keep true. *)
 EXTENDS Rmm2Invariants, Arguments
 
-(* Which list a donation was read from changes nothing, so it may have been read *)
-(* earlier. No other call may have its buffer unchecked.                         *)
 \* @type: $call => Bool;
-IsCall2(call) ==
-    /\ IsCall([AsIn1(call) EXCEPT !.fetched = @ /\ call.name # "OP_MEM_DONATE"])
-    /\ call.name \in RangeNames => IsIpa(call.ipa) /\ IsIpa(call.top)
+IsCall2(call) == IsCall(AsIn1(call)) /\ (call.name \in RangeNames => IsIpa(call.ipa) /\ IsIpa(call.top))
 
 Underway == DOMAIN rmm.operations
 

@@ -144,7 +144,7 @@ def test_a_hidden_operator_is_known_only_by_its_lemmas(gate):
 
 def strides(first, second):
     """A branch for the first person, and one for all others."""
-    stride = f"Stride(n) == LET m == n IN IF m = 0 THEN {first} ELSE {second}\nInit =="
+    stride = f"Stride(n) == LET m == n IN IF m \\in {{0, -1}} THEN {first} ELSE {second}\nInit =="
     return ("Init ==", stride), ("passed + 1", "passed + Stride(passed)")
 
 
@@ -158,10 +158,10 @@ def test_each_branch_of_a_split_operator_is_proved(gate, first, second, status):
 
 
 def test_a_split_operator_has_a_case_for_each_branch_that_the_guards_allow(gate):
-    first_only = ("passed < Coins /\\ (On", "passed = 0 /\\ (On")
-    whole = attempt(gate, *strides(1, "paid - passed"), first_only).proof.queries
+    not_first = ("passed < Coins /\\ (On", "passed \\notin {0, -1} /\\ (On")
+    whole = attempt(gate, *strides("paid - passed", 1), not_first).proof.queries
     assert attempt(gate, table='split = ["Stride"]').proof.queries == whole
-    assert attempt(gate, first_only[::-1]).proof.queries > whole
+    assert attempt(gate, not_first[::-1]).proof.queries > whole
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ class _Reading:
 
     def _fork(self, term: Term, values: Sequence[Scalar]) -> Scalar:
         known = {part for guard in self.guards for part in conjuncts(guard)}
-        if certain := [each for each in values if eq(term, each) in known]:
+        if certain := [each for each in values if known >= {*conjuncts(eq(term, each))}]:
             values = certain
         elif {*values} != {True, False} or term.sort != "Bool":
             # Here, since the guard that follows would make it true.
