@@ -29,8 +29,6 @@ class Exchange:
     args: Record | None = None
     # As a call begins: the answer that it will get, for a dialect that `foresees`.
     foreseen: Event | None = None
-    # The first of a call's registers that the caller may find again.
-    first_kept: int = 5
 
     @property
     def last(self) -> Numbered:
@@ -56,7 +54,7 @@ class Exchange:
         event, last = self.stimulus[1], self.last[1]
         has_results = self.answer is not None or last.event == "el3_return"
         sets = event.event in ("realm_call", "realm_instruction") or (
-            event.event == "call" and any(event.x[self.first_kept :])
+            event.event == "call" and any(event.x[4:])
         )
         return {
             "name": self.name,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from realmcheck.engines.c import Program
+from realmcheck.errors import BadInput
 from realmcheck.formats.log import Event, Header
 from realmcheck.formats.manifests.table import Tier
 
@@ -31,6 +32,8 @@ class Run:
     exhausted: bool = False
     # How long the target took, unless that was for many schedules.
     seconds: float = 0.0
+    # Whether real hardware raised its aborts, and so chose their level.
+    real_aborts: bool = False
 
     def outcomes(self) -> list["Run"]:
         """Of a race without a schedule: each outcome, as the run that its schedule gives."""
@@ -58,13 +61,17 @@ class Runner(Protocol):
     def run(self, stimuli: Sequence[Event]) -> Run: ...
 
 
+def _no_program() -> Program:
+    raise BadInput("this target is a firmware image, and no program for this machine")
+
+
 @dataclass(frozen=True)
 class Buildable:
     """A target that is built on first use."""
 
     name: str
     summary: str
-    program: Callable[[], Program]
+    program: Callable[[], Program] = _no_program
     # Safeguards that are left out of it.
     without: Sequence[str] = ()
     # From which tier on `verify` replays on it, and whether with that tier's races.
@@ -72,6 +79,10 @@ class Buildable:
     races: bool = False
     # Whether the quick tier can do without it, where its sources cannot be had.
     is_optional: Callable[[], bool] = lambda: False
+    # An image has this in place of a `program`.
+    command: Callable[[], list[str]] | None = None
+    # The departures of a firmware below it, which is not what it is there to test.
+    allow: Sequence[str] = ()
 
 
 class Fault(Exception):
