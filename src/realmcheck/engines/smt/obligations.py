@@ -55,7 +55,9 @@ class Obligations:
         self._source, self._proof = source, proof
         table = proof.induction
         replaced = {name: replacement.by for name, replacement in table.replaced.items()}
-        self._abstraction = Abstraction(table.any, table.assuming, table.hidden, replaced)
+        self._abstraction = Abstraction(
+            table.any, table.assuming, table.hidden, replaced, split=table.split
+        )
         # Only what is assumed of the constants, and nothing that the invariant says.
         self._assumed = Known()
         settled(source, self._abstraction, self._assumed, None)
@@ -104,9 +106,11 @@ class Obligations:
                 )
         for case in self.cases:
             yield from () if case.asked & off else self._consecution(case)
+        # A goal that triggers nothing needs Z3 to build models, which the lemmas make hard.
+        bare = [*self.theory.assumptions, *_claims(self._invariant)]
         for name in self._proof.goals:
             formula = self.theory.goal(name)
-            yield Obligation(IMPLICATION, name, formula.claim, [self._everything])
+            yield Obligation(IMPLICATION, name, formula.claim, [bare, self._everything])
             yield Obligation(DEFINEDNESS, name, formula.needs, [self._everything])
         for case in self.cases:
             after = implies(all_of(case.guards), all_of(self._after(case)))
