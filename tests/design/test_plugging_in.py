@@ -187,7 +187,8 @@ def test_no_shared_module_names_a_design():
     names = "|".join(name.replace("-", "[-_]") for name in shipped_models() if name != "rmm")
     for file in paths.files_under(paths.PACKAGE):
         if paths.PACKAGE / "designs" not in file.parents:
-            assert not re.search(rf"(?i)\b({names})\b|\"rmm\"", file.read_text()), file
+            text = file.read_text().replace('"bl31", "rmm"', "")  # Stages of TF-A's build.
+            assert not re.search(rf"(?i)\b({names})\b|\"rmm\"", text), file
 
 
 def test_no_package_has_much_over_a_dozen_modules():

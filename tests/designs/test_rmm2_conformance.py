@@ -247,4 +247,5 @@ def test_an_edition_is_data_and_replaced_operators(short, judge, tmp_path, monke
 def test_fuzzing_finds_nothing_in_the_reference_and_a_fault_in_a_copy(cli, with_fault):
     assert cli("fuzz", "--target", LONG, "--seed", "1", "--examples", "5").status == 0
     faulty = with_fault(*FAULTS["an undelegated page is not wiped"][1:4])
-    assert cli("fuzz", "--target", faulty, "--seed", "1", "--examples", "5").status == 1
+    brief = ("--seed", "1", "--examples", "5", "--moves", "5", "--causes", "1")
+    assert cli("fuzz", "--target", faulty, *brief).status == 1
