@@ -105,13 +105,15 @@ class Hunter:
     def __init__(self, original: Target, judge: Judge, progress: Progress) -> None:
         self._judge = judge
         self._scripts: list[Script] = []
+        self._plans: dict[str, Script] = {}
         self._verdicts: dict[str, Verdicts] = {}
         self._kills: dict[object, Counter[str]] = defaultdict(Counter)
         suites = Suites(judge.dialect)
         for name, suite in suites.taken.items():
             if suite.tier != "quick" or suite.is_partial:
                 continue
-            scripts = fitted_to(original, scripts_of_suite(suites, name, progress), progress)
+            plans = scripts_of_suite(suites, name, progress)
+            scripts = fitted_to(original, plans, progress)
             verdicts = Verdicts(suites.verdicts_file(name))
             for script in scripts:
                 progress(f"{script.name}, unmutated")
@@ -120,6 +122,7 @@ class Hunter:
                     raise Undecided(f"the unmutated firmware diverges, in {refusal}")
             verdicts.save()
             self._scripts += scripts
+            self._plans |= {plan.name: plan for plan in plans if suite.react}
 
     def kill(self, mutant: Mutant, executable: Path) -> str | None:
         """The first divergence. Traces that have killed mutants nearby are tried first."""
@@ -142,12 +145,17 @@ class Hunter:
     def _promise(self, script: Script, places: Sequence[object]) -> tuple[int, ...]:
         return *(self._kills[place][script.name] for place in places), script.name.endswith("-end")
 
-    def _refusal(self, target: Target, script: Script) -> str | None:
+    def _refusal(self, target: Target, script: Script, *, may_react: bool = True) -> str | None:
         run, tally = target.run_lines(script.lines), Tally()
         verdicts, digest = self._verdicts[script.name], digest_of(script.lines, run)
         if verdicts.recall(digest):
             return None
         if divergence := judged(target, self._judge, script.stimuli, run, tally).divergence:
             return f"{script.name}: {symptom_of(divergence)}"
+        # Its answers differ, and a Host that reacts to them may go another way.
+        if may_react and (plan := self._plans.get(script.name)):
+            [own] = fitted_to(target, [plan], lambda _: None)
+            if own.lines != script.lines and (found := self._refusal(target, own, may_react=False)):
+                return found
         verdicts.note(digest, tally)
         return None
