@@ -87,7 +87,7 @@ class RmiDialect(Dialect):
         conditions = tuple(sorted(set(members(ruling["failed"]))))
         got, in_results, _, first_wrong = explain.mistake(self.table, question, ruling)
         cause = symptom(self.subject_of(question), conditions, got)
-        rule = rules.broken_by(self.table, self.command_of(question), question, ruling, got)
+        rule = rules.broken_by(self.table, explain.command_of(question), question, ruling, got)
         if event.event in (*ACCESSES, "probe", "agent"):
             return Divergence(line, words, cause, shows_state="memory", rule=rule)
         shown: Literal["", "results"] = "results" if in_results else ""
@@ -98,10 +98,6 @@ class RmiDialect(Dialect):
         return Divergence(
             line, words, cause, conditions, got, shown, kept=kept, rule=rule, part=part
         )
-
-    def command_of(self, question: Exchange) -> str:
-        """That whose outcome the answer is."""
-        return question.name
 
     def family(self, stimulus: Event) -> str:
         """An access to any system register is MRS or MSR."""

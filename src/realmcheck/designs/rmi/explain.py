@@ -32,6 +32,11 @@ def subject(table: Interface, event: Event) -> str:
     return table.command_name(caller, event.x[0]) or "an unknown call"
 
 
+def command_of(exchange: Exchange) -> str:
+    """That whose outcome the answer is: an operation's last call has its command's results."""
+    return str((exchange.args or {}).get("command", exchange.name))
+
+
 def monitor_symptom(call: Event, ruling: Record) -> str:
     direction = direction_of(call)
     if members(ruling["allowed"]):
@@ -96,7 +101,7 @@ def mistake(table: Interface, exchange: Exchange, ruling: Record) -> Mistake:
         answers_call = kind == "realm_call" or not runs
         if each["answer"] == seen["answer"] and (_fits(x0, due.get(0, x0)) or not answers_call):
             wrong = [n for n, word in enumerate(seen["x"]) if not _fits(word, due.get(n, word))]
-            found = _wrong_registers(table, exchange.name, each, wrong or [0])
+            found = _wrong_registers(table, command_of(exchange), each, wrong or [0])
             return found._replace(first_wrong=min(wrong, default=0))
     if runs:
         return Mistake(f"answers {x0}" if kind == "realm_call" else "runs the Realm")
@@ -193,7 +198,10 @@ def refusal(
         }
 
     allowed = sorted(
-        {_answer(table, exchange.name, a["access"], a["answer"], told(due)) for a, due in ways}
+        {
+            _answer(table, command_of(exchange), a["access"], a["answer"], told(due))
+            for a, due in ways
+        }
     )
     failed = sorted(set(members(ruling["failed"])))
     why = (
@@ -218,7 +226,7 @@ def refusal(
     elif exchange.name not in table.commands or (event.event == "agent" and not failed):
         why = "the state that the earlier calls have left"
     x = told(dict(enumerate(seen["x"])))
-    got = _answer(table, exchange.name, seen["access"], seen["answer"], x)
+    got = _answer(table, command_of(exchange), seen["access"], seen["answer"], x)
     return report(in_words(table, event), allowed, why, got)
 
 

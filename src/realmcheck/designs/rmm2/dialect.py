@@ -79,9 +79,6 @@ class Rmi2Dialect(RmiDialect):
         status = answer.register(0)
         return 0 if status & 0xFF == self.table.codes["status"]["INCOMPLETE"] else status
 
-    def command_of(self, question: Exchange) -> str:
-        return str((question.args or {}).get("command", question.name))
-
     def subject_of(self, question: Exchange) -> str:
         return str((question.args or {}).get("command", super().subject_of(question)))
 

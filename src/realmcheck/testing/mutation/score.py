@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from realmcheck import paths
 from realmcheck.checking.mutating.sampling import sampled
+from realmcheck.design.port import Run
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.judging.judge import Judge, Tally
@@ -106,6 +107,8 @@ class Hunter:
         self._judge = judge
         self._scripts: list[Script] = []
         self._plans: dict[str, Script] = {}
+        # By script, the digest of the first log.
+        self._unmutated: dict[str, str] = {}
         self._verdicts: dict[str, Verdicts] = {}
         self._kills: dict[object, Counter[str]] = defaultdict(Counter)
         suites = Suites(judge.dialect)
@@ -145,17 +148,23 @@ class Hunter:
     def _promise(self, script: Script, places: Sequence[object]) -> tuple[int, ...]:
         return *(self._kills[place][script.name] for place in places), script.name.endswith("-end")
 
-    def _refusal(self, target: Target, script: Script, *, may_react: bool = True) -> str | None:
-        run, tally = target.run_lines(script.lines), Tally()
-        verdicts, digest = self._verdicts[script.name], digest_of(script.lines, run)
+    def _refusal(self, target: Target, script: Script) -> str | None:
+        run = target.run_lines(script.lines)
+        digest = digest_of(script.lines, run)
+        is_as_before = digest == self._unmutated.setdefault(script.name, digest)
+        refusal = self._judged(target, script, run, digest)
+        if refusal or is_as_before or script.name not in self._plans:
+            return refusal
+        # Its answers differ, and a Host that reacts to them may go another way.
+        [own] = fitted_to(target, [self._plans[script.name]], lambda _: None)
+        run = target.run_lines(own.lines)
+        return self._judged(target, own, run, digest_of(own.lines, run))
+
+    def _judged(self, target: Target, script: Script, run: Run, digest: str) -> str | None:
+        verdicts, tally = self._verdicts[script.name], Tally()
         if verdicts.recall(digest):
             return None
         if divergence := judged(target, self._judge, script.stimuli, run, tally).divergence:
             return f"{script.name}: {symptom_of(divergence)}"
-        # Its answers differ, and a Host that reacts to them may go another way.
-        if may_react and (plan := self._plans.get(script.name)):
-            [own] = fitted_to(target, [plan], lambda _: None)
-            if own.lines != script.lines and (found := self._refusal(target, own, may_react=False)):
-                return found
         verdicts.note(digest, tally)
         return None
