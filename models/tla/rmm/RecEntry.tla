@@ -38,7 +38,7 @@ HostCallAnswer(m, call, rec, entered) ==
                              Get(call.words, (offset - pa.offset) \div 8 - first, Zero)])
         running == WithRec(m, call.rec.granule, entered)
     IN  IF IsRam(walk.entry) THEN Done([Resumed EXCEPT !.status = "SUCCESS"], StoredAll(running, pa.granule, reply))
-        ELSE IF walk.entry.ripas = "EMPTY" THEN Done(Resumed, running)
+        ELSE IF walk.entry.ripas \in {"EMPTY", "DEV"} THEN Done(Resumed, running)
         ELSE PageWanted(m, call, [entered EXCEPT !.pending = rec.pending], block, walk)
 
 \* A4.2.2, A4.2.3

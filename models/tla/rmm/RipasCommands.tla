@@ -28,7 +28,7 @@ WithRipas(m, call, walk, end, ripas) ==
 (* 2.0 takes one, and measures nothing, which is why `rmm2` needs a repair.     *)
 \* @type: ($call, $entry) => Bool;
 BarsInit(call, entry) ==
-    \/ IF IsRmm2 THEN entry.hipas \in {"TABLE", "ASSIGNED_NS"} ELSE IsInUse(entry)
+    \/ IF IsRmm2 THEN entry.hipas \in {"TABLE", "ASSIGNED_NS", "ASSIGNED_DEV"} ELSE IsInUse(entry)
     \/ entry.ripas = "DESTROYED" /\ (Departs(call, "init_ripas_spares_destroyed") \/ (IsRmm2 /\ On("destroyed_stays_while_new")))
 
 \* @type: ($machine, $call, $walk) => Int;
@@ -66,7 +66,7 @@ NeedsConsent(request) == ~request.consent /\ (IsRmm2 => request.ripas = "RAM")
 \* @type: ($machine, $call, $walk) => Int;
 SetEnd(m, call, walk) ==
     LET \* @type: $entry => Bool;
-        Blocks(entry) == \/ entry.hipas = "TABLE"
+        Blocks(entry) == \/ entry.hipas = "TABLE" \/ (entry.hipas = "ASSIGNED_DEV" /\ RecOf(m, call).request.ripas = "RAM")
                          \/ entry.ripas = "DESTROYED" /\ NeedsConsent(RecOf(m, call).request) /\ On("destroyed_needs_consent")
     IN  RangeEnd(m, call, walk, Blocks)
 

@@ -59,7 +59,7 @@ AddrFailures(m, call, alignment) ==
 \* @type: ($machine, $call, Set($failure), $pa => $outcome) => $outcome;
 OnBuffer(m, call, failed, Use(_)) ==
     LET walk == LeafWalk(m, RecOf(m, call).stage2, call.ipa) IN
-    Otherwise(m, Then(failed, Rsi(walk.entry.ripas = "EMPTY", "addr_ripas")),
+    Otherwise(m, Then(failed, Rsi(walk.entry.ripas \in {"EMPTY", "DEV"}, "addr_ripas")),
               IF IsRam(walk.entry) THEN Use(MappedPa(walk.entry, call.ipa))
               ELSE PageWanted(m, call, Interrupted(m, call), call.ipa, walk))
 

@@ -7,6 +7,7 @@ EXTENDS Addresses, Sparse, Toolkit
 (* DESTROYED. Tables and unprotected entries have EMPTY, which is what is      *)
 (* reported. An assigned entry maps `pages` granules. The Host's descriptor    *)
 (* also has attributes, and may name an address beyond memory (`high`).        *)
+\* Only `rmm2-devices` has ASSIGNED_DEV, and the RIPAS DEV.
 (* @typeAlias: entry = { hipas: Str, ripas: Str, granule: Int, pages: Int, high: Int,
                          attributes: Int };
 *)
@@ -54,14 +55,14 @@ IsInUse(entry) == entry.hipas # "UNASSIGNED"
 
 \* A live entry keeps its table from being destroyed. The Host's own pages do not.
 \* @type: $entry => Bool;
-IsLive(entry) == entry.hipas \in {"ASSIGNED", "TABLE"}
+IsLive(entry) == entry.hipas \in {"ASSIGNED", "ASSIGNED_DEV", "TABLE"}
 
 \* @type: $entry => Bool;
 IsRam(entry) == entry.hipas = "ASSIGNED" /\ entry.ripas = "RAM"
 
 \* Whether hardware can use it.
 \* @type: $entry => Bool;
-IsUsable(entry) == IsRam(entry) \/ entry.hipas = "ASSIGNED_NS"
+IsUsable(entry) == IsRam(entry) \/ entry.hipas = "ASSIGNED_NS" \/ (entry.hipas = "ASSIGNED_DEV" /\ entry.ripas = "DEV")
 
 \* Where an assigned entry sends an IPA that it covers.
 \* @type: ($entry, $ipa) => $pa;

@@ -41,7 +41,7 @@ Unlinked(m, stage2, links) ==
 \* The GPT check and, on the Host's pages, the two S2AP bits.
 \* @type: ($machine, $entry, $ipa, Str) => Bool;
 Allows(m, entry, ipa, access) ==
-    IF entry.hipas = "ASSIGNED" THEN Accessible(m, MappedPa(entry, ipa), "realm")
+    IF entry.hipas # "ASSIGNED_NS" THEN Accessible(m, MappedPa(entry, ipa), "realm")
     ELSE /\ Accessible(m, MappedPa(entry, ipa), "ns")
          /\ (entry.attributes \div (IF access = "store" THEN 128 ELSE 64)) % 2 = 1
 

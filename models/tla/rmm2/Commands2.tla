@@ -6,8 +6,11 @@ EXTENDS RangeCommands, Lifecycles
 AsIn1(call) == IF call.name = "RTT_DATA_MAP_INIT" THEN [call EXCEPT !.name = "DATA_CREATE"] ELSE call
 
 Delegations == {"GRANULE_RANGE_DELEGATE", "GRANULE_RANGE_UNDELEGATE"}
-Maps == {"RTT_DATA_MAP", "RTT_UNPROT_MAP"}
-Unmaps == {"RTT_DATA_UNMAP", "RTT_UNPROT_UNMAP"}
+\* The judge of a machine with devices replaces each operator whose name begins with Added.
+AddedMaps == {}
+AddedUnmaps == {}
+Maps == {"RTT_DATA_MAP", "RTT_UNPROT_MAP"} \union AddedMaps
+Unmaps == {"RTT_DATA_UNMAP", "RTT_UNPROT_UNMAP"} \union AddedUnmaps
 RangeNames == Delegations \union Maps \union Unmaps
 
 \* The objects that a Host's command goes to. The rest of a block is among a map's own conditions.
@@ -20,8 +23,12 @@ ObjectsOf(m, call) ==
         ELSE {pa.granule : pa \in {each \in named : IsMemory(each)}} \union roots
              \union When(call.name = "REC_ENTER" /\ call.rec.granule \in DOMAIN m.recs, RecOf(m, call).rd)
 
+\* Those that have a meaning of their own here.
+NamesOf2 == Delegations \union {"RTT_DATA_MAP", "RTT_DATA_UNMAP", "RTT_UNPROT_MAP", "RTT_UNPROT_UNMAP", "REALM_CREATE", "REALM_TERMINATE", "REALM_DESTROY",
+                               "REC_DESTROY", "RMM_ACTIVATE", "ATTEST_PLAT_TOKEN_REFRESH", "RMM_CONFIG_GET", "RMM_CONFIG_SET", "FEATURES"}
+
 \* @type: ($machine, $rmm, $call) => $attempt;
-Unhindered(m, rmm, call) ==
+WithoutDevices(m, rmm, call) ==
     LET name == call.name
         \* @type: $outcome => $attempt;
         Plainly(outcome) == Attempted(call, outcome, rmm)
@@ -42,6 +49,10 @@ Unhindered(m, rmm, call) ==
       [] name = "RMM_CONFIG_SET" -> Plainly(ConfigSet(m, rmm, call))
       [] name = "FEATURES" -> Plainly(FeatureRegister(m, call))
       [] OTHER -> Plainly(Outcome(m, call))
+
+\* If no operation is in its way.
+\* @type: ($machine, $rmm, $call) => $attempt;
+Unhindered(m, rmm, call) == WithoutDevices(m, rmm, call)
 
 \* A condition on the state of granules, all of which operations hold. BLOCKED is reported in its place.
 \* @type: ($machine, $rmm, $call, $failure) => Bool;

@@ -145,7 +145,9 @@ EveryForm == {NoAddresses, OneDescriptor, AddressList}
 DataUnmap(m, rmm, call) ==
     LET walk == WalkFor(m, call)
         entry == walk.entry
-        failed == RangeCommandFailures(m, call, EveryForm, TRUE, IF UnmapChanges(call, entry) THEN FitFailures(call, walk) ELSE {})
+        failed == RangeCommandFailures(m, call, EveryForm, TRUE,
+                                       Rtt(entry.hipas = "ASSIGNED_DEV", "rtte_state", walk.level)
+                                       \union IF UnmapChanges(call, entry) THEN FitFailures(call, walk) ELSE {})
         ripas == IF entry.ripas = "RAM" /\ On("mark_destroyed_page") THEN "DESTROYED" ELSE entry.ripas
     IN  IF failed # {} THEN Attempted(call, Refused(m, failed, NoResults), rmm)
         ELSE IF ~UnmapChanges(call, entry) THEN Attempted(call, Skipped(m, call, walk), rmm)
