@@ -1,0 +1,57 @@
+------------------------------ MODULE DeviceWishes ----------------------------
+(* What a step means to a Realm that has devices: what it is told and writes, and what it has not asked for. *)
+EXTENDS DeviceCommands, Promises, RipasWishes
+
+\* Whether this entry does the work of a Realm's call, on the VDEV that the Host has named.
+\* @type: ($equipped, $deviceCall, $outcome) => Bool;
+ServesRequest(m, call, outcome) ==
+    /\ call.name = "REC_ENTER" /\ outcome.failed = {} /\ IsAt(m, call, "named")
+    /\ outcome.results.status = "SUCCESS" \/ outcome.results.exit = "DEV_MEM_MAP"
+
+\* @type: ($equipped, $deviceCall, $outcome) => Set({ rd: Int, nonces: $nonces });
+NoncesTold(m, call, outcome) ==
+    IF ~ServesRequest(m, call, outcome) \/ RequestOf(m, call).call.name # "VDEV_GET_INFO" THEN {}
+    ELSE {[rd |-> RecOf(m, call).rd, nonces |-> m.devices.vdevs[RequestOf(m, call).vdev].nonces]}
+
+\* The call works on a device that is not the one it names, or leaves on the DMA of one that is.
+\* @type: ($equipped, $deviceCall, $outcome) => Bool;
+IsMisdirected(m, call, outcome) ==
+    LET request == RequestOf(m, call)
+        \* @type: $vdev => Bool;
+        IsNamed(vdev) == vdev.rd = RecOf(m, call).rd /\ vdev.name = request.call.device.name
+    IN  /\ ServesRequest(m, call, outcome)
+        /\ \/ ~IsNamed(m.devices.vdevs[request.vdev])
+           \/ /\ request.call.name = "VDEV_DMA_DISABLE"
+              /\ \E vdev \in Values(m.devices.vdevs) : IsNamed(vdev) /\ vdev.function \in DOMAIN outcome.next.devices.entries
+
+\* As in `rmm`, but a page may also become DEV where a REC of its own Realm has asked for that.
+\* @type: ($equipped, $deviceCall, $equipped, Set($ipa)) => Bool;
+ChangesDeviceRipasUnasked(m, call, next, ipas) ==
+    LET asked == RequestOf(m, call).call
+        isOwn == call.name = "RTT_DEV_VALIDATE" /\ RecOf(m, call).rd = call.rd.granule
+    IN  next # m /\ ChangesRipasUnasked(m, next, {ipa \in ipas : ~(isOwn /\ IsWithin(ipa, asked.ipa, asked.top))})
+
+\* A Realm's store, or one by a device that it has accepted. `to` is what it reaches.
+\* @type: ($equipped, $deviceCall) => Set({ rd: Int, ipa: $ipa, word: $word, to: $pa });
+AcceptedStores(m, call) ==
+    LET Store(rd, entry, word) == [rd |-> rd, ipa |-> call.ipa, word |-> word, to |-> MappedPa(entry, call.ipa)] IN
+    CASE call.name = "REALM_WRITE" ->
+            {Store(RecOf(m, call).rd, entry, [call.word EXCEPT !.owner = RecOf(m, call).rd]) :
+                entry \in {each \in Translations(m, RecOf(m, call).stage2, call.ipa, "store") : SpaceOf(each) = "realm"}}
+      [] call.name \in {"DMA_WRITE", "ROGUE_WRITE"} ->
+            {Store(route.rd, route.entry, call.word) :
+                route \in {each \in RoutesOf(m, call) : SpaceOf(each.entry) = "realm" /\ each.rd \in FunctionOf(m, call.device.id).dma}}
+      [] OTHER -> {}
+
+\* @type: ($equipped, $deviceCall) => Set($write);
+OwnRamWrites(m, call) ==
+    {[rd |-> store.rd, ipa |-> store.ipa, word |-> store.word] : store \in {each \in AcceptedStores(m, call) : ~IsDeviceMemory(each.to)}}
+
+\* What each Realm has last stored in its device. That is promised for as long as it has the page.
+\* @type: ($equipped, $deviceCall, $equipped, Set($write)) => Set($write);
+DeviceWordsAfter(m, call, next, before) ==
+    LET stores == {store \in AcceptedStores(m, call) : IsDeviceMemory(store.to) /\ IsServed(m, store.to, "realm")} IN
+    {write \in before : /\ write.rd \in DOMAIN next.realms /\ RipasAt(next, write.rd, write.ipa) = "DEV"
+                        /\ ~\E store \in stores : store.rd = write.rd /\ store.ipa = write.ipa}
+    \union {[rd |-> store.rd, ipa |-> store.ipa, word |-> store.word] : store \in stores}
+===============================================================================
