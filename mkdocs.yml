@@ -35,12 +35,14 @@ nav:
       - "Tutorial: steal a secret": tutorial-attack.md
       - The models: models.md
       - RMM 2.0: rmm2.md
+      - Devices in RMM 2.0: rmm2-devices.md
       - Exploring: explore.md
       - The hardware's rules: arch.md
   - Findings:
       - TF-RMM: tf-rmm.md
       - PORTAL: portal.md
       - PORTAL's firmware: portal-firmware.md
+      - PORTAL and RMM 2.0: portal-and-rmm2.md
       - NanoZone: nanozone.md
       - NanoZone's firmware: nanozone-firmware.md
       - OpenCCA: opencca.md

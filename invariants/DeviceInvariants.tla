@@ -2,11 +2,6 @@
 (* For `rmm2-devices`. Those that PORTAL has too have its names. *)
 EXTENDS Rmm2Devices
 
-CONSTANT
-    \* Whether a device asks for DMA in any state, which TDISP forbids.
-    \* @type: Bool;
-    Rogue
-
 \* @type: (Str, $deviceCall) => { action: Str, args: $deviceCall };
 Sighting(action, call) == [action |-> action, args |-> DeviceLabel(call, Done(NoResults, machine)).args]
 

@@ -106,8 +106,8 @@ def test_a_slow_search_reports_the_same_violation_as_a_fast_one(cli, turnstile):
 
 
 def pinned(row):
-    """The result that the `ci` tier holds the row to."""
-    assert row.in_tier("ci")
+    """The result that its tier holds the row to. `ci` has no room for all those of devices."""
+    assert row.in_tier("ci") or row.model.name == "rmm2-devices"
     return Result(
         name=row.name,
         model=row.model.name,
@@ -117,11 +117,17 @@ def pinned(row):
     )
 
 
-FAMILIES = {m.name.partition("-")[0] for m in shipped_models().values() if m.manifest.findings}
+def family_of(model):
+    """A model without a page of its own is on that of its name's first part."""
+    has_page = (paths.PROJECT / "docs" / f"{model.name}.md").is_file()
+    return model.name if has_page else model.name.partition("-")[0]
+
+
+FAMILIES = {family_of(m) for m in shipped_models().values() if m.manifest.findings}
 
 
 @pytest.mark.parametrize("family", sorted(FAMILIES))
 def test_the_docs_have_the_current_table(family):
-    models = [m for m in shipped_models().values() if m.name.partition("-")[0] == family]
+    models = [m for m in shipped_models().values() if family_of(m) == family]
     table = findings_table(answers(models, [pinned(row) for row in rows_behind(models)]))
     assert f"\n\n{table}\n\n" in (paths.PROJECT / "docs" / f"{family}.md").read_text()

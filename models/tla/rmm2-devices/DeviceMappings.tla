@@ -44,7 +44,7 @@ DeviceUnmap(m, call) ==
         ELSE Unmapped(WithStates(m, Run(entry.granule, entry.pages), "DEV_DELEGATED"), call, walk,
                       IF entry.ripas = "DEV" /\ On("mark_destroyed_registers") THEN "DESTROYED" ELSE IF entry.ripas = "DEV" THEN "EMPTY" ELSE entry.ripas)
 
-\* As with DMA, a page counts as accepted only in the lock of which the Realm was told.
+\* As with DMA, a page counts as accepted only in the lock of which the Realm was told. `granules` are those that it expects.
 \* @type: ($equipped, $deviceRequest, Int, Set(Int)) => $equipped;
 WithPagesAccepted(m, request, rd, granules) ==
     LET functions == m.devices.functions
@@ -82,6 +82,6 @@ DeviceValidate(m, call) ==
         reached == EntryStart(call.ipa, walk.level, end)
         rest == [asked EXCEPT !.ipa = reached, !.granule.granule = first + (end - walk.index) * pages]
     IN  Unless(m, failed, Reaching(reached),
-               WithRequest(WithPagesAccepted(WithRipas(m, call, walk, end, "DEV"), request, call.rd.granule, granules),
+               WithRequest(WithPagesAccepted(WithRipas(m, call, walk, end, "DEV"), request, call.rd.granule, Run(first, (end - walk.index) * pages)),
                            call.rec.granule, [request EXCEPT !.call = rest]))
 ===============================================================================

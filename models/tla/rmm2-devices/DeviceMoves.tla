@@ -13,17 +13,21 @@ CONSTANTS
     \* @type: Set(Int);
     DevicePages,
     (* What else is tried: "ranges" that are not the function's own, a "failure" of a communication, *)
-    (* a "greeting" from a new VDEV to its device, and a "request" page that is not the Host's.      *)
+    (* a "greeting" from a new VDEV to its device, a "request" page that is not the Host's, and      *)
+    (* "zeros" for nonces.                                                                           *)
     \* @type: Set(Str);
     Also,
     \* How many nonces may be known at once.
     \* @type: Int;
-    Nonces
+    Nonces,
+    \* Whether a device asks for DMA in any state, which TDISP forbids.
+    \* @type: Bool;
+    Rogue
 
 NonceValues == <<"0x1", "0x2", "0x3", "0x4", "0x5", "0x6", "0x7", "0x8", "0x9", "0xa", "0xb", "0xc", "0xd", "0xe", "0xf", "0x10">>
 
 ASSUME Assert(Nonces \in 1..12, "Nonces is from 1 to 12")
-ASSUME Assert(Also \subseteq {"ranges", "failure", "greeting", "request"}, "Also takes ranges, failure, greeting and request")
+ASSUME Assert(Also \subseteq {"ranges", "failure", "greeting", "request", "zeros"}, "Also takes ranges, failure, greeting, request and zeros")
 
 \* @type: Int => Int;
 NonceLabel(n) == -10 - n
@@ -139,10 +143,10 @@ MappingMoves(m, name) ==
         Sized(call) == IF name = "RTT_DEV_MAP" THEN [call EXCEPT !.size = call.top.page - call.ipa.page] ELSE call
     IN  {Sized(call) : call \in UNION {OverPages(each) : each \in UNION {For(rd) : rd \in TouchedIn(m, "RD")}}}
 
-\* A Realm passes any nonces that it has been told, or zeros, and any address.
+\* A Realm passes any nonces that it has been told, old ones too, and any address.
 \* @type: ($equipped, $told, Str, Int) => Set($deviceCall);
 RequestMoves(m, told, name, rec) ==
-    LET known == {NoNonces} \union {each.nonces : each \in {entry \in told : entry.rd = m.recs[rec].rd}}
+    LET known == When("zeros" \in Also, NoNonces) \union {each.nonces : each \in {entry \in told : entry.rd = m.recs[rec].rd}}
         calls == CASE name = "VDEV_GET_INFO" -> {AskInfo(rec, deviceName, page) : deviceName \in DeviceNames, page \in {0} \union When(0 \in DevicePages, 1)}
                    [] name = "VDEV_VALIDATE_MAPPING" ->
                          UNION {OverPages(AskValidation(rec, deviceName, g, 0)) : deviceName \in DeviceNames, g \in Touched \intersect DeviceRam}
@@ -171,6 +175,7 @@ DeviceMoves(m, rmm, told, name) ==
       [] name \in {"PSMMU_ACTIVATE", "PSMMU_DEACTIVATE"} -> {OnSmmu(name, Blank)}
       [] name \in {"PSMMU_ST_L2_CREATE", "PSMMU_ST_L2_DESTROY"} -> {OnSmmu(name, TableFor(1, id).first) : id \in FunctionIds}
       [] name = "FUNCTION_RESET" -> {OnFunction(name, id) : id \in FunctionIds}
-      [] name \in {"DMA_WRITE", "ROGUE_WRITE"} -> {[ByFunction(name, id, ipa) EXCEPT !.word = Foreign] : id \in FunctionIds, ipa \in Pages}
+      [] name \in {"DMA_WRITE", "ROGUE_WRITE"} ->
+            IF name \in RogueNames /\ ~Rogue THEN {} ELSE {[ByFunction(name, id, ipa) EXCEPT !.word = Foreign] : id \in FunctionIds, ipa \in Pages}
       [] OTHER -> PlainMoves(m, rmm, name)
 ===============================================================================

@@ -31,10 +31,9 @@ Retirement(rd) ==
 StreamOperation(call) ==
     <<call, TalkToPdev(call.granule.granule, "done"), TalkToPdev(RootPort, "done"), OnStream("PDEV_STREAM_COMPLETE", call.granule.granule, RootPort)>>
 
-\* @type: (Int, $range, $range) => Seq($deviceCall);
-ConnectedEndpoint(g, requesters, range) ==
+\* @type: (Int, $range) => Seq($deviceCall);
+ReadyEndpoint(g, requesters) ==
     <<CreatePdev(g, "endpoint", requesters), TalkToPdev(g, "done"), Bare(Buffered(OnGranule("PDEV_SET_PUBKEY", g))), TalkToPdev(g, "done")>>
-    \o StreamOperation(Connect(g, RootPort, requesters.from, range))
 
 \* @type: Int => Seq($deviceCall);
 PdevRemoval(g) == <<Bare(OnGranule("PDEV_STOP", g)), TalkToPdev(g, "done"), Bare(OnGranule("PDEV_DESTROY", g))>>
@@ -84,12 +83,17 @@ Unbinding == Unlocking(FirstVdev, 0) \o <<OnVdev("VDEV_DESTROY", FirstVdev)>>
 
 Activated == <<Named("RMM_ACTIVATE"), Named("ATTEST_PLAT_TOKEN_REFRESH"), Delegating(RootPort), Delegating(Endpoint)>>
 
+Linking ==
+    <<CreatePdev(RootPort, "root port", From(0, 0)), TalkToPdev(RootPort, "ready")>> \o ReadyEndpoint(Endpoint, From(0, 2))
+    \o StreamOperation(Connect(Endpoint, RootPort, 0, From(20, 23)))
+
+SmmuSetUp == <<OnSmmu("PSMMU_ACTIVATE", Blank), OnSmmu("PSMMU_ST_L2_CREATE", 0)>>
+
 Connected ==
-    Activated \o <<CreatePdev(RootPort, "root port", From(0, 0)), TalkToPdev(RootPort, "ready")>> \o ConnectedEndpoint(Endpoint, From(0, 2), From(20, 23))
-    \o RunningRealm(FirstRealm, 0) \o RunningRealm(SecondRealm, 1)
+    Activated \o Linking \o RunningRealm(FirstRealm, 0) \o RunningRealm(SecondRealm, 1)
     \o <<Delegating(FirstVdev), Delegating(SecondVdev), Delegating(20), Delegating(21), Delegating(22)>>
 
-Ready == Connected \o <<OnSmmu("PSMMU_ACTIVATE", Blank), OnSmmu("PSMMU_ST_L2_CREATE", 0)>>
+Ready == Connected \o SmmuSetUp
 Bound == Ready \o Binding(FirstVdev, FirstRealm, 0, "0x1")
 Informed == Bound \o Restart \o Informing(FirstRealm)
 Enabled == Informed \o Enabling(FirstRealm)
@@ -111,6 +115,8 @@ Dismantled ==
 SecondFunction(rd, name) ==
     Binding(SecondVdev, rd, 1, name) \o Locking(SecondVdev, 1) \o Starting(SecondVdev, 1) \o Request(AskInfo(RecGranule(rd), name, 0), SecondVdev)
 
+SecondEndpoint == <<Delegating(Spare), Delegating(23), OnSmmu("PSMMU_ST_L2_CREATE", 2)>> \o ReadyEndpoint(Spare, From(2, 3))
+
 \* @type: Str => Seq($call);
 Preparation(name) ==
     CASE name = "activated" -> Activated
@@ -121,12 +127,17 @@ Preparation(name) ==
       [] name = "validating" -> Informed \o Mapping(FirstRealm) \o AskingValidation(FirstRealm)
       [] name = "enabled" -> Enabled
       [] name = "owned" -> Owned
+      \* The Host has left the function's second granule out of the VDEV's ranges.
+      [] name = "narrow" ->
+            Ready \o <<CreateVdev(FirstVdev, FirstRealm, Endpoint, 0, "0x1", {From(Registers, Registers + 1)}), TalkToVdev(FirstVdev, "done")>>
+            \o Restart \o Informing(FirstRealm) \o Enabling(FirstRealm) \o Validating(FirstRealm)
       [] name = "unlocked" -> Enabled \o Unlocking(FirstVdev, 0)
       [] name = "retired" -> Bound \o Retirement(FirstRealm)
       [] name = "handed-over" -> HandedOver
       [] name = "two-functions" -> Enabled \o SecondFunction(FirstRealm, "0x2")
       [] name = "neighbours" -> Enabled \o SecondFunction(SecondRealm, "0x1")
-      [] name = "two-endpoints" -> Owned \o <<Delegating(Spare), Delegating(23), OnSmmu("PSMMU_ST_L2_CREATE", 2)>> \o ConnectedEndpoint(Spare, From(2, 3), From(23, 24))
+      [] name = "second-endpoint" -> Enabled \o SecondEndpoint
+      [] name = "two-streams" -> Enabled \o SecondEndpoint \o StreamOperation(Connect(Spare, RootPort, 2, From(23, 24)))
       \* The attacker takes over after any call of this one.
       [] name = "anywhere" -> Dismantled
       [] OTHER -> <<>>
@@ -137,16 +148,35 @@ StartScripts == {Preparation(name) : name \in Starts}
 
 -------------------------------------------------------------------------------
 
-(* Gives function 0 to the second Realm, whatever has happened to the VDEVs and their mappings. *)
-(* A call that would be refused is left out.                                                    *)
-Handover ==
-    LET rec == RecGranule(SecondRealm)
-        \* @type: Int => Seq($call);
+(* An honest Host gives function 0 to the second Realm, whatever has happened to the devices. *)
+(* It leaves out each call that would be refused, and all of Relinking if the link works.     *)
+
+Clearing ==
+    LET \* @type: Int => Seq($call);
         Unmapping(rd) == <<UnmapPage("RTT_DEV_UNMAP", rd, 0), UnmapPage("RTT_DEV_UNMAP", rd, 1)>>
         \* @type: Int => Seq($call);
         Removal(vdev) == <<OnVdev("VDEV_ABORT", vdev), OnVdev("VDEV_UNLOCK", vdev), OnVdev("VDEV_ABORT", vdev), OnVdev("VDEV_DESTROY", vdev)>>
     IN  <<Resume(SecondRealm), Resume(SecondRealm)>> \o Unmapping(FirstRealm) \o Unmapping(SecondRealm) \o Removal(FirstVdev) \o Removal(SecondVdev)
-        \o <<Delegating(Registers), AskRipas(rec, Page(1), Page(2), "EMPTY", 0), ForRec("RTT_SET_RIPAS", SecondRealm, rec, 1), Resume(SecondRealm),
-             CreateVdev(FirstVdev, SecondRealm, Endpoint, 0, "0x1", {FunctionRanges[0]}), OnVdev("VDEV_ABORT", FirstVdev)>>
-        \o Unlocking(FirstVdev, 0) \o Restart \o Informing(SecondRealm) \o Enabling(SecondRealm) \o Validating(SecondRealm)
+        \o Tail(StreamOperation(OnStream("", Endpoint, RootPort)))
+
+\* The two PDEVs may have changed places, and an endpoint has to go first.
+Relinking ==
+    <<Bare(OnGranule("PDEV_ABORT", Endpoint)), Bare(OnGranule("PDEV_ABORT", RootPort))>> \o StreamOperation(OnStream("PDEV_STREAM_DISCONNECT", Endpoint, RootPort))
+    \o PdevRemoval(Endpoint) \o PdevRemoval(RootPort) \o PdevRemoval(Endpoint) \o Linking
+
+\* Only a VDEV in ERROR is sure to unlock a function that an earlier one has left locked.
+Giving ==
+    SmmuSetUp \o <<Delegating(Registers), Delegating(FirstVdev), AskRipas(RecGranule(SecondRealm), Page(1), Page(2), "EMPTY", 0),
+                   ForRec("RTT_SET_RIPAS", SecondRealm, RecGranule(SecondRealm), 1), Resume(SecondRealm),
+                   CreateVdev(FirstVdev, SecondRealm, Endpoint, 0, "0x1", {FunctionRanges[0]}), OnVdev("VDEV_ABORT", FirstVdev)>>
+    \o Unlocking(FirstVdev, 0) \o Restart \o Informing(SecondRealm) \o Enabling(SecondRealm) \o Validating(SecondRealm)
+
+Handover == Clearing \o Relinking \o Giving
+
+\* @type: $equipped => Bool;
+LinkWorks(m) ==
+    /\ Endpoint \in DOMAIN m.devices.streams
+    /\ LET stream == m.devices.streams[Endpoint]
+           pdev == m.devices.pdevs[Endpoint]
+       IN  stream.state = "CONNECTED" /\ AreWithin({FunctionRanges[0]}, stream.ranges) /\ pdev.state = "READY" /\ IsIn(pdev.requesters, 0)
 ===============================================================================

@@ -62,10 +62,12 @@ PdevStop(m, call) ==
 \* B4.5.28
 \* @type: ($equipped, $deviceCall) => $outcome;
 PdevDestroy(m, call) ==
-    LET g == call.granule.granule IN
+    LET g == call.granule.granule
+        dropsStream == g \in DOMAIN m.devices.streams /\ VdevsOf(m, g) = {} /\ Repaired(call, "destroy_drops_stream")
+    IN
     Unless(m, Then(PdevFailures(m, call.granule),
-                   Device(PdevAt(m, call.granule).state # "STOPPED", "pdev_state") \union Device(HasStream(m, g), "pdev_stream_live")),
-           NoResults, [WithState(m, g, "DELEGATED") EXCEPT !.devices.pdevs = Drop(@, g)])
+                   Device(PdevAt(m, call.granule).state # "STOPPED", "pdev_state") \union Device(HasStream(m, g) /\ ~dropsStream, "pdev_stream_live")),
+           NoResults, [WithState(m, g, "DELEGATED") EXCEPT !.devices.pdevs = Drop(@, g), !.devices.streams = Drop(@, g)])
 
 PdevStates == [NEW |-> 0, NEEDS_KEY |-> 1, HAS_KEY |-> 2, READY |-> 3, STOPPED |-> 4, ERROR |-> 5]
 

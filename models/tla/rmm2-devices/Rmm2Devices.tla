@@ -74,6 +74,7 @@ RECURSIVE NextInHandover(_)
 \* @type: Int => Int;
 NextInHandover(n) ==
     IF n > Len(Handover) THEN n
+    ELSE IF n = Len(Clearing) + 1 /\ LinkWorks(machine) THEN NextInHandover(n + Len(Relinking))
     ELSE IF CanBeMade(machine, Handover[n]) /\ AttemptOf(Honestly(Handover[n])).outcome.failed = {} THEN n ELSE NextInHandover(n + 1)
 
 HonestStep ==

@@ -34,7 +34,7 @@ StreamConnect(m, call) ==
                   \union Input(call.granule.granule \in DOMAIN streams, "stream_type_exists")
                   \union Input(\E g \in others : streams[g].port = stream.port /\ streams[g].id = stream.id, "ide_sid_free")
                   \union Input(Overlap({PdevAt(m, call.granule).requesters}, {m.devices.pdevs[g].requesters : g \in others}), "rid_range_free")
-        ofRanges == Input(~AreWithin(params.ranges, Bus.memory) /\ On("stream_is_in_device_memory"), "addr_range_bound")
+        ofRanges == Input(~AreWithin(params.ranges, Bus.memory), "addr_range_bound")
                     \union Input(On("streams_do_not_overlap") /\ \E g \in others : Overlap(params.ranges, streams[g].ranges), "addr_range_free")
     IN  Unless(m, Then(BufferFailures(m, call), ParamsFailures(call) \union ofRanges \union Then(EndsFailures(m, call), ofEnds)),
                [NoResults EXCEPT !.features = stream.handle], WithStreamOp(m, call, stream, "CONNECT"))

@@ -14,7 +14,7 @@ VdevCreate(m, call) ==
         ofPdev == Device(pdev.state # "READY", "pdev_state") \union Device(pdev.category # "endpoint", "pdev_category")
                   \union Device(stream.state \in {"", "CONNECT", "DISCONNECT"}, "pdev_streams") \union Input(stream.state = "", "stream_exists")
         ofFunction ==
-            Input(~IsIn(pdev.requesters, params.id) /\ On("function_is_the_pdevs"), "tdi_id_bound")
+            Input(~IsIn(pdev.requesters, params.id), "tdi_id_bound")
             \union Input(On("function_is_free") /\ \E vdev \in vdevs : vdev.function = params.id, "tdi_id_free")
             \union Input(TableFor(pdev.smmu, params.id) \notin m.devices.tables /\ On("stream_table_is_there"), "psmmu_st_l2")
             \union Input(stream.state # "" /\ ~AreWithin(params.ranges, stream.ranges) /\ On("ranges_are_the_streams"), "addr_range_bound")
@@ -107,7 +107,7 @@ VdevAbort(m, call) ==
 VdevDestroy(m, call) ==
     LET vdev == VdevAt(m, call.granule)
         g == call.granule.granule
-        ofState == Device(vdev.state \in {"LOCKED", "STARTED"} /\ On("destroy_only_unlocked"), "vdev_state")
+        ofState == Device(vdev.state \in {"LOCKED", "STARTED"}, "vdev_state")
                    \union Device(Repaired(call, "destroy_only_unmapped") /\ MappedOf(m, vdev) # {}, "gran_mapped")
         requests == m.devices.requests
     IN  Unless(m, BindingFailures(m, call, "ERROR_DEVICE", ofState), NoResults,
