@@ -4,11 +4,15 @@
 (* the firmware's to choose.                                                                *)
 EXTENDS Commands2
 
-Creators == {"RMM_ACTIVATE", "REALM_CREATE", "REC_CREATE"}
-Destroyers == {"REALM_DESTROY", "REC_DESTROY"}
+AddedCreators == {}
+AddedDestroyers == {}
+AddedNames == {}
+Creators == {"RMM_ACTIVATE", "REALM_CREATE", "REC_CREATE"} \union AddedCreators
+Destroyers == {"REALM_DESTROY", "REC_DESTROY"} \union AddedDestroyers
 Transferring == Creators \union Destroyers
 Stateful == Transferring \union RangeNames
             \union {"REALM_TERMINATE", "RTT_CREATE", "RTT_DESTROY", "RTT_FOLD", "RTT_INIT_RIPAS", "RTT_SET_RIPAS", "DATA_CREATE"}
+            \union (AddedNames \intersect {"RTT_DEV_VALIDATE"})
 OperationNames == {"OP_CONTINUE", "OP_MEM_DONATE", "OP_MEM_RECLAIM", "OP_CANCEL"}
 
 \* @type: Str => $demand;
@@ -27,20 +31,23 @@ LentTo(rmm, handle) == {g \in DOMAIN rmm.loans : rmm.loans[g].handle = handle}
 WithLoansMoved(rmm, granules, handle, object) ==
     [rmm EXCEPT !.loans = TLCEval([g \in granules |-> [rmm.loans[g] EXCEPT !.handle = handle, !.object = object]]) @@ @]
 
+\* @type: $call => Int;
+AddedHead(call) == NoGranule
+
 \* What a command creates, destroys or ends.
 \* @type: $call => Int;
 HeadGranule(call) ==
     CASE call.name \in {"REC_CREATE", "REC_DESTROY"} -> call.rec.granule
       [] call.name \in {"REALM_CREATE", "REALM_DESTROY", "REALM_TERMINATE"} -> call.rd.granule
       [] call.name \in Delegations -> call.granule.granule
-      [] OTHER -> NoGranule
+      [] OTHER -> AddedHead(call)
 
 \* The DELEGATED granules that an effect uses up.
 \* @type: $call => Set(Int);
 UsedUpBy(effect) ==
     CASE effect.name = "REALM_CREATE" -> {effect.rd.granule} \union Roots(Stage2Of(effect.realmParams))
       [] effect.name = "REC_CREATE" -> {effect.rec.granule}
-      [] effect.name \in {"RTT_CREATE", "DATA_CREATE", "GRANULE_UNDELEGATE"} -> {effect.granule.granule}
+      [] effect.name \in {"RTT_CREATE", "DATA_CREATE", "GRANULE_UNDELEGATE", "PDEV_CREATE", "VDEV_CREATE"} -> {effect.granule.granule}
       [] effect.name = "DATA_CREATE_UNKNOWN" -> Run(effect.granule.granule, effect.size)
       [] OTHER -> {}
 

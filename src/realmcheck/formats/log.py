@@ -132,6 +132,43 @@ class Range(BaseModel):
     def granules(self) -> range:
         return range(self.base // GRANULE, (self.base + self.size) // GRANULE)
 
+    def is_within(self, other: "Range") -> bool:
+        return other.base <= self.base and self.base + self.size <= other.base + other.size
+
+
+class Smmu(BaseModel, extra="forbid"):
+    base: Word
+    stream_bits: Annotated[StrictInt, Field(ge=1, le=32)]
+
+
+class RootPort(BaseModel, extra="forbid"):
+    host_bridge: Word
+    id: Annotated[Word, Field(lt=2**16)]
+    smmu: Word
+
+
+class Function(Range, extra="forbid"):
+    """Of the kit's mock device."""
+
+    id: Annotated[Word, Field(lt=2**16)]
+
+
+class Devices(BaseModel, extra="forbid"):
+    memory: Annotated[list[Range], Field(min_length=1)]
+    smmus: Annotated[list[Smmu], Field(min_length=1, max_length=32)]
+    root_ports: Annotated[list[RootPort], Field(min_length=1)]
+    functions: list[Function] = []
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if not {port.smmu for port in self.root_ports} <= {smmu.base for smmu in self.smmus}:
+            raise ValueError("a root port's `smmu` is not among `smmus`")
+        if len({function.id for function in self.functions}) < len(self.functions):
+            raise ValueError("two functions have the same id")
+        if not all(any(each.is_within(bank) for bank in self.memory) for each in self.functions):
+            raise ValueError("a function is not within one range of the devices' `memory`")
+        return self
+
 
 class Header(_Line):
     log: str
@@ -144,6 +181,7 @@ class Header(_Line):
     more_features: Annotated[list[Word], Field(min_length=4, max_length=4)] | None = None
     rec_aux: Annotated[StrictInt, Field(ge=0, le=16)] | None = None
     vmid_bits: Annotated[StrictInt, Field(ge=1, le=16)] | None = None
+    devices: Devices | None = None
     events: list[str] | None = None
     keeps_registers: StrictBool = False
     # The firmware runs as an image, so a Realm does only what real code can. See docs/images.md.
@@ -281,7 +319,9 @@ def parse_header(source: Path | str, line: int, text: str) -> Header:
         # Before the other keys, which another version may name otherwise.
         if isinstance(version := fields.get("log"), str) and version != FORMAT:
             raise ValueError(f"log version {version} is unknown; this release reads {FORMAT}")
-        known = [key for key in Header.model_fields if key != "own_keys"]
+        # Only an edition has devices. Elsewhere the key is the user's own.
+        others = ("own_keys",) if "edition" in fields and fields.get("rmi") != "1.0" else ("own_keys", "devices")
+        known = [key for key in Header.model_fields if key not in others]
         if isinstance(rmi := fields.get("rmi"), str):
             if (major := rmi.partition(".")[0]) == "1":
                 known = [key for key in known if key not in ("edition", "more_features")]
@@ -308,7 +348,9 @@ def _header_problem(header: Header) -> str | None:
     given += sorted(header.offered & {"call", "keeps_registers", *REALM_STIMULI})
     if given and not header.rmi:
         return f"the header has `{given[0]}`, which is an RMM's, but no `rmi`"
-    ranges = sorted(header.memory, key=lambda bank: bank.base)
+    ranges = sorted(
+        header.memory + (header.devices.memory if header.devices else []), key=lambda bank: bank.base
+    )
     if any(a.base + a.size > b.base for a, b in itertools.pairwise(ranges)):
         return "the ranges in `memory` overlap"
     unknown = (name for name in header.events or () if name not in REQUIRED)

@@ -9,18 +9,21 @@ ResultWord(results, field) ==
         Code(name) == IF name = "" THEN "" ELSE NumberWord(Interface.codes[name])
         Address(ipa) == IF ipa = NoIpa THEN "" ELSE IpaWord(ipa)
     IN
-    CASE field = "granule" -> IF results.granule = NoPa THEN "" ELSE PaWord(results.granule)
+    CASE field = "granule" -> IF results.granule = NoPa THEN ""
+                              \* The RMM chooses the attributes of a device's entry.
+                              ELSE IF results.hipas = "ASSIGNED_DEV" THEN Masked(PaWord(results.granule), "0xffffffffff000")
+                              ELSE PaWord(results.granule)
       [] field = "base" -> Address(results.base)
       [] field = "top" -> Address(results.top)
       [] field = "level" -> Number(results.level)
-      [] field = "count" -> Number(results.count)
+      [] field \in {"count", "state"} -> Number(results.count)
       [] field = "lowest" -> Number(results.lowest)
       [] field = "highest" -> Number(results.highest)
       [] field = "hipas" -> Code(results.hipas)
       \* B4.3.20.3 gives a table none.
       [] field = "ripas" -> IF results.hipas = "TABLE" THEN OneOf({"0x0", "0x1", "0x2"}) ELSE Code(results.ripas)
       [] field = "response" -> Code(results.response)
-      [] field = "features" -> results.features
+      [] field \in {"features", "stream"} -> results.features
 
 \* x0 and the defined results of a command.
 \* B4.4.1
@@ -194,6 +197,10 @@ ExitFields(call, args, results, abortKind) ==
       [] results.exit = "RIPAS_CHANGE" ->
             (At("ripas_base") :> IpaWord(results.base)) @@ (At("ripas_top") :> IpaWord(results.top))
             @@ (At("ripas_value") :> ResultWord(results, "ripas"))
+      [] results.exit = "VDEV_REQUEST" -> At("vdev_id") :> results.features
+      [] results.exit = "DEV_MEM_MAP" ->
+            (At("dev_mem_base") :> IpaWord(results.base)) @@ (At("dev_mem_top") :> IpaWord(results.top))
+            @@ (At("dev_mem_pa") :> PaWord(results.granule)) @@ (At("vdev_id") :> Either(Zero.value, results.features))
       [] results.exit = "PSCI" ->
             (At("exit_gprs") :> OneOf({args["x0"], Low(args["x0"], 32, FALSE), And(args["x0"], "0xfffeffff")}))
             @@ PsciArgument(call, args, 1, "x1") @@ PsciArgument(call, args, 2, "x2") @@ PsciArgument(call, args, 3, "x3")

@@ -38,7 +38,7 @@ NewTasks(j, cpu, name, args, set) ==
 
 \* Every call that a task may stand for, with what its buffer holds now.
 \* @type: ($judged, $task) => Set($call);
-CallsOf(j, task) ==
+PlainCallsOf(j, task) ==
     LET m == j.machine
         readings == UNION {{call} \union OtherReadings(m, call, task.args) \union Departures(m, call) :
                               call \in WithBuffer(m, task.call)}
@@ -46,6 +46,10 @@ CallsOf(j, task) ==
         THEN {[task.call EXCEPT !.latitude = fate] : fate \in Fates(ProcessorOf(j, task.call), task.call)}
         ELSE IF task.call.name \notin {"REALM_CREATE", "REC_CREATE", "REC_AUX_COUNT"} THEN readings
         ELSE {WithMeasuredParams(m, call) : call \in UNION {WithTraits(j.traits, m, each) : each \in readings}}
+
+\* The judge of devices replaces this.
+\* @type: ($judged, $task) => Set($call);
+CallsOf(j, task) == PlainCallsOf(j, task)
 
 \* With the results that only the judge can give.
 \* @type: ($judged, $call, $outcome, $allowed) => $allowed;

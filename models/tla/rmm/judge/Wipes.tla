@@ -79,6 +79,7 @@ WipesAfter(wipes, m, call, outcome, registers) ==
             [wipes EXCEPT !.had = TLCEval([g \in {n \in pages : n \in DOMAIN m.memory} |-> Get(@, g, {}) \union WordsOf(g)]) @@ @,
                           !.open = IF call.size > 1 THEN DropAll(@, pages) ELSE Drop(@, results.granule.granule)]
       [] call.name \in {"RTT_DESTROY", "RTT_FOLD"} -> [wipes EXCEPT !.objects = @ \union {results.granule.granule}]
+      [] call.name \in {"PDEV_DESTROY", "VDEV_DESTROY"} -> [wipes EXCEPT !.objects = @ \union {granule}]
       [] call.name = "REALM_DESTROY" ->
             [Having(wipes, call.rd.granule, Values(Unlabelled(RealmOf(m, call).config))) EXCEPT
                 !.objects = @ \union {call.rd.granule} \union Roots(Stage2(m, call))]

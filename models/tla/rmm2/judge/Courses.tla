@@ -51,7 +51,7 @@ WithFields2(call, args) ==
 NewTasks2(j, cpu, e) ==
     LET name == AsIn1(Named(e.name)).name
         \* @type: $call => Bool;
-        IsWide(call) == \/ name \in OperationNames \union Maps \union Unmaps \/ DOMAIN j.pending # {}
+        IsWide(call) == \/ name \in OperationNames \union Maps \union Unmaps \union AddedNames \/ DOMAIN j.pending # {}
                         \/ name \in Delegations /\ call.top # OneGranuleOn(call).top
                         \/ name \in {"RMM_ACTIVATE", "ATTEST_PLAT_TOKEN_REFRESH"} \/ ~j.rmm.active
     IN  {[task EXCEPT !.call = WithFields2(@, e.args), !.wide = IsWide(task.call)] : task \in NewTasks(j, cpu, name, e.args, e.set)}
@@ -111,7 +111,7 @@ CoursesOf(j, task) ==
             {[each EXCEPT !.odd = \/ And(task.args["flags"], IF call.flags = AddressList THEN "0xffff" ELSE "0x3") # task.args["flags"]
                                   \/ call.flags # AddressList /\ task.args["oaddr"] # Zero.value,
                           !.lacksLength = call.flags = AddressList /\ FieldOf(task.args["flags"], "list_length") = 0] :
-                each \in {CourseOf(call)} \union When(call.name = "RTT_UNPROT_UNMAP", As("unprot_unmap_skips_holes"))}
+                each \in {CourseOf(call)} \union When(call.name # "RTT_DATA_UNMAP", As("unprot_unmap_skips_holes"))}
       [] call.name = "REALM_CREATE" -> {RealmCourse(j, each) : each \in CallsOf(j, task)}
       [] call.name = "RMM_CONFIG_GET" -> {CourseOf(call), As("config_get_before_activation")}
       [] call.name = "RMM_CONFIG_SET" ->

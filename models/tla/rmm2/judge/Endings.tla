@@ -105,7 +105,7 @@ AsFarAsReported(j, task, handle, course) ==
     LET whole == NextAttempt(j, handle, course)
         goal == AsIpa(Reply(task, "r1"))
         part == NextAttempt(j, handle, [course EXCEPT !.call = [@ EXCEPT !.top = goal]])
-    IN  IF /\ course.call.name \in {"RTT_INIT_RIPAS", "RTT_SET_RIPAS"} /\ Reply(task, "r0") = Zero.value /\ Reply(task, "r1") # ""
+    IN  IF /\ course.call.name \in {"RTT_INIT_RIPAS", "RTT_SET_RIPAS", "RTT_DEV_VALIDATE"} /\ Reply(task, "r0") = Zero.value /\ Reply(task, "r1") # ""
            /\ whole.outcome.failed = {} /\ Before(goal, whole.outcome.results.top) /\ part.outcome.failed = {}
         THEN part ELSE whole
 

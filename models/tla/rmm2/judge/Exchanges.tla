@@ -15,6 +15,12 @@ MostBusy == 8
 \* @type: ($judged2, $call) => Bool;
 IsDonating(j, call) == call.name = "OP_MEM_DONATE" /\ TurnFailures(j.rmm, call, "donate") \union ListFailures(j.machine, call) = {}
 
+\* @type: ($judged2, $task) => Str;
+AddedDoubt(j, task) == ""
+
+\* @type: ($judged2, $call) => Bool;
+AddedWaiting(j, call) == FALSE
+
 \* Why the model has no words for an exchange, or "".
 \* @type: ($judged2, $task) => Str;
 Unmodelled(j, task) ==
@@ -40,9 +46,9 @@ Unmodelled(j, task) ==
         THEN "the operation demands more than 256 MB, which is the limit"
         ELSE IF call.name \in OperationNames /\ handle \in DOMAIN j.pending /\ Interface.keepsRegisters /\ j.pending[handle].calls > MostCalls
         THEN "the operation does not end"
-        ELSE IF Says(task, "BUSY") /\ Interface.keepsRegisters /\ j.busy + 1 >= MostBusy /\ DOMAIN j.pending = {}
+        ELSE IF Says(task, "BUSY") /\ Interface.keepsRegisters /\ j.busy + 1 >= MostBusy /\ DOMAIN j.pending = {} /\ ~AddedWaiting(j, call)
         THEN "the firmware stays BUSY, though nothing else is under way"
-        ELSE ""
+        ELSE AddedDoubt(j, task)
 
 \* The Host reads an entry that the RMM has written.
 \* @type: ($judged2, $exchange) => Bool;

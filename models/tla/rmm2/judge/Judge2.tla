@@ -3,11 +3,14 @@
 (* judged as in 1.0.                                                                        *)
 EXTENDS Habits
 
+\* @type: ($judged2, $exchange, $ruling) => $ruling;
+AddedReview(j, e, ruling) == ruling
+
 \* @type: ($judged2, $exchange) => $ruling;
 Judge(j, e) ==
     LET rulings == TLCEval({JudgeWithTraits(each, e) : each \in HiddenTraits(j, e)})
         best == CHOOSE ruling \in rulings : ruling.refused # "" => \A other \in rulings : other.refused # ""
-    IN  IF ReadsList(j, e) THEN JudgeEntry(j, e) ELSE [best EXCEPT !.next = UNION {ruling.next : ruling \in rulings}]
+    IN  IF ReadsList(j, e) THEN JudgeEntry(j, e) ELSE AddedReview(j, e, [best EXCEPT !.next = UNION {ruling.next : ruling \in rulings}])
 
 -------------------------------------------------------------------------------
 \* Calls that overlap

@@ -10,7 +10,7 @@ Involves(course, granules) ==
         roots == IF call.name = "REALM_CREATE" /\ RootsFit(call.realmParams) THEN Roots(Stage2Of(call.realmParams)) ELSE {}
         \* @type: Int => Bool;
         IsInRange(g) == LET at == AsIpa(PaWord(Pa(g))) IN ~Before(at, call.ipa) /\ Before(at, call.top)
-    IN  \/ ({call.rd.granule, call.rec.granule, call.granule.granule} \union roots) \intersect granules # {}
+    IN  \/ ({call.rd.granule, call.rec.granule, call.target.granule, call.granule.granule} \union roots) \intersect granules # {}
         \/ Covers(course.runs \o course.freed, granules)
         \/ call.name \in Delegations /\ \E g \in granules : IsInRange(g)
 
@@ -24,17 +24,20 @@ Touched(m, course) ==
 
 Freeing == Unmaps \union Destroyers \union {"RTT_DESTROY", "RTT_FOLD"}
 
+\* @type: ($call, $call) => Bool;
+AddedMeeting(theirs, mine) == FALSE
+
 \* Whether an operation may have something of a call's in an intermediate state, whose extent is UNKNOWN (B4.2).
 \* @type: ($judged2, Str, $course) => Bool;
 Meets(j, handle, course) ==
     LET touched == Touched(j.machine, course)
         pending == j.pending[handle]
         name == pending.task.call.name
-    IN  \/ name = "RMM_ACTIVATE" \/ touched \intersect LentTo(j.rmm, handle) # {}
+    IN  \/ name = "RMM_ACTIVATE" \/ AddedMeeting(pending.task.call, course.call) \/ touched \intersect LentTo(j.rmm, handle) # {}
         \/ \E theirs \in pending.courses :
               \/ Involves(theirs, touched) \/ Involves(course, Touched(j.machine, theirs) \ {theirs.call.buffer.granule})
               \/ Touched(j.machine, theirs) \intersect touched \intersect DOMAIN j.machine.realms # {}
-        \/ name \in Freeing /\ \E g \in touched : StateOf(j.machine, g) \in {"DATA", "RTT", "INTERNAL"}
+        \/ name \in Freeing /\ \E g \in touched : StateOf(j.machine, g) \in {"DATA", "DEV", "RTT", "INTERNAL"}
         \* What it has freed is not named, and is DELEGATED here.
         \/ \E done \in pending.answer : done.call.granule.granule \in touched
 
@@ -53,7 +56,7 @@ MappingOptions(j, course, failed) ==
     LET m == j.machine
         call == course.call
         walk == WalkFor(m, call)
-        end == IF call.name \in {"RTT_DATA_MAP", "RTT_DATA_UNMAP"} THEN ProtectedEnd(Stage2(m, call)) ELSE PowerOfTwo(Stage2(m, call).ipaBits)
+        end == IF call.name \notin {"RTT_UNPROT_MAP", "RTT_UNPROT_UNMAP"} THEN ProtectedEnd(Stage2(m, call)) ELSE PowerOfTwo(Stage2(m, call).ipaBits)
         pages == IF call.top.high - call.ipa.high > 3 THEN Countless ELSE (call.top.high - call.ipa.high) * PagesPerHigh + call.top.page - call.ipa.page
         isMap == call.name \in Maps
     IN  IF RdFailures(m, call.rd, "RD") # {} THEN {}
@@ -81,6 +84,9 @@ LevelFailures(m, course) ==
 BeforeActivation(j, name) ==
     MayUnder("global_before_activation", Global(~j.rmm.active /\ name \notin {"VERSION", "FEATURES", "RMM_ACTIVATE", "RMM_CONFIG_SET"}, "rmm_state"))
 
+\* @type: ($judged2, Str, $course, Set(Str)) => Set($option);
+AddedOptions(j, own, course, failed) == {}
+
 \* `failed` are the conditions that hold.
 \* @type: ($judged2, Str, $course, Set(Str)) => Set($option);
 Options(j, own, course, failed) ==
@@ -107,7 +113,7 @@ Options(j, own, course, failed) ==
         \union MayUnder("held_is_input", Input("held" \in failed \/ \E handle \in met : \E theirs \in j.pending[handle].courses :
                                                   Involves([theirs EXCEPT !.call = [@ EXCEPT !.rd = NoPa]], Touched(m, course)), "held"))
         \union MayUnder("held_is_input", Rtt(call.name \in {"RTT_DESTROY", "RTT_FOLD"} /\ isInTables, "held", call.level))
-        \union BeforeActivation(j, call.name) \union MayUnder("descriptor_sets_level", LevelFailures(m, course))
+        \union AddedOptions(j, own, course, failed) \union BeforeActivation(j, call.name) \union MayUnder("descriptor_sets_level", LevelFailures(m, course))
         \union MayUnder("unmap_needs_list_length", Input(course.lacksLength, "list_length"))
         \union MayUnder("no_token_refresh", Fails(call.name = "ATTEST_PLAT_TOKEN_REFRESH", "absent", "NOT_SUPPORTED", 0))
 ===============================================================================

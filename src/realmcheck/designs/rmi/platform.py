@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from realmcheck.design.catalogue import Model
 from realmcheck.designs.rmi.relocation import Relocation
-from realmcheck.designs.rmi.table import interface, interface_of
+from realmcheck.designs.rmi.table import interface, interface_of, table_of
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.formats.log import WORD_MASK, Header
 from realmcheck.formats.values import Record, as_tla, map_of, set_of
@@ -36,7 +36,7 @@ def list_registers(header: Header) -> int:
 
 def platform_of(header: Header) -> Record:
     """The model's constant Platform."""
-    banks = Relocation(header).header.memory
+    banks = Relocation(header).header.memory + (header.devices.memory if header.devices else [])
     order = feature_of(header, "max_recs_order")
     hashes = enumerate(("sha256", "sha512", "sha384"))
     return {
@@ -65,7 +65,7 @@ def platform_of(header: Header) -> Record:
 
 
 def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()) -> Instance:
-    table = interface(header.edition) if header.edition else interface_of(model)
+    table = table_of(header) if header.edition else interface_of(model)
     psci = {name: command for name, command in table.commands.items() if command.is_psci}
     registers = table.system_registers.items()
     layout = {

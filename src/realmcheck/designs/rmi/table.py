@@ -7,6 +7,7 @@ from pathlib import Path
 from realmcheck.design.catalogue import Model
 from realmcheck.errors import not_among
 from realmcheck.formats.interface import Command, Interface
+from realmcheck.formats.log import Header
 from realmcheck.formats.manifests.reading import mistake_in
 from realmcheck.formats.values import Record
 
@@ -32,6 +33,11 @@ def interface(edition: str | None = None) -> Interface:
     return Interface.model_validate(_tables_of(edition))
 
 
+def table_of(header: Header) -> Interface:
+    """That of its edition, with the device commands if it describes devices."""
+    return interface(f"devices/{header.edition}" if header.devices else header.edition)
+
+
 def _tables_of(edition: str | None) -> Record:
     if edition is None:
         files = (Path(__file__).with_name(f"{kind}-{VERSION}.toml") for kind in ("rmi", "refusals"))
@@ -39,6 +45,8 @@ def _tables_of(edition: str | None) -> Record:
     own = _read(EDITIONS / f"{edition}.toml")
     base = _tables_of(own.get("base"))
     merged = {key: base[key] | own[key] for key in base.keys() & own if isinstance(own[key], dict)}
+    if "codes" in merged:
+        merged["codes"] = {k: base["codes"].get(k, {}) | v for k, v in merged["codes"].items()}
     tables = base | own | merged
     kept = {n: each for n, each in tables["commands"].items() if n not in own.get("dropped", ())}
     return tables | {"commands": kept}

@@ -7,6 +7,7 @@ from pathlib import Path
 from realmcheck.design.dialect import Exchange, Reader
 from realmcheck.designs.rmi.dialect import RmiDialect
 from realmcheck.designs.rmi.platform import UNLIMITED, feature_of
+from realmcheck.designs.rmm2 import bus
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
 from realmcheck.formats.log import Event
@@ -35,19 +36,22 @@ class Rmi2Dialect(RmiDialect):
             "privateMecs": min(feature_of(header, "private_mecs"), UNLIMITED),
         }
         own = {"Offer": as_tla(offer), "Without": as_tla(set_of(_REPAIRS))}
-        return dataclasses.replace(instance, constants=instance.constants | own)
+        instance = dataclasses.replace(instance, constants=instance.constants | own)
+        return bus.with_devices(instance, header) if header.devices else instance
 
     def reader(self, source: Path | str, stepper: Stepper) -> Reader:
         plain, commands = super().reader(source, stepper), dict[str, str]()
+        requests = bus.Requests(self.table) if self.header.devices else None
 
         def read(exchange: Exchange) -> list[Exchange]:
             questions = list(plain(exchange))
+            answered = requests.answered_by(exchange) if requests else ""
             if exchange.stimulus[1].event != "call":
                 return questions
             answer = exchange.answer[1] if exchange.answer else exchange.foreseen
             results = answer.x[:_RESULTS] if answer and answer.event == "return" else ()
             args = exchange.args or {}
-            command = commands.get(args["word"], "") if exchange.name == "OP_CONTINUE" else ""
+            command = commands.get(args["word"], "") if exchange.name == "OP_CONTINUE" else answered
             exchange.args = self._with_answer(args, results, command)
             if exchange.answer and self._begins(exchange) and results[1:]:
                 commands[hex(results[1])] = exchange.name

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from realmcheck.design.suite import Conversation
 from realmcheck.designs.rmi.addresses import PAGE
-from realmcheck.designs.rmi.table import interface
+from realmcheck.designs.rmi.table import table_of
 from realmcheck.designs.rmm2 import plans
 from realmcheck.designs.rmm2.plans import ADDRESS_LIST, CONTINUE, DONATE, ENTRIES, ONE_DESCRIPTOR
 from realmcheck.designs.rmm2.stock import Stock
@@ -32,7 +32,7 @@ class Operation:
 
 class Host:
     def __init__(self, header: Header, conversation: Conversation, stock: Stock) -> None:
-        self._header, self._table = header, interface(header.edition)
+        self._header, self._table = header, table_of(header)
         self._talk, self._stock = conversation, stock
         self._statuses = self._table.codes["status"]
         self._slots: dict[int, Operation] = defaultdict(Operation)
@@ -44,7 +44,7 @@ class Host:
 
     def play(self, stimulus: Event) -> None:
         self._is_blind |= stimulus.event == "race"
-        if stimulus.event == "agent":
+        if stimulus.event == "agent" and stimulus.name in plans.DIRECTIVES:
             self._follow(str(stimulus.name), stimulus.x[0], stimulus.x[1:])
         elif stimulus.event == "call":
             self.complete(stimulus)
@@ -93,11 +93,11 @@ class Host:
     def _call(self, name: str, *arguments: int, cpu: int = 0) -> Event:
         return plans.call(self._table, name, *arguments, cpu=cpu)
 
-    def _answer(self, call: Event) -> tuple[int, ...]:
+    def _answer(self, call: Event, tries: int = _MOST_BUSY) -> tuple[int, ...]:
         if self._is_blind:
             self._talk.tell(call)
             return ()
-        for _ in range(_MOST_BUSY):
+        for _ in range(tries):
             before = len(self._talk.stimuli)
             if not (events := self._talk.ask(call)):  # A Realm runs there, or the trace is over.
                 self._talk.take_back(before)
@@ -134,19 +134,20 @@ class Host:
 
     def _rest_of(self, command: Event, results: tuple[int, ...]) -> Event | None:
         """The same command from where it has stopped. A list is not gone through again."""
-        name, x = self._name_of(command), [command.register(n) for n in range(6)]
-        at = 1 if name in plans.DELEGATIONS else 2
+        name, x = self._name_of(command), [command.register(n) for n in range(7)]
+        at = 1 if name in plans.DELEGATIONS else 2 + (name == "RTT_DEV_MAP")
         if name not in (*plans.DELEGATIONS, *plans.MAPS, *plans.UNMAPS) or results[:1] != (0,):
             return None
         if not x[at] < results[1] < x[at + 1]:
             return None
         if name in plans.MAPS:
-            left = plans.described(self._table, x[5])[(results[1] - x[at]) // PAGE :]
-            level = 3 - self._table.extracted(x[5], "block_size")
+            flags, addresses = x[at + 2 : at + 4]
+            left = plans.described(self._table, addresses)[(results[1] - x[at]) // PAGE :]
+            level = 3 - self._table.extracted(addresses, "block_size")
             count, part = divmod(len(left), ENTRIES ** (3 - level))
-            if self._table.extracted(x[4], "form") != ONE_DESCRIPTOR or part or not count:
+            if self._table.extracted(flags, "form") != ONE_DESCRIPTOR or part or not count:
                 return None
-            x[5] = plans.descriptor(self._table, left.start, count, level)
+            x[at + 3] = plans.descriptor(self._table, left.start, count, level)
         x[at] = results[1]
         return plans.event(event="call", cpu=command.cpu, x=tuple(x[: len(command.x)]))
 

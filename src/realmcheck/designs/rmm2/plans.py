@@ -5,7 +5,7 @@ and its first word is the slot in which the Host keeps an operation.
 """
 
 import functools
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.formats.interface import Interface
@@ -14,8 +14,8 @@ from realmcheck.formats.log import WORD_MASK, Event
 NO_ADDRESSES, ONE_DESCRIPTOR, ADDRESS_LIST = range(3)
 CONTINUE, DONATE, RECLAIM = range(3)
 DELEGATIONS = ("GRANULE_RANGE_DELEGATE", "GRANULE_RANGE_UNDELEGATE")
-MAPS = ("RTT_DATA_MAP", "RTT_UNPROT_MAP")
-UNMAPS = ("RTT_DATA_UNMAP", "RTT_UNPROT_UNMAP")
+MAPS = ("RTT_DATA_MAP", "RTT_UNPROT_MAP", "RTT_DEV_MAP")
+UNMAPS = ("RTT_DATA_UNMAP", "RTT_UNPROT_UNMAP", "RTT_DEV_UNMAP")
 ENTRIES = 512
 ADDRESS_BITS = 2**52 - PAGE
 
@@ -37,6 +37,7 @@ Directive: TypeAlias = Literal[
     # REALM_DESTROY, after REALM_TERMINATE if it then succeeds.
     "dispose",
 ]
+DIRECTIVES = get_args(Directive)
 # Flaws and oddities of a donation.
 OFFERS = (
     *("list at", "length", "one more", "one fewer", "first is", "last is", "twice"),

@@ -31,7 +31,7 @@ def _suites_in_1_0(name: str) -> list[Suite]:
     return list(make(model)) if make else []
 
 
-def _planned(model: Model, header: Header, family: Drills) -> Iterator[Trace]:
+def planned(model: Model, header: Header, family: Drills) -> Iterator[Trace]:
     """A family for which memory is too small is one trace that says so."""
     about = {"header": header.model_dump(exclude_defaults=True)}
     try:
@@ -51,7 +51,7 @@ def _generate(
     header: Header,
     progress: Progress,
 ) -> Iterator[Trace]:
-    own = (trace for family in families for trace in _planned(model, header, family))
+    own = (trace for family in families for trace in planned(model, header, family))
     inherited = (
         replace(trace, name=trace.name.removeprefix(f"{older.name}-").partition("-")[2])
         for trace in older.generate(header_in_1_0(header), progress)
@@ -64,14 +64,20 @@ def _plan(older: Suite, trace: Trace, header: Header) -> list[Event]:
     table = interface(header.edition)
     if trace.model == older.model.name:
         return [*activation(table), *translated(table, older.stimuli(trace, header_in_1_0(header)))]
-    if obstacle := trace.about.get("obstacle"):
-        raise Undecided(obstacle)
     if "header" not in trace.about:
         if older.model.name == "rmm-locks":
             raise Undecided("its steps are within calls; `replay --races` races those commands")
         return attacks.plan_of(trace, header)
-    if Header.model_validate(trace.about["header"]).memory != header.memory:
-        raise Undecided("it was made for other memory; `generate --target` makes traces for this")
+    return plan_in(trace, header)
+
+
+def plan_in(trace: Trace, header: Header) -> list[Event]:
+    """Of a trace that `planned` has made."""
+    if obstacle := trace.about.get("obstacle"):
+        raise Undecided(obstacle)
+    made_for = Header.model_validate(trace.about["header"])
+    if made_for.memory != header.memory or made_for.devices not in (None, header.devices):
+        raise Undecided("it was made for another machine; `generate --target` makes traces for this")
     return [Event.model_validate(label["args"]) for label in trace.labels]
 
 

@@ -6,7 +6,7 @@ from typing import Self, TypeAlias
 
 from realmcheck.designs.rmi.addresses import PAGE, entry_size
 from realmcheck.designs.rmi.lowering.lower import Lowering
-from realmcheck.designs.rmi.table import interface
+from realmcheck.designs.rmi.table import table_of
 from realmcheck.designs.rmm.generation.tours import MARKED_OFFSETS, Tour
 from realmcheck.designs.rmm2 import plans
 from realmcheck.designs.rmm2.plans import ADDRESS_LIST, ENTRIES, ONE_DESCRIPTOR, Directive
@@ -31,7 +31,7 @@ class Stage:
     """A plan in the making. `tour` adds what 1.0 has too."""
 
     def __init__(self, header: Header, *, active: bool = True) -> None:
-        self.header, self.table = header, interface(header.edition)
+        self.header, self.table = header, table_of(header)
         self.tour = Tour(header_in_1_0(header), "drill")
         self._plan = activation(self.table) if active else []
         self._taken = 0 if active else len(self.tour.calls)

@@ -1,0 +1,1 @@
+"""Plans for the device commands, in families."""
