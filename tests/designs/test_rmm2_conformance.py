@@ -14,6 +14,7 @@ from realmcheck.designs.rmm2.drills import aliases, lives, operations, ranges
 from realmcheck.designs.rmm2.drills.scene import Scene
 from realmcheck.errors import Undecided
 from realmcheck.formats import itf, log
+from realmcheck.formats.results import ALLOWED
 from realmcheck.judging.dialects import dialect_for
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.builds import command_of
@@ -177,6 +178,19 @@ def test_the_defects_of_tf_rmm_are_refused_whatever_is_allowed():
     with Judge(dialect) as lenient:
         for file in files:
             assert verdict(lenient, file).line == len(file.read_text().splitlines()), file.name
+
+
+def test_an_allowance_is_needed_once_no_other_reading_is_left(with_fault, short) -> None:
+    swapped = "(flags >> S2AP_SHIFT & 1) << 7 | (flags >> S2AP_SHIFT & 2) << 5"
+    swapping = with_fault("map.c", "(flags >> S2AP_SHIFT & S2AP_MASK) << 6", swapped)
+    with Target("faulty", swapping) as faulty, Judge(short.dialect(allow=["tf-rmm"])) as lenient:
+        for target in (faulty, short):
+            tally = Tally()
+            with Rehearsals(target) as rehearsals:
+                for _, plan in ranges.permissions(target.header):
+                    stimuli = rehearsals.played(host.react, plan)
+                    assert not tried(target, lenient, stimuli, tally).divergence
+            assert (f"{ALLOWED}swaps_permissions" in tally.hit) == (target is faulty)
 
 
 def recorded(short, judge, scene):

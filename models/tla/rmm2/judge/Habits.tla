@@ -27,6 +27,10 @@ HiddenTraits(j, e) ==
                 THEN {"destroys_holes", "keeps_holes"} ELSE {}
     IN  IF pair = {} \/ pair \intersect j.traits2 # {} THEN {j} ELSE {[j EXCEPT !.traits2 = @ \union {name}] : name \in pair}
 
+\* The allowances that a reading rests on. They count once no reading without them is left.
+\* @type: ($judged2, $ruling) => Set(Str);
+Presumed(j, ruling) == IF ruling.refused = "" THEN j.traits2 \intersect {"swaps_permissions", "failed_donation_stays_due"} ELSE {}
+
 \* @type: ($judged2, $exchange) => $ruling;
 JudgeWithTraits(j, e) ==
     LET plain == JudgeAmongOperations(j, e)

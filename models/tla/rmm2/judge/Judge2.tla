@@ -7,7 +7,8 @@ EXTENDS Habits
 Judge(j, e) ==
     LET rulings == TLCEval({JudgeWithTraits(each, e) : each \in HiddenTraits(j, e)})
         best == CHOOSE ruling \in rulings : ruling.refused # "" => \A other \in rulings : other.refused # ""
-    IN  IF ReadsList(j, e) THEN JudgeEntry(j, e) ELSE [best EXCEPT !.next = UNION {ruling.next : ruling \in rulings}]
+    IN  IF ReadsList(j, e) THEN JudgeEntry(j, e)
+        ELSE [best EXCEPT !.next = UNION {ruling.next : ruling \in rulings}, !.needs = @ \union Presumed(j, best)]
 
 -------------------------------------------------------------------------------
 \* Calls that overlap

@@ -227,8 +227,9 @@ OperationEndings(before, cpu, task) ==
                 IF handle \notin DOMAIN j.pending THEN {Refusing(j, task, outOfTurn, {})}
                 ELSE IF Says(task, "INCOMPLETE") THEN {Incomplete(j, task, handle, "", {})}
                 \* B4.3.2.2 has the Host make this call after a donation has failed.
-                ELSE When(outOfTurn # {}, Refusing(j, task, outOfTurn, When(j.pending[handle].donationFailed, "failed_donation_stays_due")))
-                     \union LastEndings(j, cpu, task)
+                ELSE LET needs == When(j.pending[handle].donationFailed, "failed_donation_stays_due")
+                     IN  When(outOfTurn # {}, Refusing([j EXCEPT !.traits2 = @ \union needs], task, outOfTurn, needs))
+                         \union LastEndings(j, cpu, task)
 
 \* Of any of the Host's commands.
 \* @type: ($judged2, Int, $task, Set($course)) => Set($ending);
