@@ -9,7 +9,7 @@ from typing import Literal, Self, TypeAlias
 from realmcheck.design.catalogue import Model
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
-from realmcheck.formats.log import ACCESSES, REGISTERS, Event, Header, Numbered
+from realmcheck.formats.log import ACCESSES, FAILURES, REGISTERS, Event, Header, Numbered
 from realmcheck.formats.values import Record
 
 # From one exchange of a log to the questions that it raises: itself with a name and arguments.
@@ -151,6 +151,28 @@ class Dialect(abc.ABC):
     def refusal_in(self, answer: Event) -> int:
         """The status of a return by which a call has failed, or else 0."""
         return answer.register(0)
+
+    def course_of(self, stimulus: Event, answer: Event) -> list[str]:
+        """In words, all of an answer that later stimuli depend on, as far as a log shows it.
+
+        A stimulus that awaits no answer is its own.
+        """
+        if answer.event in FAILURES:
+            return [f"ends in a {answer.event}"]
+        if answer.event == "realm":
+            status = answer.x[:1] if stimulus.event == "realm_call" else ()
+            return ["lets the Realm run", *(f"with x0={word:#x}" for word in status)]
+        if answer.event not in ("return", "el3_return"):
+            is_shown = answer.value is not None or answer.fault is not None
+            return ["faults" if answer.fault else "does not fault"] if is_shown else []
+        if stimulus.event not in ("call", "el3_call"):
+            return ["ends the Realm's run"]
+        return ["is refused" if self.refusal_in(answer) else "succeeds"]
+
+    def puts_off(self, stimulus: Event, answer: Event) -> bool:
+        """Whether the answer leaves it to a later call to say what has come of a command."""
+        del stimulus, answer
+        return False
 
     def subject_of(self, question: Exchange) -> str:
         """The subject of its stimulus, or that of an earlier one which it carries on."""

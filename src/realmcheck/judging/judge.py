@@ -32,6 +32,8 @@ class Tally:
     # COMMAND for each that succeeded, and COMMAND.condition for each condition that held.
     # ALLOWED + NAME for each allowance that was needed.
     hit: set[str] = field(default_factory=set)
+    # The failure conditions that held, by the line of their stimulus. Kept only if it is given.
+    held: dict[int, frozenset[str]] | None = None
 
     def add(self, other: "Tally") -> None:
         self.calls += other.calls
@@ -96,6 +98,9 @@ class Judge:
                 question = None if phase == "cut off" else asked
                 while question:
                     ruling = self._ruled(line, explanations.follow, question)
+                    if tally.held is not None and is_answered:
+                        failed = frozenset(members(ruling["failed"]))
+                        tally.held.setdefault(exchange.stimulus[0], failed)
                     if ruling["refused"] or (complete and ruling["omitted"]):
                         divergence = self._divergence(question, ruling)
                         if not ruling["next"]:

@@ -17,6 +17,7 @@ from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.image.limits import is_beyond_images
 from realmcheck.targets.target import Target
 from realmcheck.testing import schedules
+from realmcheck.testing.fidelity import Fidelity
 from realmcheck.testing.scripts import Script, files_in, fitted_to, script_of, scripts_of_suite
 from realmcheck.testing.suites import Suites
 from realmcheck.testing.triage.examination import Examination
@@ -63,6 +64,7 @@ class Replayer:
         self._judge = judge
         self._options = options or Options()
         self.suites = Suites(judge.dialect)
+        self.fidelity = Fidelity(judge)
         folder = out / "reproducers" / target.stem
         self._reproducers = Reproducers(folder, target.header, self._options.inputs)
         # All that it has run.
@@ -87,7 +89,8 @@ class Replayer:
     def replay_file(self, path: Path, progress: Progress) -> Result:
         scripts = [script_of(file, self.suites) for file in files_in(path)]
         suite = scripts[0].suite or next(iter(self.suites.taken.values()))
-        result = self._replay(str(path), scripts, suite, progress, Verdicts())
+        with self.fidelity:
+            result = self._replay(str(path), scripts, suite, progress, Verdicts())
         result.ignored_keys = sorted({key for s in scripts for key in s.own_keys}) or None
         result.conditions_missed = None
         return result
@@ -126,7 +129,8 @@ class Replayer:
         conformed: set[tuple[str, ...]] = set()
         for number, script in enumerate(runnable, start=1):
             progress(f"trace {number} of {len(runnable)}")
-            if suite.is_partial and tuple(script.lines) in conformed and not options.record:
+            is_repeated = tuple(script.lines) in conformed and not script.recording
+            if suite.is_partial and is_repeated and not options.record:
                 continue
             divergences = self._divergences
             try:
@@ -166,6 +170,8 @@ class Replayer:
             result.diverge(entries)
             result.undecided = doubts or None
             result.consequences = findings.consequences or None
+        elif any(script.recording for script in runnable):
+            result.undecided = doubts[1:] or None
         return result
 
     def attempt(self, script: Script) -> Attempt:
@@ -203,6 +209,8 @@ class Replayer:
             self._record(f"{each.name}-{number}" if run.schedules else each.name, outcome)
             try:
                 self._judge_run(each, outcome, total, verdicts, findings)
+                if each.recording:
+                    self.fidelity.require(each.recording, each.stimuli, outcome)
             except Undecided as error:  # The other outcomes may still diverge.
                 doubt = doubt or error
         if doubt:

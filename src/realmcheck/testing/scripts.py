@@ -1,7 +1,7 @@
 """A trace or a log as the lines that a target is sent."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,11 +10,18 @@ from realmcheck.design.suite import Suite
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf, log
-from realmcheck.formats.log import Event, Header
+from realmcheck.formats.log import Event, Header, Numbered
 from realmcheck.targets.arena import require_same_machine
 from realmcheck.targets.target import Target, event_in
 from realmcheck.testing.conversation import Rehearsals
 from realmcheck.testing.suites import Suites
+
+
+@dataclass(frozen=True)
+class Recording:
+    file: Path
+    header: Header
+    events: Sequence[Numbered]
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,7 @@ class Script:
     obstacle: str = ""
     # Of a log.
     own_keys: frozenset[str] = frozenset()
+    recording: Recording | None = None
 
     @property
     def stimuli(self) -> list[Event]:
@@ -50,14 +58,15 @@ def script_of(file: Path, suites: Suites, trace: itf.Trace | None = None) -> Scr
         if trace:
             return _script(name, *suites.lowered(file, trace), header)
         with log.opened(file) as (source, numbered):
-            events = [event for _, event in numbered]
+            recording = Recording(file, source, list(numbered))
+        events = [event for _, event in recording.events]
         stimuli = [event.as_stimulus() for event in events if event.event in log.STIMULI]
         own_keys = frozenset(source.own_keys).union(*(event.own_keys for event in events))
         require_same_machine(source, header, events)
         if (header.runs_image or source.runs_image) and source != header:
             restaging = [suite.restaged for suite in suites.taken.values() if suite.restaged]
             stimuli = restaging[0](events, source, header) if restaging else stimuli
-        return replace(_script(name, None, stimuli, header), own_keys=own_keys)
+        return replace(_script(name, None, stimuli, header), own_keys=own_keys, recording=recording)
     except Undecided as error:
         return Script(name, [], suites.taken.get(trace.model) if trace else None, str(error))
 

@@ -17,10 +17,10 @@ from realmcheck.judging.judge import Judge
 from realmcheck.targets.builds import buildable_named, command_of
 from realmcheck.targets.target import Target
 from realmcheck.testing.replay import Attempt, Replayer
-from realmcheck.testing.scripts import Script
+from realmcheck.testing.scripts import Recording, Script
 
-# A script's name and lines, and the name of its suite, which itself cannot be pickled.
-_Sent: TypeAlias = tuple[str, list[str], str | None]
+# A script's name and lines, the name of its suite, which itself cannot be pickled, and its log.
+_Sent: TypeAlias = tuple[str, list[str], str | None, Recording | None]
 
 # Each shard has to start a judge of its own.
 _SMALLEST_SHARD = 4
@@ -53,7 +53,7 @@ def _job(
 ) -> Portable[list[Attempt]]:
     """A worker builds one of the project's targets for itself, and is sent any other."""
     own = [] if buildable_named(target.name) else [Path(target.command[0])]
-    sent = [(s.name, s.lines, s.suite.name if s.suite else None) for s in scripts]
+    sent = [(s.name, s.lines, s.suite.name if s.suite else None, s.recording) for s in scripts]
     header = target.header.json_line()
     work = functools.partial(_run_shard, target.name, own, header, timeout, allow, sent)
     return Portable(work, lambda why: [Attempt(doubt=why)] * len(scripts), own)
@@ -80,10 +80,10 @@ def _run_shard(
         replayer = Replayer(
             target, running.enter_context(Judge(target.dialect(allow=allow))), unwanted
         )
+        running.enter_context(replayer.fidelity)
         attempts = []
-        for script, lines, model in sent:
+        for script, lines, model, recording in sent:
             progress(script)
-            attempts.append(
-                replayer.attempt(Script(script, lines, replayer.suites.taken.get(model or "")))
-            )
+            suite = replayer.suites.taken.get(model or "")
+            attempts.append(replayer.attempt(Script(script, lines, suite, recording=recording)))
         return attempts

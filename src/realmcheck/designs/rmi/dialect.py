@@ -73,6 +73,16 @@ class RmiDialect(Dialect):
     def in_words(self, event: Event) -> str:
         return explain.in_words(self.table, event)
 
+    def course_of(self, stimulus: Event, answer: Event) -> list[str]:
+        course = super().course_of(stimulus, answer)
+        if course == ["succeeds"] and answer.x[1:] and self._reports_progress(stimulus):
+            course.append(f"up to {answer.x[1]:#x}")
+        return course
+
+    def _reports_progress(self, stimulus: Event) -> bool:
+        command = self.table.commands.get(self.subject(stimulus))
+        return command is not None and "top" in command.arguments and command.results[:1] == ["top"]
+
     def divergence(self, question: Exchange, ruling: Record) -> Divergence:
         line = (question.stimulus if ruling["refused"] == "access" else question.last)[0]
         if question.name == "TOKEN":

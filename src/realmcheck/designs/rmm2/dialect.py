@@ -79,6 +79,26 @@ class Rmi2Dialect(RmiDialect):
         status = answer.register(0)
         return 0 if status & 0xFF == self.table.codes["status"]["INCOMPLETE"] else status
 
+    def course_of(self, stimulus: Event, answer: Event) -> list[str]:
+        course, status = super().course_of(stimulus, answer), self._status_in(stimulus, answer)
+        if status == "INCOMPLETE":  # With its handle or its count, and its demand.
+            return ["is INCOMPLETE", *(f"x{n}={x:#x}" for n, x in enumerate(answer.x[1:3], 1))]
+        return ["is BUSY"] if status == "BUSY" else course
+
+    def _reports_progress(self, stimulus: Event) -> bool:
+        return self.subject(stimulus) == "OP_CONTINUE" or super()._reports_progress(stimulus)
+
+    def puts_off(self, stimulus: Event, answer: Event) -> bool:
+        status, name = self._status_in(stimulus, answer), self.subject(stimulus)
+        has_outcome = name == "OP_CONTINUE" or not name.startswith("OP_")
+        return status == "BUSY" or (status == "INCOMPLETE" and has_outcome)
+
+    def _status_in(self, stimulus: Event, answer: Event) -> str | None:
+        if (stimulus.event, answer.event) != ("call", "return"):
+            return None
+        codes = self.table.codes["status"]
+        return next((name for name in codes if codes[name] == answer.register(0) & 0xFF), None)
+
     def subject_of(self, question: Exchange) -> str:
         return str((question.args or {}).get("command", super().subject_of(question)))
 
