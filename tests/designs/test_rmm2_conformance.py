@@ -164,6 +164,16 @@ def test_a_reproducer_is_a_plain_log(with_fault, short, judge, tmp_path):
     assert Replayer(short, judge, tmp_path).replay_file(finding.trace, print).verdict == "conforms"
 
 
+def test_going_on_repairs_an_operation_that_ended_too_soon(
+    with_fault, short, judge, tmp_path
+) -> None:
+    family, *fault, _ = FAULTS["a cancelled operation keeps its donation"]
+    with Target("faulty", with_fault(*fault)) as target:
+        trial = next(t for _, t in trials(target, judge, family(target.header)) if t.divergence)
+    file = log.write_log(tmp_path / "log.jsonl", short.header, trial.events)
+    assert Replayer(short, judge, tmp_path).replay_file(file, print).verdict == "conforms"
+
+
 def test_stored_attacks_fail_on_the_reference(short, judge, tmp_path):
     files = [f for f in paths.STORED_ATTACKS.iterdir() if itf.read_trace(f).model == "rmm2"]
     results = [Replayer(short, judge, tmp_path).replay_file(file, print) for file in files]

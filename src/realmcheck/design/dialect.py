@@ -88,6 +88,8 @@ class Divergence:
     rule: str = ""
     # The part of the machine that it shows, if that shares no defect with memory and tables.
     part: str = ""
+    # A command has ended where it had to go on.
+    is_premature: bool = False
 
 
 class Dialect(abc.ABC):

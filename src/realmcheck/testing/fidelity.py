@@ -92,7 +92,7 @@ class Fidelity:
                 return None
             call = self._dialect.in_words(old.stimulus)
             if new is None:
-                if not (here.stop is None and self._is_sound(recording, before=old.line)):
+                if here.stop or self._defect_in(recording, up_to=old.line - 1):
                     return None
                 return old.line, f"{call} is skipped, since a Realm runs or has stopped running"
             if not (old.answer and new.answer):
@@ -100,27 +100,36 @@ class Fidelity:
             then, now = (self._dialect.course_of(old.stimulus, a) for a in (old.answer, new.answer))
             if then == now[: len(then)]:
                 continue
-            is_wrong = old is pairs[-1][0] or not self._is_sound(recording, before=old.end + 1)
-            was_put_off, is_put_off = (
-                self._dialect.puts_off(old.stimulus, each) for each in (old.answer, new.answer)
-            )
-            if is_wrong and (was_put_off or not is_put_off):
+            if self._is_repaired(recording, old, new.answer, is_last=old is pairs[-1][0]):
                 return None
             held = here.held.get(new.line)
             why = f" for {_listed(held)}" if held else ""
             return old.line, f"{call} {' '.join(now)}{why}, where in the log it {' '.join(then)}"
         return None
 
-    def _is_sound(self, recording: Recording, before: int) -> bool:
-        """Whether the log has no defect, short of that line, after which any course may be right.
+    def _is_repaired(
+        self, recording: Recording, old: _Step, answer: Event, *, is_last: bool
+    ) -> bool:
+        """Whether the log's defect lies at that step or before it, and the answer settles it."""
+        assert old.answer
+        was_put_off, is_put_off = (
+            self._dialect.puts_off(old.stimulus, each) for each in (old.answer, answer)
+        )
+        if is_put_off and not was_put_off:
+            defect = self._defect_in(recording, up_to=old.end)
+            return defect is not None and (defect.line < old.line or defect.is_premature)
+        return is_last or self._defect_in(recording, up_to=old.end) is not None
 
-        It does not say which departures were allowed when it was recorded, so all are.
+    def _defect_in(self, recording: Recording, up_to: int) -> Divergence | None:
+        """One at that line, or an earlier one after which any course may be right.
+
+        A log does not say which departures were allowed when it was recorded, so all are.
         """
         header = recording.header
         judge = self._judge_of(header, self._dialect_of(header).lenient())
-        earlier = [each for each in recording.events if each[0] < before]
-        reading = _read(judge, recording.file, earlier)
-        return not any(not d.passed or d.line == before - 1 for d in reading.divergences)
+        earlier = [each for each in recording.events if each[0] <= up_to]
+        found = _read(judge, recording.file, earlier).divergences
+        return next((each for each in found if not each.passed or each.line == up_to), None)
 
     def _owed_to_machine(
         self,

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from pathlib import Path
 
-from realmcheck.design.dialect import Exchange, Reader
+from realmcheck.design.dialect import Divergence, Exchange, Reader
 from realmcheck.designs.rmi.dialect import RmiDialect
 from realmcheck.designs.rmi.platform import UNLIMITED, feature_of
 from realmcheck.engines.tla.instance import Instance
@@ -17,6 +17,8 @@ _REMEMBERED = 20_000
 # The draft lacks it, and a firmware is held to the draft.
 _REPAIRS = ["destroyed_stays_while_new"]
 _OF_THE_CALL_ITSELF = {"complete", "out_of_turn", "busy"}
+# How the judge objects to an operation that had to go on.
+_PREMATURE = "ends without"
 
 
 class Rmi2Dialect(RmiDialect):
@@ -78,6 +80,10 @@ class Rmi2Dialect(RmiDialect):
     def refusal_in(self, answer: Event) -> int:
         status = answer.register(0)
         return 0 if status & 0xFF == self.table.codes["status"]["INCOMPLETE"] else status
+
+    def divergence(self, question: Exchange, ruling: Record) -> Divergence:
+        is_premature = ruling["why"].startswith(_PREMATURE)
+        return dataclasses.replace(super().divergence(question, ruling), is_premature=is_premature)
 
     def course_of(self, stimulus: Event, answer: Event) -> list[str]:
         course, status = super().course_of(stimulus, answer), self._status_in(stimulus, answer)
