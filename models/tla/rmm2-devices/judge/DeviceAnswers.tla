@@ -58,10 +58,18 @@ LaidOut(m, call, outcome) ==
                  [outcome EXCEPT !.results.word = Public(Or({call.word.value, IF results.status = "accepted" THEN "0x100" ELSE "0x200"}))]
            [] OTHER -> outcome
 
+\* A2.3.3. The searches leave this condition out, which only gives their Host more moves.
+\* @type: ($equipped, $call) => Set($failure);
+PopulationFailures(m, call) ==
+    LET streams == m.devices.streams IN
+    Input(/\ call.name = "GRANULE_RANGE_DELEGATE" /\ IsDeviceMemory(call.granule) /\ ~Departs(call, "delegates_unpopulated")
+          /\ \A g \in DOMAIN streams : m.devices.pdevs[g].state # "READY" \/ ~IsInAny(streams[g].ranges, call.granule.granule), "populated")
+
 \* In place of Outcome and of Unhindered.
 \* @type: ($equipped, $deviceCall) => $outcome;
 JudgedOutcome(m, call) == LaidOut(m, call, DeviceOutcome(m, call))
 
 \* @type: ($equipped, $rmm, $deviceCall) => $attempt;
-JudgedAttempt(m, rmm, call) == LET attempt == DeviceAttempt(m, rmm, call) IN [attempt EXCEPT !.outcome = LaidOut(m, call, @)]
+JudgedAttempt(m, rmm, call) ==
+    LET attempt == DeviceAttempt(m, rmm, call) IN [attempt EXCEPT !.outcome = AlsoUnless(m, LaidOut(m, call, @), PopulationFailures(m, call))]
 ===============================================================================

@@ -227,6 +227,7 @@ DeviceCallsOf(j, task) ==
     CASE name \in DeviceHostNames -> HostCalls(m, task)
       [] name \in DeviceRealmNames -> RealmCalls(m, task)
       [] name \in AgentNames -> {AgentCall(task)}
+      [] name = "GRANULE_RANGE_DELEGATE" /\ IsDeviceMemory(task.call.granule) -> {task.call, [task.call EXCEPT !.latitude = "delegates_unpopulated"]}
       [] name = "REC_ENTER" -> UNION {Entries(m, call) : call \in PlainCallsOf(j, task)}
       [] name = "REALM_CREATE" ->
             {IF call.fetched /\ Flag(Param(m, call, "realm_flags"), 3) THEN WithArguments(call, [Blanks EXCEPT !.flag = TRUE]) ELSE call :

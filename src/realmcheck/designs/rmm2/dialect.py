@@ -4,7 +4,7 @@ import dataclasses
 import functools
 from pathlib import Path
 
-from realmcheck.design.dialect import Exchange, Reader
+from realmcheck.design.dialect import Divergence, Exchange, Reader
 from realmcheck.designs.rmi.dialect import RmiDialect
 from realmcheck.designs.rmi.platform import UNLIMITED, feature_of
 from realmcheck.designs.rmm2 import bus
@@ -18,6 +18,8 @@ _REMEMBERED = 20_000
 # The draft lacks it, and a firmware is held to the draft.
 _REPAIRS = ["destroyed_stays_while_new"]
 _OF_THE_CALL_ITSELF = {"complete", "out_of_turn", "busy"}
+# How the judge objects to an operation that had to go on.
+_PREMATURE = "ends without"
 
 
 class Rmi2Dialect(RmiDialect):
@@ -82,6 +84,30 @@ class Rmi2Dialect(RmiDialect):
     def refusal_in(self, answer: Event) -> int:
         status = answer.register(0)
         return 0 if status & 0xFF == self.table.codes["status"]["INCOMPLETE"] else status
+
+    def divergence(self, question: Exchange, ruling: Record) -> Divergence:
+        is_premature = ruling["why"].startswith(_PREMATURE)
+        return dataclasses.replace(super().divergence(question, ruling), is_premature=is_premature)
+
+    def course_of(self, stimulus: Event, answer: Event) -> list[str]:
+        course, status = super().course_of(stimulus, answer), self._status_in(stimulus, answer)
+        if status == "INCOMPLETE":  # With its handle or its count, and its demand.
+            return ["is INCOMPLETE", *(f"x{n}={x:#x}" for n, x in enumerate(answer.x[1:3], 1))]
+        return ["is BUSY"] if status == "BUSY" else course
+
+    def _reports_progress(self, stimulus: Event) -> bool:
+        return self.subject(stimulus) == "OP_CONTINUE" or super()._reports_progress(stimulus)
+
+    def puts_off(self, stimulus: Event, answer: Event) -> bool:
+        status, name = self._status_in(stimulus, answer), self.subject(stimulus)
+        has_outcome = name == "OP_CONTINUE" or not name.startswith("OP_")
+        return status == "BUSY" or (status == "INCOMPLETE" and has_outcome)
+
+    def _status_in(self, stimulus: Event, answer: Event) -> str | None:
+        if (stimulus.event, answer.event) != ("call", "return"):
+            return None
+        codes = self.table.codes["status"]
+        return next((name for name in codes if codes[name] == answer.register(0) & 0xFF), None)
 
     def subject_of(self, question: Exchange) -> str:
         return str((question.args or {}).get("command", super().subject_of(question)))

@@ -71,6 +71,9 @@ OF_PDEVS: dict[str, Step] = {
         for name in ("CREATE", "COMMUNICATE", "SET_PUBKEY", "ABORT", "STOP", "DESTROY")
         for which in ("endpoint", "port")
     },
+    "delegate": lambda bench: bench.call(
+        "GRANULE_RANGE_DELEGATE", bench.own.base, bench.own.base + PAGE
+    ),
     "fail endpoint": lambda bench: bench.tell("fail", bench.endpoint),
     "connect": lambda bench: bench.tell(
         "connect", bench.endpoint, bench.stream_params(bench.endpoint)

@@ -68,8 +68,6 @@ class Bench(Stage):
         self.own = Vdev(self.a, self.endpoint, self.delegated(1).start, first.id, first.base)
         # B's, of the same device.
         self.other = Vdev(self.b, self.endpoint, self.delegated(1).start, second.id, second.base)
-        for function in (first, second):
-            self.call("GRANULE_RANGE_DELEGATE", function.base, function.base + 3 * PAGE)
 
     def guest(self, *, with_devices: bool = True) -> Guest:
         tour, flags = self.tour, self.table.packed(with_devices=with_devices)
@@ -144,6 +142,8 @@ class Bench(Stage):
     def connect(self, endpoint: int) -> None:
         self.tell("connect", endpoint, self.stream_params(endpoint))
         self.settle_stream(endpoint)
+        for function in self.functions[:2] if endpoint == self.endpoint else ():
+            self.call("GRANULE_RANGE_DELEGATE", function.base, function.base + 3 * PAGE)
 
     def stream_table(self, name: str, function: int) -> None:
         self.call(f"PSMMU_ST_L2_{name}", self.smmu, function - function % STREAM_TABLE_SIZE)
