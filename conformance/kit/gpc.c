@@ -3,6 +3,7 @@
 #include "footprint.h"
 #include "port.h"
 #include "race.h"
+#include "tdisp.h"
 
 #define GPCCR_SIZE UINT64_C(7)
 #define GPCCR_ENABLED (UINT64_C(1) << 16)
@@ -105,6 +106,14 @@ void *gpc_access(enum kit_pas pas, uint64_t pa, size_t size)
     if (size > granule_size - pa % granule_size)
         kit_panic("an access crosses a granule boundary");
     return gpc_allows(pas, pa) ? port.physical(pa, size) : NULL;
+}
+
+uint64_t *gpc_word(enum kit_pas pas, uint64_t pa)
+{
+    if (!gpc_allows(pas, pa))
+        return NULL;
+    uint64_t *word = port.physical(pa, sizeof *word);
+    return word ? word : tdisp_word(pas, pa);
 }
 
 void *kit_access(enum kit_pas pas, uint64_t pa, size_t size)

@@ -42,5 +42,7 @@ bool gpc_allows(enum kit_pas pas, uint64_t pa);
 
 /* `kit_access` for the hardware itself, which keeps no pointer and is no point of a race. */
 void *gpc_access(enum kit_pas pas, uint64_t pa, size_t size);
+/* The same for a load or store of 8 aligned bytes, which may also reach a device. */
+uint64_t *gpc_word(enum kit_pas pas, uint64_t pa);
 
 #endif

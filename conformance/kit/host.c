@@ -31,7 +31,7 @@ void host_access_memory(const struct stimulus *stimulus)
         else
             log_flag("fault", true);
     } else {
-        uint64_t *word = gpc_access(KIT_PAS_NS, stimulus->address, sizeof *word);
+        uint64_t *word = gpc_word(KIT_PAS_NS, stimulus->address);
         if (!word)
             log_flag("fault", true);
         else if (stimulus->kind == STIMULUS_WRITE)

@@ -38,7 +38,7 @@ struct kit_gpc_registers {
 extern struct kit_gpc_registers kit_gpc;
 
 /*
- * The bytes at `pa`, within one granule; NULL if the GPT refuses `pas` or nothing is there.
+ * The bytes at `pa`, within one granule; NULL if the GPT refuses `pas` or no RAM is there.
  * In a race, CPUs switch before an access to the Non-secure address space, whose pointer must
  * be used at once.
  */
@@ -111,5 +111,95 @@ void kit_dsb(const char *option);
 
 /* In place of those: drops at once, on all CPUs, whatever is cached of that range for `vmid`. */
 void kit_stage2_invalidate(unsigned vmid, uint64_t ipa, uint64_t size);
+
+/* Devices, for a port with `devices`. */
+
+/*
+ * The mock device's messages, which stand for SPDM, IDE and TDISP. A request is a kind and, but for
+ * the first kind, a function's id. The answer is the request with one of the last two bits set.
+ */
+enum {
+    KIT_MESSAGE_PDEV = 1,
+    KIT_MESSAGE_LOCK,
+    KIT_MESSAGE_START,
+    KIT_MESSAGE_STOP,
+    KIT_MESSAGE_REPORT,
+    KIT_MESSAGE_MEASUREMENTS,
+    KIT_MESSAGE_FUNCTION_SHIFT = 16,
+    KIT_MESSAGE_ACCEPTED = 0x100,
+    KIT_MESSAGE_REFUSED = 0x200,
+};
+
+/*
+ * An SMMUv3 with stage 2 alone, of which only the Realm interface works. Its registers go by their
+ * offset from its base, and are accessed whole. Others read as 0 and ignore writes; no event is
+ * recorded. The tables and the queue are read in the Realm address space, behind the GPT check.
+ *
+ * It keeps each valid stream entry that it has read, and by VMID each page, block and link to a
+ * table. Only its own commands drop them, and only at the next SYNC. A CPU's TLBI does not.
+ */
+enum kit_smmu_register {
+    KIT_SMMU_IDR0 = 0x00,
+    KIT_SMMU_IDR1 = 0x04, /* [5:0] bits of a stream id, [25:21] log2 of the longest queue: 8 */
+    KIT_SMMU_IDR3 = 0x0c,
+    KIT_SMMU_IDR5 = 0x14,
+    KIT_SMMU_AIDR = 0x1c,
+
+    KIT_SMMU_REALM_PAGES = 0x20000,
+    KIT_SMMU_R_IDR0 = KIT_SMMU_REALM_PAGES,
+    /* The two KIT_SMMU_ENABLE bits. They are acknowledged at once. */
+    KIT_SMMU_R_CR0 = KIT_SMMU_REALM_PAGES + 0x20,
+    KIT_SMMU_R_CR0ACK = KIT_SMMU_REALM_PAGES + 0x24,
+    /* While bit 0 of these differs, an error has stopped the queue. Bit 4 is for a failed MSI. */
+    KIT_SMMU_R_GERROR = KIT_SMMU_REALM_PAGES + 0x60,
+    KIT_SMMU_R_GERRORN = KIT_SMMU_REALM_PAGES + 0x64,
+
+    /*
+     * The stream table's address, and its format: [5:0] log2 of the number of streams, [17:16] 0 for
+     * linear or 1 for two levels, [10:6] how many low bits of an id index level 2. Both ignore
+     * writes under KIT_SMMU_ENABLE.
+     *
+     * A word of level 1 is a table's address | 1 + log2 of its entries; or 0. An entry has 8 words:
+     *   0: [0] valid, [3:1] 6 for stage 2, or 4 to reach the Realm address space untranslated
+     *   2: [15:0] VMID, [50:32] VTCR_EL2[18:0], [51] must be set, [53] ignores the access flag
+     *   3: the root table's address | [2] VTCR_EL2.SL2 | [3] VTCR_EL2.DS
+     */
+    KIT_SMMU_R_STRTAB_BASE = KIT_SMMU_REALM_PAGES + 0x80,
+    KIT_SMMU_R_STRTAB_BASE_CFG = KIT_SMMU_REALM_PAGES + 0x88,
+
+    /*
+     * The queue's address | log2 of its entries, and where the next command is written and read: an
+     * index, with a bit above it that flips at each wrap. CONS[30:24] is 1 after an illegal command
+     * and 2 after a fault. BASE and CONS ignore writes under KIT_SMMU_ENABLE_COMMANDS.
+     */
+    KIT_SMMU_R_CMDQ_BASE = KIT_SMMU_REALM_PAGES + 0x90,
+    KIT_SMMU_R_CMDQ_PROD = KIT_SMMU_REALM_PAGES + 0x98,
+    KIT_SMMU_R_CMDQ_CONS = KIT_SMMU_REALM_PAGES + 0x9c,
+};
+
+/* Without the first, every access by a device aborts. Clearing it drops nothing from the caches. */
+enum { KIT_SMMU_ENABLE = 1 << 0, KIT_SMMU_ENABLE_COMMANDS = 1 << 3 };
+
+/* A command has two words. The first is one of these | the stream id or VMID << 32. */
+enum kit_smmu_command {
+    KIT_SMMU_PREFETCH_CONFIG = 0x01,
+    KIT_SMMU_CFGI_STE = 0x03,
+    /* The second word is n, for an aligned 2 << n streams. 31 is for all. */
+    KIT_SMMU_CFGI_STE_RANGE = 0x04,
+    KIT_SMMU_TLBI_S12_VMALL = 0x28,
+    /*
+     * The second word is an IPA | [0] spares links. If its [11:10] is 1, the command covers
+     * (first[16:12] + 1) << first[25:20] pages, and [9:8] may name the level of the leaves.
+     */
+    KIT_SMMU_TLBI_S2_IPA = 0x2a,
+    /* For every VMID. */
+    KIT_SMMU_TLBI_NSNH_ALL = 0x30,
+    /* If first[13:12] is 1, it then stores first[63:32] at the address in the second word. */
+    KIT_SMMU_SYNC = 0x46,
+};
+
+uint64_t kit_smmu_read(uint64_t offset);
+/* The queue has been consumed when this returns. In a race, CPUs switch before it. */
+void kit_smmu_write(uint64_t offset, uint64_t value);
 
 #endif

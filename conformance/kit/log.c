@@ -164,6 +164,46 @@ static void log_memory(void)
     log_close(']');
 }
 
+static void log_range(uint64_t base, uint64_t size)
+{
+    log_word("base", base);
+    log_word("size", size);
+}
+
+static void log_devices(const struct port_devices *devices)
+{
+    log_open("devices", '{');
+    log_open("memory", '[');
+    log_open(NULL, '{');
+    log_range(devices->memory_base, devices->memory_size);
+    append("}]");
+
+    log_open("smmus", '[');
+    log_open(NULL, '{');
+    log_word("base", devices->smmu);
+    log_count("stream_bits", devices->stream_bits);
+    append("}]");
+
+    log_open("root_ports", '[');
+    for (size_t i = 0; i < devices->root_port_count; i++) {
+        log_open(NULL, '{');
+        log_word("host_bridge", devices->host_bridge);
+        log_word("id", devices->root_ports[i]);
+        log_word("smmu", devices->smmu);
+        log_close('}');
+    }
+    log_close(']');
+
+    log_open("functions", '[');
+    for (size_t i = 0; i < devices->function_count; i++) {
+        log_open(NULL, '{');
+        log_word("id", devices->functions[i].id);
+        log_range(devices->functions[i].base, devices->functions[i].size);
+        log_close('}');
+    }
+    append("]}");
+}
+
 static void append_strings(const char *const *texts)
 {
     for (; *texts; texts++)
@@ -185,7 +225,7 @@ static void log_event_names(void)
         append_strings((const char *const[]){"realm_instruction", "fiq", "serror", NULL});
     if (port.el3_call)
         append_strings(monitor);
-    if (port.design)
+    if (port.design || port_devices())
         append_strings((const char *const[]){"agent", NULL});
     log_close(']');
 }
@@ -207,6 +247,8 @@ void log_header(void)
         log_count("vmid_bits", port.rmm->vmid_bits);
         log_flag("keeps_registers", true);
     }
+    if (port_devices())
+        log_devices(port_devices());
     if (port.design)
         log_text("design", port.design->name);
     log_event_names();

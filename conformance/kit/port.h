@@ -11,6 +11,25 @@ struct port_range {
     enum kit_pas pas;
 };
 
+/* One function of the kit's mock device. Its id is also its TDI id and its stream id. */
+struct port_function {
+    uint64_t id;
+    uint64_t base, size; /* of its own memory, within the device memory */
+};
+
+/* Where the kit's SMMU and mock device are. device_layout.h has one such machine. */
+struct port_devices {
+    /* Delegable, and Non-secure at first. The GPT must cover it, and `physical` must not. */
+    uint64_t memory_base, memory_size;
+    uint64_t smmu;
+    unsigned stream_bits;
+    uint64_t host_bridge;
+    const uint64_t *root_ports; /* their ids */
+    size_t root_port_count;
+    const struct port_function *functions;
+    size_t function_count;
+};
+
 struct port_rmm {
     /* Copied into the log header. */
     const char *version;
@@ -26,6 +45,9 @@ struct port_rmm {
 
     /* Optional. That register of the running CPU, within `kit_run_realm`. */
     uint64_t *(*system_register)(enum kit_register which);
+
+    /* Optional, from 2.0 on. With it, the machine has an SMMU, a device and its agents. */
+    const struct port_devices *devices;
 };
 
 /* Something besides the Host and the Realms that a trace can make act, such as a device. */
@@ -75,6 +97,11 @@ struct port {
 };
 
 extern const struct port port;
+
+static inline const struct port_devices *port_devices(void)
+{
+    return port.rmm ? port.rmm->devices : NULL;
+}
 
 /* For `physical`: whether an access lies wholly within a range, without overflowing. */
 static inline bool port_range_holds(uint64_t base, uint64_t length, uint64_t pa, size_t size)

@@ -11,10 +11,6 @@
 #define DESCRIPTOR_ADDRESS UINT64_C(0x0000fffffffff000)
 #define DESCRIPTOR_WIDE_ADDRESS UINT64_C(0x0003fffffffff000)
 #define DESCRIPTOR_NS (UINT64_C(1) << 55)
-#define VTCR_WIDE_VMID (UINT64_C(1) << 19)
-#define VTCR_SETS_ACCESSED (UINT64_C(1) << 21)
-#define VTCR_LPA2 (UINT64_C(1) << 32)
-#define VTCR_FIVE_LEVELS (UINT64_C(1) << 33)
 
 enum { INDEX_BITS = 9, CONCATENATION_BITS = 4 };
 
@@ -125,24 +121,26 @@ bool stage2_refetch(struct stage2_registers registers, struct translation *entry
 }
 
 /* Goes on from whatever the TLB has, and leaves each further descriptor there. */
-static unsigned translate(struct stage2_registers registers, uint64_t ipa, struct translation *found)
+static unsigned translate(const struct stage2_cache *cache, struct stage2_registers registers, uint64_t ipa,
+                          struct translation *found)
 {
-    bool has_table = tlb_find(found->vmid, ipa, found);
+    bool has_table = cache->find(found->vmid, ipa, found);
     if (has_table && !found->is_table)
         return 0;
     do {
         unsigned fault = has_table ? descend(registers, ipa, found) : fetch_from_root(registers, ipa, found);
         if (fault)
             return fault;
-        tlb_add(*found);
+        cache->add(*found);
     } while ((has_table = found->is_table));
     return 0;
 }
 
-unsigned stage2_access(struct stage2_registers registers, uint64_t ipa, bool write, uint64_t **word)
+unsigned stage2_access_through(const struct stage2_cache *cache, struct stage2_registers registers,
+                               uint64_t ipa, bool write, uint64_t **word)
 {
     struct translation found = {.vmid = stage2_vmid(registers)};
-    unsigned fault = translate(registers, ipa, &found);
+    unsigned fault = translate(cache, registers, ipa, &found);
     if (fault)
         return fault;
     if (!(found.descriptor & (write ? DESCRIPTOR_WRITE : DESCRIPTOR_READ)))
@@ -151,7 +149,13 @@ unsigned stage2_access(struct stage2_registers registers, uint64_t ipa, bool wri
     enum kit_pas pas = found.descriptor & DESCRIPTOR_NS ? KIT_PAS_NS : KIT_PAS_REALM;
     uint64_t base = address_in(registers, found.descriptor) & ~(level_size(found.level) - 1);
     uint64_t pa = base + (ipa - found.ipa);
-    if ((*word = gpc_access(pas, pa, sizeof **word)))
+    if ((*word = gpc_word(pas, pa)))
         return 0;
     return gpc_allows(pas, pa) ? FAULT_EXTERNAL : FAULT_GPF;
+}
+
+unsigned stage2_access(struct stage2_registers registers, uint64_t ipa, bool write, uint64_t **word)
+{
+    static const struct stage2_cache of_cpus = {tlb_find, tlb_add};
+    return stage2_access_through(&of_cpus, registers, ipa, write, word);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "device_agents.h"
 #include "json.h"
 #include "log.h"
 #include "port.h"
@@ -68,7 +69,7 @@ static bool is_supported(enum stimulus_kind kind)
     if (kind == STIMULUS_EL3_CALL)
         return port.el3_call != NULL;
     if (kind == STIMULUS_AGENT)
-        return port.design != NULL;
+        return port.design || port_devices();
     if (kind == STIMULUS_RACE || kind == STIMULUS_JOIN)
         return port.rmm != NULL;
     if (kind == STIMULUS_REALM_INSTRUCTION || kind == STIMULUS_FIQ || kind == STIMULUS_SERROR)
@@ -116,14 +117,22 @@ static bool parse_world(struct json object, enum kit_pas *world)
            complain(object, "world", "'realm' or 'secure'");
 }
 
+static const struct port_agent *find_agent(struct json name, const struct port_agent *agents, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (json_is_string(name, agents[i].name))
+            return &agents[i];
+    return NULL;
+}
+
 static bool parse_agent(struct json object, const struct port_agent **agent)
 {
-    for (size_t i = 0; i < port.design->agent_count; i++) {
-        *agent = &port.design->agents[i];
-        if (json_is_string(json_member(object, "name"), (*agent)->name))
-            return true;
-    }
-    return complain(object, "name", "one of this design's agents");
+    const struct json name = json_member(object, "name");
+    *agent = port.design ? find_agent(name, port.design->agents, port.design->agent_count) : NULL;
+    if (!*agent && port_devices())
+        *agent = find_agent(name, device_agents, DEVICE_AGENTS);
+    return *agent ||
+           complain(object, "name", port.design ? "one of this design's agents" : "one of the device's agents");
 }
 
 static bool parse_schedule(struct json object, const char **schedule)

@@ -65,7 +65,7 @@ void tlb_add(struct translation translation)
         translation, {{.held = EVERY_CPU}, {.held = translation.is_table ? 0 : EVERY_CPU}}};
 }
 
-static bool reaches(const struct invalidation *what, const struct translation *entry)
+bool tlb_reaches(const struct invalidation *what, const struct translation *entry)
 {
     if (!(what->every_vmid || entry->vmid == what->vmid) || !what->size ||
         !overlaps(entry, what->ipa, what->size))
@@ -86,7 +86,7 @@ void tlb_invalidate(struct invalidation what)
         controls_note_invalidation(what.every_vmid, what.vmid, what.broadcast);
     for (size_t i = 0, before = count; i < before; i++) {
         struct entry *entry = &entries[i];
-        if (!reaches(&what, &entry->translation))
+        if (!tlb_reaches(&what, &entry->translation))
             continue;
         /* A running Realm fills its TLB again at once, from its tables or from what is left. */
         const struct stage2_registers *running = stage2_running(entry->translation.vmid);

@@ -46,6 +46,8 @@ struct invalidation {
     int level;
 };
 
+bool tlb_reaches(const struct invalidation *what, const struct translation *entry);
+
 /* It takes effect at the CPU's next tlb_complete. */
 void tlb_invalidate(struct invalidation what);
 void tlb_complete(bool broadcast_too);

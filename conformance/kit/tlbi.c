@@ -1,15 +1,11 @@
 /* Decodes the TLBI and DSB instructions of an RMM, for 4 KiB granules. */
 #include <string.h>
 
+#include "bits.h"
 #include "stage2.h"
 #include "tlb.h"
 
 enum { PAGE_SHIFT = 12, SMALL_GRANULE = 1 };
-
-static uint64_t field(uint64_t word, unsigned low, unsigned width)
-{
-    return word >> low & ((UINT64_C(1) << width) - 1);
-}
 
 static bool consume(const char **text, const char *part)
 {

@@ -84,11 +84,6 @@ PRELUDE = """#include <stdlib.h>
 WRAPPERS = """#include "stream.h"
 static char *lasting;
 
-static void boot(void)
-{
-    monitor_boot();
-}
-
 static uint64_t memory["""
 HOST_CALL = """static void host_call(uint64_t *x)
 {
@@ -106,7 +101,6 @@ def breakable(tmp_path_factory):
     edit(tree / "ports/reference/reference.h", "const struct port_rmm", "struct port_rmm")
     edit(tree / HEADER, "const struct port_rmm", HOST_CALL)
     edit(tree / HEADER, "= rmm_handle_call,", "= host_call,")
-    edit(tree / PORT, "= monitor_boot,", "= boot,")
     for hook, edits in BREAKAGES.items():
         for file, old, new in edits:
             edit(tree / file, old, new.replace("BROKEN", f'IS_BROKEN("{hook}")'))

@@ -5,11 +5,15 @@
 
 #define LEVEL0_ENTRIES (UINT64_C(1) << (PROTECTED_BITS - 30))
 #define LEVEL0_OFFSET (PROTECTED_BITS > 32 ? ROOT_MEMORY_SIZE / 2 : LEVEL1_SIZE)
+#define DEVICE_LEVEL1 (ROOT_MEMORY_BASE + 2 * LEVEL1_SIZE)
+#define EVERY_GPI UINT64_C(0x1111111111111111)
 
 /* The protected size, 4 KiB granules, write-back inner-shareable walks, checks on. */
 #define GPCCR (PROTECTED_SIZE_CODE | 1u << 8 | 1u << 10 | 3u << 12 | 1u << 16)
 
 enum { TYPE_BLOCK = 1, TYPE_TABLE = 3, GRANULES_PER_ENTRY = 16 };
+
+static uint64_t device_base, device_size;
 
 static uint64_t *word_at(uint64_t pa)
 {
@@ -24,6 +28,8 @@ static uint64_t *level0_entry(uint64_t table, uint64_t pa)
 
 static uint64_t level1_table(uint64_t table, uint64_t pa)
 {
+    if (gpt_has_device_granule(pa))
+        return DEVICE_LEVEL1;
     return table + (FAR_MEMORY_SIZE && pa >= FAR_MEMORY_BASE ? LEVEL1_SIZE : 0);
 }
 
@@ -63,6 +69,23 @@ void gpt_build(uint64_t table)
     *level0_entry(table, MEMORY_BASE) = table | TYPE_TABLE;
     *level0_entry(table, FAR_MEMORY_BASE) = level1_table(table, FAR_MEMORY_BASE) | TYPE_TABLE;
     platform_barrier();
+}
+
+void gpt_add_device_memory(uint64_t base, uint64_t size)
+{
+    device_base = base;
+    device_size = size;
+    for (uint64_t offset = 0; offset < LEVEL1_SIZE; offset += 8)
+        *word_at(DEVICE_LEVEL1 + offset) = GPI_ROOT * EVERY_GPI;
+    for (uint64_t pa = base; pa < base + size; pa += GRANULE_SIZE)
+        gpt_write(pa, GPI_NS);
+    *level0_entry(ROOT_MEMORY_BASE, base) = DEVICE_LEVEL1 | TYPE_TABLE;
+    platform_barrier();
+}
+
+bool gpt_has_device_granule(uint64_t pa)
+{
+    return pa % GRANULE_SIZE == 0 && pa - device_base < device_size;
 }
 
 uint64_t gpt_base_register(uint64_t table)

@@ -9,6 +9,10 @@ enum gpi { GPI_NONE = 0, GPI_SECURE = 8, GPI_NS, GPI_ROOT, GPI_REALM, GPI_ANY = 
 /* Makes delegable memory Non-secure, Root memory's gigabyte Root, and the rest inaccessible. */
 void gpt_build(uint64_t table);
 
+/* Adds Non-secure device memory to the plain table. It must lie in Root memory's gigabyte. */
+void gpt_add_device_memory(uint64_t base, uint64_t size);
+bool gpt_has_device_granule(uint64_t pa);
+
 uint64_t gpt_base_register(uint64_t table);
 /* The running CPU checks its accesses against this table from now on. */
 void gpt_load(uint64_t table);

@@ -41,11 +41,17 @@ void monitor_boot(void)
     gpt_initialize();
 }
 
+void monitor_add_device_memory(uint64_t base, uint64_t size)
+{
+    gpt_add_device_memory(base, size);
+    platform_invalidate_gpt(base, size);
+}
+
 uint64_t monitor_handle_call(enum pas world, uint32_t function, uint64_t pa)
 {
     if (function != MONITOR_DELEGATE && function != MONITOR_UNDELEGATE)
         return MONITOR_UNKNOWN;
-    if (!is_delegable_granule(pa))
+    if (!is_delegable_granule(pa) && !gpt_has_device_granule(pa))
         return MONITOR_BAD_ADDRESS;
 
     platform_lock_gpt();

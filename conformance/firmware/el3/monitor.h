@@ -13,6 +13,8 @@
 #define MONITOR_BAD_PAS ((uint64_t)-3)
 
 void monitor_boot(void);
+/* Next, on a machine with devices. The range must lie in Root memory's gigabyte. */
+void monitor_add_device_memory(uint64_t base, uint64_t size);
 
 /* An SMC from `world`, which is PAS_REALM or PAS_SECURE; returns x0. */
 uint64_t monitor_handle_call(enum pas world, uint32_t function, uint64_t pa);

@@ -19,6 +19,13 @@ static void *physical(uint64_t pa, size_t size)
     return NULL;
 }
 
+static void boot(void)
+{
+    monitor_boot();
+    if (port_devices())
+        monitor_add_device_memory(port_devices()->memory_base, port_devices()->memory_size);
+}
+
 static uint64_t el3_call(enum kit_pas world, const uint64_t x[KIT_REGISTERS])
 {
     return monitor_handle_call((enum pas)world, (uint32_t)x[0], x[1]);
@@ -39,7 +46,7 @@ extern const struct port_design added_design __attribute__((weak));
 const struct port port = {
     .memory = banks,
     .memory_count = MEMORY_BANKS,
-    .boot = monitor_boot,
+    .boot = boot,
     .physical = physical,
     .el3_call = el3_call,
     .rmm = &reference_rmm,
