@@ -102,6 +102,19 @@ void footprint_unmap_all(void)
     mapped[kit_cpu()].overflowed = false;
 }
 
+void footprint_forget(const void *contents)
+{
+    for (struct mappings *own = mapped; own < mapped + KIT_CPUS; own++) {
+        for (size_t i = 0; i < own->count; i++) {
+            if (own->granules[i].contents != contents)
+                continue;
+            own->granules[i] = own->granules[--own->count];
+            break;
+        }
+    }
+    footprint_note_everything();
+}
+
 void footprint_begin(unsigned cpu)
 {
     stepping = &mapped[cpu];

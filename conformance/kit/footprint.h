@@ -28,6 +28,8 @@ void footprint_note_everything(void);
 /* If firmware may keep its pointer to the granule, each later step of the call is taken to use it. */
 void footprint_map(uint64_t pa, bool kept);
 void footprint_unmap_all(void);
+/* A port has moved a granule from `contents`, which may then become unreadable. */
+void footprint_forget(const void *contents);
 
 bool footprints_commute(const struct footprint *a, const struct footprint *b);
 

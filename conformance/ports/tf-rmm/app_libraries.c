@@ -1,11 +1,13 @@
 /*
  * With RMI 2.0, this takes the place of the stock app framework, whose processes a fork would not
- * copy. Each app is a shared library, and so keeps its own Mbed TLS apart from the others'.
+ * copy. Each app is a shared library, and so keeps its own Mbed TLS apart from the others'. The one
+ * for devices is a mock.
  */
 #include "glue.h"
 
 #if GLUE_RMI == 2
 #include "app/call.h"
+#include "device_app.h"
 
 #include <app.h>
 #include <app_services.h>
@@ -40,9 +42,9 @@ void glue_prepare_apps(void)
     }
 }
 
-static _Noreturn void refuse_device(void)
+static bool is_for_devices(unsigned long id)
 {
-    kit_panic("the firmware needs its app for devices, which the port does not run");
+    return id == RMM_DEV_ASSIGN_APP_ID;
 }
 
 static size_t index_of(unsigned long id)
@@ -50,11 +52,13 @@ static size_t index_of(unsigned long id)
     for (size_t index = 0; index < APPS; index++)
         if (apps[index].id == id)
             return index;
-    refuse_device();
+    kit_panic("the firmware used an app that it had not set up");
 }
 
 static void *shared_page_of(const struct app_data_cfg *instance)
 {
+    if (is_for_devices(instance->app_id))
+        return ((struct device_app *)instance->app_heap)->shared_page;
     return shared_pages[glue_cpu()][index_of(instance->app_id)];
 }
 
@@ -68,7 +72,7 @@ int app_new_instance(struct app_data_cfg *instance, unsigned long id,
                      __attribute__((unused)) size_t count, __attribute__((unused)) void *mapped,
                      __attribute__((unused)) unsigned long flags)
 {
-    const size_t size = apps[index_of(id)].code->heap_size();
+    const size_t size = is_for_devices(id) ? sizeof(struct device_app) : apps[index_of(id)].code->heap_size();
     *instance = (struct app_data_cfg){.app_id = id, .app_heap = calloc(1, size), .heap_size = size};
     if (!instance->app_heap)
         kit_panic("the port has no memory for an app's heap");
@@ -107,6 +111,9 @@ static unsigned long serve(void *instance, unsigned long service,
 unsigned long app_run(struct app_data_cfg *instance, unsigned long function, unsigned long a,
                       unsigned long b, unsigned long c, unsigned long d)
 {
+    assert(instance->exit_flag != APP_EXIT_SVC_YIELD_FLAG);
+    if (is_for_devices(instance->app_id))
+        return glue_run_device_app(instance, function, a, b);
     const unsigned long result = apps[index_of(instance->app_id)].code->run(&(struct port_app_call){
         .function = function,
         .arguments = {a, b, c, d},
@@ -121,19 +128,23 @@ unsigned long app_run(struct app_data_cfg *instance, unsigned long function, uns
 
 /* Only the app for devices yields, or has granules donated for it. */
 
-unsigned long app_resume(__attribute__((unused)) struct app_data_cfg *instance)
+unsigned long app_resume(struct app_data_cfg *instance)
 {
-    refuse_device();
+    assert(instance->exit_flag == APP_EXIT_SVC_YIELD_FLAG);
+    if (!is_for_devices(instance->app_id))
+        kit_panic("the firmware resumed an app that never yields");
+    return glue_resume_device_app(instance);
 }
 
 void app_abort(__attribute__((unused)) struct app_data_cfg *instance)
 {
-    refuse_device();
+    kit_panic("the firmware aborted an app");
 }
 
+/* As on the stock platform. */
 size_t app_get_required_granule_count(__attribute__((unused)) unsigned long id)
 {
-    refuse_device();
+    return 1;
 }
 
 /* The stock monitor signs tokens with this, if the firmware is built to leave that to EL3. */

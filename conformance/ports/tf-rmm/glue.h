@@ -29,12 +29,21 @@ unsigned glue_cpu(void);
 
 uint64_t *glue_system_register(enum kit_register which);
 void *glue_physical(uint64_t pa, size_t size);
+/* That granule in the Realm address space, where a fault is fatal. */
+void *glue_own_granule(uint64_t pa);
+/* From now on the granule's bytes are at `page`; or with NULL, where they were at first. */
+void glue_move_granule(uint64_t pa, char *page);
 bool glue_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa);
 void glue_switch_cpu(unsigned from, unsigned to);
 void glue_require_free_slots(void);
 
 /* Decides whether an interrupt will arrive during the Host's call that now begins. */
 void glue_plan_interrupt(uint32_t function);
+
+void glue_describe_devices(void);
+bool glue_device_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa);
+/* The TDI id of the VDEV that the running CPU has mapped. */
+uint32_t glue_mapped_function(void);
 
 void glue_prepare_apps(void);
 /* Where that app's file is. The caller may keep the path. */

@@ -1,11 +1,16 @@
 /* TF-RMM's physical memory and its mapping slots, behind the kit's granule protection check. */
 #include "glue.h"
 
+#include "../../kit/footprint.h"
+
 #include <buffer.h>
 #include <granule.h>
 #include <host_harness.h>
 #include <platform_api.h>
 #include <string.h>
+#if GLUE_RMI == 2
+#include <dev.h>
+#endif
 
 #undef GRANULE_SIZE /* The monitor has the same. */
 #include "el3/monitor.h"
@@ -18,6 +23,8 @@ enum { AUX_SLOTS = MAX_REC_AUX_GRANULES };
 
 static _Alignas(GRANULE_SIZE) char memory[MEMORY_GRANULES * GRANULE_SIZE];
 static _Alignas(GRANULE_SIZE) char root_memory[ROOT_MEMORY_SIZE];
+/* Where each granule is, if not in `memory`. */
+static char *moved[MEMORY_GRANULES];
 
 /*
  * A REC's auxiliary granules may lie anywhere, but the firmware expects to see them side by side,
@@ -26,6 +33,7 @@ static _Alignas(GRANULE_SIZE) char root_memory[ROOT_MEMORY_SIZE];
 static _Alignas(GRANULE_SIZE) char window[AUX_SLOTS][GRANULE_SIZE];
 
 static struct slot {
+    uint64_t pa;
     char *granule;
     char *mapped; /* NULL while the slot is free */
 } slots[KIT_CPUS][NR_CPU_SLOTS];
@@ -33,13 +41,33 @@ static unsigned last_unmapped;
 
 void *glue_physical(uint64_t pa, size_t size)
 {
-    if (port_range_holds(MEMORY_BASE, MEMORY_SIZE, pa, size))
-        return memory + (pa - MEMORY_BASE);
-    if (port_range_holds(FAR_MEMORY_BASE, FAR_MEMORY_SIZE, pa, size))
-        return memory + MEMORY_SIZE + (pa - FAR_MEMORY_BASE);
+    if (port_range_holds(MEMORY_BASE, MEMORY_SIZE, pa, size) ||
+        port_range_holds(FAR_MEMORY_BASE, FAR_MEMORY_SIZE, pa, size)) {
+        const uint64_t number = granule_number(pa);
+        return (moved[number] ? moved[number] : memory + number * GRANULE_SIZE) + pa % GRANULE_SIZE;
+    }
     if (port_range_holds(ROOT_MEMORY_BASE, ROOT_MEMORY_SIZE, pa, size))
         return root_memory + (pa - ROOT_MEMORY_BASE);
     return NULL;
+}
+
+void *glue_own_granule(uint64_t pa)
+{
+    void *contents = kit_access(KIT_PAS_REALM, pa, GRANULE_SIZE);
+    if (!contents)
+        kit_panic("the firmware faulted on a granule that it takes for its own");
+    return contents;
+}
+
+void glue_move_granule(uint64_t pa, char *page)
+{
+    if (!is_delegable_granule(pa))
+        kit_panic("the firmware mapped an address that is not memory");
+    const void *before = glue_physical(pa, GRANULE_SIZE);
+    moved[granule_number(pa)] = page;
+    memmove(glue_physical(pa, GRANULE_SIZE), before, GRANULE_SIZE);
+    /* A race knows a granule by where its bytes are. */
+    footprint_forget(before);
 }
 
 unsigned long plat_granule_addr_to_idx(unsigned long pa)
@@ -58,21 +86,22 @@ unsigned long plat_get_num_granules(void)
     return MEMORY_GRANULES;
 }
 
-/* The stock device memory lies at a pointer's value, which differs from run to run. Here is none. */
-unsigned long plat_get_num_dev_granules(__attribute__((unused)) enum dev_coh_type type)
+/* SPDM's measurements are the whole device's, so the app is not told whose they are. */
+uint32_t glue_mapped_function(void)
 {
-    return UINT64_MAX;
-}
-
-unsigned long plat_dev_granule_addr_to_idx(__attribute__((unused)) unsigned long pa,
-                                           __attribute__((unused)) enum dev_coh_type *type)
-{
-    return UINT64_MAX;
+    const struct vdev *vdev = (void *)slots[glue_cpu()][SLOT_VDEV].mapped;
+    if (!vdev)
+        kit_panic("the firmware asked for measurements without a VDEV");
+    return (uint32_t)vdev->tdi_id;
 }
 #endif
 
 bool glue_granule_of_lock(const volatile uint8_t *lock, uint64_t *pa)
 {
+#if GLUE_RMI == 2
+    if (glue_device_granule_of_lock(lock, pa))
+        return true;
+#endif
     uintptr_t offset = (uintptr_t)lock - (uintptr_t)addr_to_granule(MEMORY_BASE);
     *pa = plat_granule_idx_to_addr(offset / sizeof(struct granule));
     return offset < MEMORY_GRANULES * sizeof(struct granule);
@@ -104,11 +133,10 @@ void *host_buffer_arch_map(unsigned int number, unsigned long pa)
     if (slot->mapped) /* On a real machine, the mapping fails. */
         kit_panic("the firmware mapped a granule into a slot that is in use");
     /* The Host may take its memory away at any time, so that is checked at each copy instead. */
-    slot->granule = number == SLOT_NS ? glue_physical(pa, GRANULE_SIZE)
-                                      : kit_access(KIT_PAS_REALM, pa, GRANULE_SIZE);
+    slot->granule = number == SLOT_NS ? glue_physical(pa, GRANULE_SIZE) : glue_own_granule(pa);
     if (!slot->granule)
-        kit_panic(number == SLOT_NS ? "the firmware mapped an address of the Host's that is not memory"
-                                    : "the firmware faulted on a granule that it takes for its own");
+        kit_panic("the firmware mapped an address of the Host's that is not memory");
+    slot->pa = pa;
 
     unsigned aux = number - SLOT_REC_AUX0;
     slot->mapped = aux < AUX_SLOTS ? window[aux] : slot->granule;
@@ -162,28 +190,28 @@ unsigned int host_buffer_arch_va_to_slot(__attribute__((unused)) void *address)
 void *host_mmio_arch_map(__attribute__((unused)) unsigned long pa,
                          __attribute__((unused)) uint64_t pas)
 {
-    kit_panic("the firmware mapped a device, and the kit has none");
+    kit_panic("the firmware mapped a root port's registers, and the kit has none");
 }
 
 void host_mmio_arch_unmap(__attribute__((unused)) void *address)
 {
 }
 
-static bool copy_with_host(void *to, const void *from, const char *hosts, size_t size)
+/* NULL for a fault. The granule may have moved since it was mapped. */
+static void *hosts_bytes(const void *address, size_t size)
 {
-    const uint64_t offset = (uint64_t)(hosts - memory);
-    if (!kit_access(KIT_PAS_NS, numbered_granule(offset / GRANULE_SIZE) + offset % GRANULE_SIZE, size))
-        return false;
-    memcpy(to, from, size);
-    return true;
+    const struct slot *slot = &slots[glue_cpu()][SLOT_NS];
+    return kit_access(KIT_PAS_NS, slot->pa + ((uintptr_t)address - (uintptr_t)slot->mapped), size);
 }
 
 bool host_memcpy_ns_read(void *to, const void *from, unsigned long size)
 {
-    return copy_with_host(to, from, from, size);
+    const void *source = hosts_bytes(from, size);
+    return source && memcpy(to, source, size);
 }
 
 bool host_memcpy_ns_write(void *to, const void *from, unsigned long size)
 {
-    return copy_with_host(to, from, to, size);
+    void *destination = hosts_bytes(to, size);
+    return destination && memcpy(destination, from, size);
 }

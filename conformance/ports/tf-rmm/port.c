@@ -22,6 +22,8 @@ void handle_ns_smc(unsigned int function, unsigned long x1, unsigned long x2, un
 void rmm_main(void);
 void rmm_warmboot_main(void);
 #else
+#include "../../kit/device_layout.h"
+
 #include <mec.h>
 #include <pcpu_data.h>
 
@@ -68,6 +70,7 @@ static struct port_rmm rmm = {
     .rec_aux = MAX_REC_AUX_GRANULES,
 #else
     .edition = GLUE_EDITION,
+    .devices = &device_layout,
 #endif
     .host_call = host_call,
     .system_register = glue_system_register,
@@ -118,6 +121,10 @@ static void boot(void)
 {
     monitor_boot();
     host_util_setup_sysreg_and_boot_manifest();
+#if GLUE_RMI == 2
+    monitor_add_device_memory(device_layout.memory_base, device_layout.memory_size);
+    glue_describe_devices();
+#endif
 #if __has_include(<app_header.h>)
     glue_prepare_apps();
 #endif

@@ -28,6 +28,11 @@ static inline bool port_change_bit(uint64_t *word, unsigned int bit, bool value)
 #define atomic_load_add_release_16(word, value)                                                    \
     PORT_CHANGE_16(atomic_load_add_release_16, word, value)
 
+#define PORT_CHANGE_8(function, byte, value) (port_share(byte, 1, true), function(byte, value))
+#define atomic_eor_8(byte, value) PORT_CHANGE_8(atomic_eor_8, byte, value)
+#define atomic_load_add_8(byte, value) PORT_CHANGE_8(atomic_load_add_8, byte, value)
+#define atomic_load_add_release_8(byte, value) PORT_CHANGE_8(atomic_load_add_release_8, byte, value)
+
 #define PORT_CHANGE_RD(function, word, ...)                                                        \
     (port_share_if_in_rd(word, true), function(word, __VA_ARGS__))
 #define atomic_cas_acquire_release_64(...) PORT_CHANGE_RD(atomic_cas_acquire_release_64, __VA_ARGS__)

@@ -19,6 +19,7 @@
 #pragma weak host_spinlock_release
 #pragma weak host_write_sysreg
 #pragma weak plat_dev_granule_addr_to_idx
+#pragma weak plat_dev_granule_idx_to_addr
 #pragma weak plat_get_num_dev_granules
 #pragma weak plat_get_num_granules
 #pragma weak plat_granule_addr_to_idx

@@ -10,6 +10,11 @@
 #define SCA_READ16(word) (port_share(word, 2, false), *(word))
 #define SCA_READ16_ACQUIRE SCA_READ16
 
+#undef SCA_READ8
+#undef SCA_READ8_ACQUIRE
+#define SCA_READ8(byte) (port_share(byte, 1, false), *(byte))
+#define SCA_READ8_ACQUIRE SCA_READ8
+
 static inline uint64_t port_read_64(const uint64_t *word)
 {
     port_share_if_in_rd(word, false);
