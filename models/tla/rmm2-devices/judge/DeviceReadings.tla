@@ -115,7 +115,7 @@ Brought(m, call, acceptance) ==
 
 EveryProgress == {"active", "done", "error"}
 
-\* Each operation of a mock's VDEV is one message.
+\* Each operation of a mock's VDEV is one message, after which the Host may have something to cache.
 \* @type: ($equipped, $call) => Set(Str);
 VdevProgress(m, call) ==
     LET vdev == VdevAt(m, call.granule)
@@ -124,7 +124,9 @@ VdevProgress(m, call) ==
         ELSE When(m.devices.pdevs[vdev.pdev].state # "READY", "error")
              \union IF vdev.channel = "ERROR" THEN {"active", "error"}
                     ELSE IF vdev.channel # "ACTIVE" THEN {"active"} \union When(vdev.state = "NEW", "done") \union When(brought # "nothing", "error")
-                    ELSE CASE brought = "nothing" -> {"active"} [] brought = "acceptance" -> {"done"} [] brought = "failure" -> {"error"}
+                    ELSE CASE brought = "nothing" -> {"active"} \union When(vdev.answer = "accepted", "done")
+                           [] brought = "acceptance" -> {"active", "done"}
+                           [] brought = "failure" -> {"error"} \union When(vdev.answer = "accepted", "done")
                            [] OTHER -> EveryProgress
 
 \* The ends of a stream wait for each other, and may fail with each other.

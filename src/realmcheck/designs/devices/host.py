@@ -24,7 +24,7 @@ Directive: TypeAlias = Literal[
     "converse",
     # The same for the two PDEVs of a stream.
     "converse both",
-    # The endpoint, and the page for PDEV_STREAM_CONNECT.
+    # The endpoint, the page for PDEV_STREAM_CONNECT, and the root port.
     "connect",
     # The endpoint whose handle is meant, a function id, and the call's first two arguments.
     "on stream",
@@ -34,10 +34,18 @@ Directive: TypeAlias = Literal[
     "consent",
 ]
 NONCES = ("info_lock", "info_measurements", "info_report")
+_CLOSING = ("PDEV_ABORT", "VDEV_ABORT", "VDEV_DESTROY")
+# The registers that name the objects whose channels a command opens or closes.
+_CHANNELS = {
+    **dict.fromkeys(("PDEV_CREATE", "PDEV_SET_PUBKEY", "PDEV_STOP", "PDEV_ABORT"), (1,)),
+    **{f"PDEV_STREAM_{name}": (1, 2) for name in ("DISCONNECT", "KEY_REFRESH", "KEY_PURGE")},
+    **{f"VDEV_{name}": (3,) for name in ("CREATE", "LOCK", "START", "UNLOCK", "ABORT", "DESTROY")},
+    **{f"VDEV_GET_{name}": (3,) for name in ("MEASUREMENTS", "INTERFACE_REPORT")},
+}
 _NOTHING, _RESPONSE, _ERROR = range(3)
 _GOES_ON = 0x5F
 _REFUSED = 0x200
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 10
 _NO_HANDLE = 0xBAD
 
 
@@ -47,6 +55,8 @@ def directive(name: Directive, *words: int) -> Event:
 
 @dataclass
 class _Channel:
+    # Whether an operation is under way, as far as the Host has seen.
+    is_open: bool = False
     request: int | None = None
     answer: int | None = None
 
@@ -66,6 +76,13 @@ class DeviceHost(Host):
         else:
             super().play(stimulus)
 
+    def complete(self, command: Event) -> tuple[int, ...]:
+        results, name = super().complete(command), self._name_of(command)
+        if results[:1] == (0,) and name in _CHANNELS:
+            for register in _CHANNELS[name]:
+                self._channels[command.register(register)] = _Channel(name not in _CLOSING)
+        return results
+
     def _obey(self, name: str, x: Sequence[int]) -> None:
         match name:
             case "communicate":
@@ -84,7 +101,9 @@ class DeviceHost(Host):
                 self._converse([x[1:], x[:1]])
             case "connect":
                 results = self.complete(self._call("PDEV_STREAM_CONNECT", x[1]))
-                self._handles |= {x[0]: results[1]} if results[:1] == (0,) else {}
+                if results[:1] == (0,):
+                    self._handles[x[0]] = results[1]
+                    self._channels |= {pdev: _Channel(is_open=True) for pdev in (x[0], x[2])}
             case "on stream":
                 handle = self._handles.get(x[0], _NO_HANDLE)
                 self.complete(plans.event(event="call", cpu=0, x=(*x[1:], handle)))
@@ -132,9 +151,9 @@ class DeviceHost(Host):
         flags = self._value_of(event="read", pa=page + offsets["comm_flags"]) or 0
         if self._table.extracted(flags, "sends"):
             channel.request = self._value_of(event="read", pa=request)
-        elif not flags & _GOES_ON:
-            channel.request = None
-        return bool(flags & _GOES_ON)
+        if status == _ERROR or not flags & _GOES_ON:
+            self._channels[objects[-1]] = _Channel()
+        return self._channels[objects[-1]].is_open
 
     def _carry(self, objects: Sequence[int]) -> None:
         channel = self._channels[objects[-1]]
@@ -147,7 +166,7 @@ class DeviceHost(Host):
         for _ in range(_MOST_ROUNDS):
             for objects in parties[:]:
                 self._carry(objects)
-                if not self._communicate(objects):
+                if not (self._channels[objects[-1]].is_open and self._communicate(objects)):
                     parties.remove(objects)
 
 

@@ -72,7 +72,7 @@ def _calls(header: Header) -> Iterator[_Call]:
     yield _Call(stopped, "PDEV_DESTROY", (pdev,))
     fields = ("pdev_1", "pdev_2", "ide_sid", "stream_range_count")
     yield _Call(bench, "PDEV_STREAM_CONNECT", (page,), lambda b, **c: b.stream_params(pdev, **c), fields)
-    bench.tell("connect", pdev, bench.stream_params(pdev))
+    bench.begin_connecting(pdev)
     bench.tell("converse both", pdev, port)
     yield _Call(bench, "PDEV_STREAM_COMPLETE", (pdev, port))
     bench.on_stream("COMPLETE", pdev)
@@ -217,7 +217,7 @@ def of_ranges(header: Header) -> Plans:
     bench.make_ready(second)
     for title, ranges in _odd_ranges(bench, bench.functions[2].base).items():
         twin = bench.fork()
-        twin.tell("connect", second, twin.stream_params(second, ranges))
+        twin.begin_connecting(second, ranges)
         twin.settle_stream(second)
         yield titled("stream", title), twin.ended()
     for sid in (0, 1):

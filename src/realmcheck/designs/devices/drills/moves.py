@@ -75,9 +75,7 @@ OF_PDEVS: dict[str, Step] = {
         "GRANULE_RANGE_DELEGATE", bench.own.base, bench.own.base + PAGE
     ),
     "fail endpoint": lambda bench: bench.tell("fail", bench.endpoint),
-    "connect": lambda bench: bench.tell(
-        "connect", bench.endpoint, bench.stream_params(bench.endpoint)
-    ),
+    "connect": lambda bench: bench.begin_connecting(bench.endpoint),
     **{f"stream {name}": functools.partial(_on_stream, name) for name in STREAM_CALLS},
 }
 OF_SMMU: dict[str, Step] = {

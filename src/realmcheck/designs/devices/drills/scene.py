@@ -125,7 +125,7 @@ class Bench(Stage):
         first, last = self.functions[2 * second], self.functions[2 * second + 1]
         ranges = [first.base, last.base + last.size] if ranges is None else ranges
         fields = {"stream_type": _NON_COHERENT, "pdev_1": endpoint, "pdev_2": self.port_of(endpoint)}
-        fields |= {"ide_sid": second, "stream_range_count": len(ranges) // 2}
+        fields |= {"ide_sid": int(second), "stream_range_count": len(ranges) // 2}
         return self.give(("stream_ranges", ranges), **fields | changes)
 
     def port_of(self, endpoint: int) -> int:
@@ -139,8 +139,11 @@ class Bench(Stage):
         self.tell("converse both", endpoint, self.port_of(endpoint))
         self.on_stream("COMPLETE", endpoint)
 
+    def begin_connecting(self, endpoint: int, ranges: list[int] | None = None) -> None:
+        self.tell("connect", endpoint, self.stream_params(endpoint, ranges), self.port_of(endpoint))
+
     def connect(self, endpoint: int) -> None:
-        self.tell("connect", endpoint, self.stream_params(endpoint))
+        self.begin_connecting(endpoint)
         self.settle_stream(endpoint)
         for function in self.functions[:2] if endpoint == self.endpoint else ():
             self.call("GRANULE_RANGE_DELEGATE", function.base, function.base + 3 * PAGE)
