@@ -320,7 +320,11 @@ def parse_header(source: Path | str, line: int, text: str) -> Header:
         if isinstance(version := fields.get("log"), str) and version != FORMAT:
             raise ValueError(f"log version {version} is unknown; this release reads {FORMAT}")
         # Only an edition has devices. Elsewhere the key is the user's own.
-        others = ("own_keys",) if "edition" in fields and fields.get("rmi") != "1.0" else ("own_keys", "devices")
+        others = (
+            ("own_keys",)
+            if "edition" in fields and fields.get("rmi") != "1.0"
+            else ("own_keys", "devices")
+        )
         known = [key for key in Header.model_fields if key not in others]
         if isinstance(rmi := fields.get("rmi"), str):
             if (major := rmi.partition(".")[0]) == "1":
@@ -349,7 +353,8 @@ def _header_problem(header: Header) -> str | None:
     if given and not header.rmi:
         return f"the header has `{given[0]}`, which is an RMM's, but no `rmi`"
     ranges = sorted(
-        header.memory + (header.devices.memory if header.devices else []), key=lambda bank: bank.base
+        header.memory + (header.devices.memory if header.devices else []),
+        key=lambda bank: bank.base,
     )
     if any(a.base + a.size > b.base for a, b in itertools.pairwise(ranges)):
         return "the ranges in `memory` overlap"

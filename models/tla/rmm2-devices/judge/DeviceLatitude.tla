@@ -29,7 +29,8 @@ ShareStreamTable(theirs, mine) ==
 \* @type: ($judged2, $call) => Bool;
 WaitsForDevice(j, call) ==
     /\ call.name \in {"PDEV_COMMUNICATE", "VDEV_COMMUNICATE"}
-    /\ \E objects \in {j.machine.devices.pdevs, j.machine.devices.vdevs} : \E g \in DOMAIN objects \ {call.granule.granule} : objects[g].channel # "IDLE"
+    /\ \E objects \in {j.machine.devices.pdevs, j.machine.devices.vdevs} :
+           \E g \in DOMAIN objects \ {call.granule.granule} : objects[g].channel # "IDLE" \/ objects[g].op # ""
 
 \* Further reasons for which a careful firmware may refuse, with either status.
 \* @type: ($equipped, $deviceCall) => Bool;
@@ -62,6 +63,16 @@ ValidationOptions(j, call) ==
     LET outcome == DeviceValidate(j.machine, call) IN
     IF outcome.failed # {} THEN {} ELSE Rtt(Before(outcome.results.top, call.top), "linear_map", WalkFor(j.machine, call).level)
 
+\* The manifest of `rmm2` has each one's section.
+\* @type: ($judged2, $deviceCall, Set(Str)) => Set($option);
+DeviceDepartures(j, call, failed) ==
+    LET vdevs == j.machine.devices.vdevs
+        isInError == call.name = "VDEV_DESTROY" /\ call.granule.granule \in DOMAIN vdevs /\ vdevs[call.granule.granule].state = "ERROR"
+    IN  MayUnder("device_error_for_input", UNION {Device(TRUE, name) : name \in failed \intersect {"vdev_realm", "psmmu_st_l2", "tdi_id_free"}})
+        \union MayUnder("device_error_for_busy", Device(WaitsForDevice(j, call), "busy"))
+        \union MayUnder("destroy_needs_unlock", Device(isInError, "vdev_state"))
+        \union MayUnder("no_key_purge", Fails(call.name = "PDEV_STREAM_KEY_PURGE", "absent", "ERROR_NOT_SUPPORTED", 0))
+
 \* In place of AddedOptions. `failed` are the conditions that hold.
 \* @type: ($judged2, Str, $course, Set(Str)) => Set($option);
 DeviceOptions(j, own, course, failed) ==
@@ -74,13 +85,15 @@ DeviceOptions(j, own, course, failed) ==
         Declining(holds, why) == Input(holds, why) \union Device(holds, why)
     IN  May(Input(IsDeviceMemory(call.buffer), "params_pas"))
         \union IF name \notin DeviceHostNames THEN {}
-               ELSE May(Input(name \notin RangeNames /\ call.device.odd, "reserved")
+               ELSE May(Declining(name \notin RangeNames /\ call.device.odd, "reserved")
+                        \union Fails(name = "PDEV_CREATE" /\ call.device.odd, "flags_supp", "ERROR_NOT_SUPPORTED", 0)
                         \union Declining(isHalfDone \/ MayDecline(m, call), "with_care") \union UNION {Declining(TRUE, why) : why \in careful}
                         \union Fails(name = "VDEV_DESTROY" /\ careful # {}, "gran_mapped", "ERROR_GRANULE", 0)
                         \union Fails(name = "VDEV_CREATE" /\ isEnded, "realm_state", "ERROR_REALM", 0)
-                        \* The draft has no condition for a stream's type, and none on whether there are keys to purge.
+                        \* The draft has no condition for a stream's type.
                         \union Fails(name = "PDEV_STREAM_CONNECT" /\ call.device.category = "other", "feat", "ERROR_NOT_SUPPORTED", 0)
                         \union IF name = "RTT_DEV_VALIDATE" THEN ValidationOptions(j, call) ELSE {})
+                    \union DeviceDepartures(j, call, failed)
 
 \* In place of AddedDoubt.
 \* @type: ($judged2, $task) => Str;

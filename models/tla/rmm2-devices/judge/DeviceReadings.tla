@@ -41,8 +41,8 @@ Narrow(m, call, field, width) == Unsigned(Param(m, call, field), width)
 \* @type: ($machine, $call, Str, Int) => Bool;
 Overflows(m, call, field, width) == Low(Param(m, call, field), width, FALSE) # Param(m, call, field)
 
-\* A9.3.2, A9.4.2
-\* @type: ($machine, $call, Str, Str, Int) => { ranges: Set($range), areValid: Bool };
+\* A9.3.2, A9.4.2. A firmware may want at least one, and want them in order.
+\* @type: ($machine, $call, Str, Str, Int) => { ranges: Set($range), areValid: Bool, areOdd: Bool };
 RangesIn(m, call, counted, listed, most) ==
     LET count == Count(Param(m, call, counted))
         numbers == 0..(Least({count, most}) - 1)
@@ -51,6 +51,7 @@ RangesIn(m, call, counted, listed, most) ==
         IsValid(n) == /\ \A pa \in {End(2 * n), End(2 * n + 1)} : pa.offset = 0 /\ pa.high = 0
                       /\ Range(n).from < Range(n).to
     IN  [ranges |-> TLCEval({Range(n) : n \in {each \in numbers : IsValid(each)}}),
+         areOdd |-> count = 0 \/ \E n \in numbers \ {0} : Range(n).from < Range(n - 1).from,
          areValid |-> count <= most /\ \A n \in numbers : IsValid(n) /\ \A other \in 0..(n - 1) : ~Overlap({Range(n)}, {Range(other)})]
 
 \* @type: ($machine, $call) => $deviceCall;
@@ -66,7 +67,7 @@ PdevParams(m, call) ==
             !.flaws = When(Narrow(m, call, "pdev_hash", 8) > 2, "params_valid"),
             !.odd = \/ category > 1 \/ ~Flag(flags, 0) \/ Overflows(m, call, "pdev_flags", 3) \/ Overflows(m, call, "pdev_hash", 8)
                     \/ Param(m, call, "routing_id") # Zero.value \/ Param(m, call, "id_index") # Zero.value
-                    \/ id >= 2 ^ 16 \/ requesters.to >= 2 ^ 16 \/ Overflows(m, call, "rid_base", 32) \/ Overflows(m, call, "rid_top", 32)
+                    \/ id >= 2 ^ 16 \/ requesters.to > Least({2 ^ 16 - 1} \union Items(Bus.streams)) \/ Overflows(m, call, "rid_base", 32) \/ Overflows(m, call, "rid_top", 32)
                     \/ IF category = 0 THEN requesters # From(0, 0) ELSE ~IsIn(requesters, id)])
 
 \* Only a mock's key is known to be valid, if it has the length of a point on its curve.
@@ -88,7 +89,7 @@ StreamParams(m, task, call) ==
     IN  WithArguments([call EXCEPT !.granule = AsPa(Param(m, call, "pdev_1")), !.target = AsPa(Param(m, call, "pdev_2")), !.word = Public(Reply(task, "r1"))],
             [Blanks EXCEPT !.ranges = found.ranges, !.id = Count(Param(m, call, "ide_sid")), !.category = IF type = NonCoherent THEN "" ELSE "other",
                           !.flaws = When(type > 6 \/ ~found.areValid, "params_valid"),
-                          !.odd = \/ type # NonCoherent \/ found.ranges = {} \/ Overflows(m, call, "stream_type", 8) \/ Overflows(m, call, "ide_sid", 8)
+                          !.odd = \/ type # NonCoherent \/ found.areOdd \/ Overflows(m, call, "stream_type", 8) \/ Overflows(m, call, "ide_sid", 8)
                                   \/ Param(m, call, "stream_flags") # Zero.value])
 
 \* No VSMMU can have been made.
@@ -98,7 +99,7 @@ VdevParams(m, call) ==
     WithArguments(call, [Blanks EXCEPT
         !.ranges = found.ranges, !.id = Count(Param(m, call, "tdi_id")), !.name = Param(m, call, "vdev_name"),
         !.flaws = When(~found.areValid, "addr_range_valid") \union When(Flag(Param(m, call, "vdev_flags"), 0), "vsmmu_state"),
-        !.odd = found.ranges = {} \/ Param(m, call, "vdev_flags") # Zero.value])
+        !.odd = found.areOdd \/ Param(m, call, "vdev_flags") # Zero.value])
 
 -------------------------------------------------------------------------------
 \* Communication
@@ -149,10 +150,13 @@ Communications(m, call) ==
         choices == IF ~IsMemory(call.granule) \/ ~Is(m, call.granule, IF isVdev THEN "VDEV" ELSE "PDEV") THEN {"error"}
                    ELSE IF ~isVdev THEN PdevProgress(m, call)
                    ELSE IF VdevAt(m, call.granule).op = "" THEN {"error"} ELSE VdevProgress(m, call)
+        objects == IF isVdev THEN m.devices.vdevs ELSE m.devices.pdevs
+        isAwaited == call.granule.granule \in DOMAIN objects /\ objects[call.granule.granule].channel = "ACTIVE"
         arguments == [Blanks EXCEPT !.nonce = Nonce(Len(m.nonces) + 1),
                                    !.flaws = When(response.offset # 0, "resp_align") \union When(~Accessible(m, response, "ns"), "resp_pas")
                                              \union When(Count(Param(m, call, "response_len")) > PageSize, "rsp_len"),
                                    !.odd = \/ Count(Param(m, call, "comm_status")) > 2
+                                           \/ Param(m, call, "comm_status") # Zero.value /\ ~isAwaited
                                            \/ \E pa \in {response, AsPa(Param(m, call, "request"))} : IsDeviceMemory(pa)]
     IN  {WithArguments([call EXCEPT !.descriptor = AsPa(Param(m, call, "request"))], [arguments EXCEPT !.choice = choice]) : choice \in choices}
 
@@ -175,9 +179,12 @@ RealmCalls(m, task) ==
         call == task.call
         vdevs == {vdev \in Values(m.devices.vdevs) : vdev.rd = RecOf(m, call).rd /\ vdev.name = args["device"]}
         Meant(kind) == NoncesMeant(m, vdevs, kind, Get(args, kind, Zero.value))
-    IN  {WithArguments([call EXCEPT !.latitude = latitude],
+        \* B5.4.18.2 would refuse every plane of a Realm that has only one, so the argument may be ignored.
+        planes == {call.number} \union When(call.name = "VDEV_DMA_ENABLE", 0)
+    IN  {WithArguments([call EXCEPT !.latitude = latitude, !.number = plane],
                        [Blanks EXCEPT !.name = args["device"], !.nonces = nonces, !.flag = call.name = "VDEV_VALIDATE_MAPPING" /\ Flag(args["flags"], 1)]) :
-            latitude \in {"", "early"}, nonces \in [lock : Meant("lock"), measurements : Meant("measurements"), report : Meant("report")]}
+            latitude \in {"", "early"}, plane \in planes,
+            nonces \in [lock : Meant("lock"), measurements : Meant("measurements"), report : Meant("report")]}
 
 \* @type: ($equipped, $call) => Set($deviceCall);
 Entries(m, call) ==

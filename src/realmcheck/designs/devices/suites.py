@@ -7,7 +7,7 @@ from dataclasses import replace
 from realmcheck.design.catalogue import Model
 from realmcheck.design.suite import Suite
 from realmcheck.designs.devices import host
-from realmcheck.designs.devices.drills import arguments, gaps, mappings, states
+from realmcheck.designs.devices.drills import arguments, gaps, mappings, races, states
 from realmcheck.designs.rmi.table import interface, table_of
 from realmcheck.designs.rmm2.drills.scene import Drills
 from realmcheck.designs.rmm2.suites import plan_in, planned
@@ -49,4 +49,12 @@ def suites_of(model: Model) -> list[Suite]:
         stimuli=_plan,
         react=host.react,
     )
-    return [replace(suite, conditions=_conditions, needed=_NEEDED)]
+    name = f"{model.name}-races"
+    racing = replace(
+        suite,
+        name=name,
+        tier="deep",
+        takes=lambda header: suite.takes(header) and "race" in header.recorded,
+        generate=functools.partial(_generate, model, name, races.RACES),
+    )
+    return [replace(suite, conditions=_conditions, needed=_NEEDED), racing]

@@ -77,7 +77,9 @@ def plan_in(trace: Trace, header: Header) -> list[Event]:
         raise Undecided(obstacle)
     made_for = Header.model_validate(trace.about["header"])
     if made_for.memory != header.memory or made_for.devices not in (None, header.devices):
-        raise Undecided("it was made for another machine; `generate --target` makes traces for this")
+        raise Undecided(
+            "it was made for another machine; `generate --target` makes traces for this"
+        )
     return [Event.model_validate(label["args"]) for label in trace.labels]
 
 

@@ -22,7 +22,9 @@ def header_in_1_0(header: Header) -> Header:
     fields = interface().features.items()
     features = sum(feature_of(header, name) << low for name, (low, _) in fields)
     changes = {"rmi": VERSION, "features": features, "rec_aux": 0}
-    return header.model_copy(update=changes | {"edition": None, "more_features": None, "devices": None})
+    return header.model_copy(
+        update=changes | {"edition": None, "more_features": None, "devices": None}
+    )
 
 
 def activation(table: Interface) -> list[Event]:

@@ -19,7 +19,18 @@ from realmcheck.designs.rmm2.bus import STREAM_TABLE_SIZE
 from realmcheck.designs.rmm2.plans import ADDRESS_LIST, NO_ADDRESSES, ONE_DESCRIPTOR
 from realmcheck.formats.log import WORD_MASK, Header
 
-_GRANULES = ("rd", "rec", "pdev", "vdev", "parent", "of_vdev", "endpoint", "port", "psmmu", "params")
+_GRANULES = (
+    "rd",
+    "rec",
+    "pdev",
+    "vdev",
+    "parent",
+    "of_vdev",
+    "endpoint",
+    "port",
+    "psmmu",
+    "params",
+)
 _ADDRESSES = ("base", "top", "addr", "pa")
 _ADDRESS_FIELDS = ("pdev_1", "pdev_2", "request", "response", "host_bridge")
 _NUMBERS = (0, 1, 2, 3, 9, 17, 0x100, 1025, PAGE + 1, 2**16, 2**32, WORD_MASK)
@@ -71,7 +82,9 @@ def _calls(header: Header) -> Iterator[_Call]:
     stopped.tell("converse", pdev)
     yield _Call(stopped, "PDEV_DESTROY", (pdev,))
     fields = ("pdev_1", "pdev_2", "ide_sid", "stream_range_count")
-    yield _Call(bench, "PDEV_STREAM_CONNECT", (page,), lambda b, **c: b.stream_params(pdev, **c), fields)
+    yield _Call(
+        bench, "PDEV_STREAM_CONNECT", (page,), lambda b, **c: b.stream_params(pdev, **c), fields
+    )
     bench.begin_connecting(pdev)
     bench.tell("converse both", pdev, port)
     yield _Call(bench, "PDEV_STREAM_COMPLETE", (pdev, port))
@@ -87,7 +100,9 @@ def _calls(header: Header) -> Iterator[_Call]:
     yield _Call(bench, "PSMMU_ST_L2_DESTROY", table)
 
     fields = ("vdev_flags", "tdi_id", "vdev_range_count")
-    yield _Call(bench, "VDEV_CREATE", (*own.objects, page), lambda b, **c: b.vdev_params(own, **c), fields)
+    yield _Call(
+        bench, "VDEV_CREATE", (*own.objects, page), lambda b, **c: b.vdev_params(own, **c), fields
+    )
     bench.begin("CREATE", own)
     yield _Call(bench, "VDEV_COMMUNICATE", (*own.objects, page), *comm)
     yield _Call(bench, "VDEV_ABORT", own.objects)
@@ -97,9 +112,13 @@ def _calls(header: Header) -> Iterator[_Call]:
     bench.do(own, "LOCK")
     for name in ("START", "GET_INTERFACE_REPORT", "UNLOCK"):
         yield _Call(bench, f"VDEV_{name}", own.objects)
-    yield _Call(bench, "VDEV_GET_MEASUREMENTS", (*own.objects, page), Bench.give, ("measure_flags",))
+    yield _Call(
+        bench, "VDEV_GET_MEASUREMENTS", (*own.objects, page), Bench.give, ("measure_flags",)
+    )
     rd, rec, extent = own.guest.rd, own.guest.rec, (REGISTERS, REGISTERS + PAGE)
-    yield _Call(bench, "RTT_DEV_MAP", (rd, own.at, *extent, ONE_DESCRIPTOR, bench.descriptor(own.base)))
+    yield _Call(
+        bench, "RTT_DEV_MAP", (rd, own.at, *extent, ONE_DESCRIPTOR, bench.descriptor(own.base))
+    )
     bench.map(own)
     yield _Call(bench, "RTT_DEV_UNMAP", (rd, *extent, NO_ADDRESSES, 0))
     bench.request(own, "GET_INFO")

@@ -110,8 +110,14 @@ def validations(header: Header) -> Plans:
         if flaw == "data":
             _map_data(twin, at, twin.spares[0])
         elif flaw != "hole":
-            twin.map(sibling if flaw == "siblings" else replace(own, base=own.base + (1 - wrong) * PAGE), at, 1)
-        twin.map(replace(own, base=own.base + (1 - wrong) * PAGE), REGISTERS + (1 - wrong) * PAGE, 1)
+            twin.map(
+                sibling if flaw == "siblings" else replace(own, base=own.base + (1 - wrong) * PAGE),
+                at,
+                1,
+            )
+        twin.map(
+            replace(own, base=own.base + (1 - wrong) * PAGE), REGISTERS + (1 - wrong) * PAGE, 1
+        )
         twin.request(own, "VALIDATE_MAPPING")
         _look(twin, REGISTERS, REGISTERS + PAGE)
         yield titled("validate", flaw, wrong), twin.plan
@@ -228,7 +234,9 @@ def smmu_caches(header: Header) -> Plans:
     for page in pages:
         bench.act("dma_write", own.function, page + 8, page + 1)
     bench.read(bench.shared + 8)
-    for (name, change), (dma, (pause, resume)) in itertools.product(changes.items(), pauses.items()):
+    for (name, change), (dma, (pause, resume)) in itertools.product(
+        changes.items(), pauses.items()
+    ):
         twin = bench.fork()
         for step in (pause, change, resume):
             step(twin)

@@ -124,7 +124,11 @@ class Bench(Stage):
         second = endpoint == self.other_endpoint
         first, last = self.functions[2 * second], self.functions[2 * second + 1]
         ranges = [first.base, last.base + last.size] if ranges is None else ranges
-        fields = {"stream_type": _NON_COHERENT, "pdev_1": endpoint, "pdev_2": self.port_of(endpoint)}
+        fields = {
+            "stream_type": _NON_COHERENT,
+            "pdev_1": endpoint,
+            "pdev_2": self.port_of(endpoint),
+        }
         fields |= {"ide_sid": int(second), "stream_range_count": len(ranges) // 2}
         return self.give(("stream_ranges", ranges), **fields | changes)
 

@@ -73,6 +73,7 @@ def _vdev_states(header: Header) -> States:
         bench.do(own, *names)
         bench.request(own, "GET_INFO")
         yield state, bench
+    yield "aborted unused", _after(bench, lambda twin: moves.fail(twin, own))
     bench.accept(own)
     yield "in use", bench
     yield "aborted", _after(bench, lambda twin: moves.fail(twin, own))
