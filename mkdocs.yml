@@ -22,6 +22,7 @@ nav:
       - Targets: targets.md
       - The RMM 2.0 firmware: rmm2-firmware.md
       - Porting: porting.md
+      - Devices in the kit: devices-kit.md
       - Races: races.md
       - Fuzzing: fuzzing.md
       - In CI: ci.md

@@ -393,8 +393,7 @@ def test_a_race_finds_the_transfer_before_the_invalidation_and_no_schedule_leaks
     assert running.outcomes(*racers, then=[read]) == {(1, lock | 0x100, 2), (2, lock | 0x100, 2)}
 
 
-def test_two_cpus_meet_in_the_smmu(running):
-    """No step of a race's start is pruned, so each CPU first does something else."""
-    idle, write = (SMMU_READ, 0x08), (SMMU_WRITE, GERRORN)
-    racers = [call(*write, 2), call(*write, 4), call(*idle, cpu=1), call(SMMU_READ, GERRORN, cpu=1)]
-    assert running.outcomes(*racers) == {(0, 0), (0, 2), (0, 4)}
+def test_no_order_of_two_cpus_accesses_to_the_smmu_is_pruned(running):
+    writes = [call(SMMU_WRITE, GERRORN, value) for value in (2, 4)]
+    reads = [call(SMMU_READ, GERRORN, cpu=1)] * 2
+    assert running.outcomes(*writes, *reads) == {(0, 0), (0, 2), (0, 4), (2, 2), (2, 4), (4, 4)}
