@@ -37,7 +37,7 @@ static bool is_realm_error(const struct rtt_tree *tree, uint64_t ipa, bool fetch
     struct rtt_cursor leaf = rtt_walk(tree, ipa, RTT_PAGE_LEVEL);
     enum ripas ripas = rtt_read(&leaf).ripas;
     granule_unlock(leaf.table);
-    return ripas == RIPAS_EMPTY;
+    return ripas == RIPAS_EMPTY || (ripas == RIPAS_DEV && fetch);
 }
 
 static uint64_t access_mask(uint64_t esr)

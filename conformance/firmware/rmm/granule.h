@@ -24,6 +24,9 @@ enum granule_state {
     GRANULE_DATA,
     GRANULE_RTT,
     GRANULE_INTERNAL, /* 2.0: donated by the Host */
+    GRANULE_PDEV,     /* 2.0 */
+    GRANULE_VDEV,     /* 2.0 */
+    GRANULE_DEV,      /* 2.0: device memory that is mapped */
 };
 
 struct granule {

@@ -72,8 +72,8 @@ static inline uint64_t rmi_error_rtt(int level)
     return RMI_ERROR_RTT | (uint64_t)(uint8_t)level << 8;
 }
 
-enum ripas { RIPAS_EMPTY, RIPAS_RAM, RIPAS_DESTROYED };
-enum { RMI_UNASSIGNED, RMI_ASSIGNED, RMI_TABLE };
+enum ripas { RIPAS_EMPTY, RIPAS_RAM, RIPAS_DESTROYED, RIPAS_DEV /* 2.0 */ };
+enum { RMI_UNASSIGNED, RMI_ASSIGNED, RMI_TABLE, RMI_ASSIGNED_DEV /* 2.0 */ };
 enum { RMI_MEASURE_CONTENT = 1 };
 enum { RSI_CHANGE_DESTROYED = 1 };
 enum { RSI_ACCEPT, RSI_REJECT };

@@ -8,6 +8,8 @@ static bool may_change(struct rtt_entry entry, struct ripas_change change)
 {
     if (entry.ripas == RIPAS_DESTROYED && !change.may_change_destroyed)
         return false;
+    if (entry.hipas == HIPAS_ASSIGNED_DEV) /* ram_invalid */
+        return change.ripas == RIPAS_EMPTY;
     return entry.hipas == HIPAS_UNASSIGNED ||
            (entry.hipas == HIPAS_ASSIGNED && change.may_change_assigned);
 }

@@ -139,6 +139,7 @@ uint64_t rmi_rtt_read_entry(uint64_t rd_pa, uint64_t ipa, int64_t level, uint64_
         [HIPAS_UNASSIGNED_NS] = RMI_UNASSIGNED,
         [HIPAS_TABLE] = RMI_TABLE,
         [HIPAS_ASSIGNED_NS] = RMI_ASSIGNED,
+        [HIPAS_ASSIGNED_DEV] = RMI_ASSIGNED_DEV,
     };
     struct granule *rd = granule_claim(rd_pa, GRANULE_RD);
     if (!rd)

@@ -22,6 +22,14 @@ enum destination rsi_measurement_read(struct rec *rec);
 enum destination rsi_measurement_extend(struct rec *rec);
 
 /* rsi_buffer.c */
+struct buffer {
+    uint64_t *words;       /* NULL if the Realm has no RAM there */
+    struct granule *table; /* with `words`: locked, so that the Host cannot take the page away */
+    enum destination next; /* without: where the failure leads */
+};
+
+struct buffer open_buffer(struct rec *rec, uint64_t ipa, uint64_t *exit);
+void close_buffer(struct buffer buffer);
 enum destination rsi_realm_config(struct rec *rec, uint64_t *exit);
 enum destination rsi_token_init(struct rec *rec);
 enum destination rsi_token_continue(struct rec *rec, uint64_t *exit);

@@ -5,20 +5,14 @@
 #include "rmm/realm.h"
 #include "rmm/rsi.h"
 
-struct buffer {
-    uint64_t *words;       /* NULL if the Realm could not access them itself */
-    struct granule *table; /* with `words`: locked, so that the Host cannot take the page away */
-    enum destination next; /* without: where the failure leads */
-};
-
 /* addr_align, addr_bound */
 static bool is_protected_buffer(const struct rec *rec, uint64_t ipa, uint64_t alignment)
 {
     return ipa % alignment == 0 && rtt_is_protected(&rec->tree, ipa);
 }
 
-/* Memory that the Realm gave up is its own mistake. If it is only absent, the Host must hear. */
-static struct buffer open_buffer(struct rec *rec, uint64_t ipa, uint64_t *exit)
+/* An address without RAM is the Realm's own mistake. If a page is only absent, the Host must hear. */
+struct buffer open_buffer(struct rec *rec, uint64_t ipa, uint64_t *exit)
 {
     struct rtt_cursor leaf = rtt_walk(&rec->tree, ipa, RTT_PAGE_LEVEL);
     struct rtt_entry entry = rtt_read(&leaf);
@@ -29,12 +23,12 @@ static struct buffer open_buffer(struct rec *rec, uint64_t ipa, uint64_t *exit)
     }
 
     granule_unlock(leaf.table);
-    if (entry.ripas == RIPAS_EMPTY)
+    if (entry.ripas == RIPAS_EMPTY || entry.ripas == RIPAS_DEV)
         return (struct buffer){.next = answer(rec, RSI_ERROR_INPUT, 0, 0)};
     return (struct buffer){.next = abort_report_absent_page(ipa, leaf.level, exit)};
 }
 
-static void close_buffer(struct buffer buffer)
+void close_buffer(struct buffer buffer)
 {
     granule_unlock(buffer.table);
 }

@@ -1,5 +1,7 @@
 #include "rmm/rtt.h"
 
+#include "rmm/version.h"
+
 #define DESCRIPTOR_VALID UINT64_C(1)
 #define DESCRIPTOR_TYPE UINT64_C(3)
 #define DESCRIPTOR_BLOCK UINT64_C(1)
@@ -7,12 +9,15 @@
 #define DESCRIPTOR_ADDRESS UINT64_C(0x0000fffffffff000)
 /* Normal write-back memory, readable and writable, inner shareable, accessed. */
 #define DESCRIPTOR_RAM (UINT64_C(0xf) << 2 | UINT64_C(3) << 6 | UINT64_C(3) << 8 | 1u << 10)
+#define DESCRIPTOR_NEVER_EXECUTE (UINT64_C(1) << 54)
+/* Non-cacheable, readable and writable, outer shareable, accessed, never executable. */
+#define DESCRIPTOR_DEVICE (5u << 2 | 3u << 6 | 2u << 8 | 1u << 10 | DESCRIPTOR_NEVER_EXECUTE)
 #define DESCRIPTOR_NS (UINT64_C(1) << 55)
 /* Non-secure, never executable, inner shareable, accessed. The Host chooses the rest. */
-#define DESCRIPTOR_SHARED (DESCRIPTOR_NS | UINT64_C(1) << 54 | UINT64_C(3) << 8 | 1u << 10)
+#define DESCRIPTOR_SHARED (DESCRIPTOR_NS | DESCRIPTOR_NEVER_EXECUTE | UINT64_C(3) << 8 | 1u << 10)
 
 /* The hardware ignores the rest of an invalid descriptor, so the entry's state is kept there. */
-enum { INVALID_HIPAS_SHIFT = 2, INVALID_RIPAS_SHIFT = 4, INVALID_FIELD_MASK = 3 };
+enum { INVALID_HIPAS_SHIFT = 2, INVALID_RIPAS_SHIFT = 5, INVALID_FIELD_MASK = 7 };
 
 /* Write-back inner-shareable walks, 4 KiB granules, 48-bit output, and the RES1 bit. */
 #define VTCR_FIXED (1u << 8 | 1u << 10 | 3u << 12 | 5u << 16 | 1u << 31)
@@ -26,6 +31,9 @@ static uint64_t encode(struct rtt_entry entry, int level)
                (level == RTT_PAGE_LEVEL ? DESCRIPTOR_TABLE_OR_PAGE : DESCRIPTOR_BLOCK);
     if (entry.hipas == HIPAS_ASSIGNED && entry.ripas == RIPAS_RAM)
         return entry.pa | DESCRIPTOR_RAM |
+               (level == RTT_PAGE_LEVEL ? DESCRIPTOR_TABLE_OR_PAGE : DESCRIPTOR_BLOCK);
+    if (entry.ripas == RIPAS_DEV)
+        return entry.pa | DESCRIPTOR_DEVICE |
                (level == RTT_PAGE_LEVEL ? DESCRIPTOR_TABLE_OR_PAGE : DESCRIPTOR_BLOCK);
     return entry.pa | (uint64_t)entry.hipas << INVALID_HIPAS_SHIFT |
            (uint64_t)entry.ripas << INVALID_RIPAS_SHIFT;
@@ -42,6 +50,9 @@ static struct rtt_entry decode(uint64_t descriptor, int level)
     } else if (descriptor & DESCRIPTOR_NS) {
         entry.hipas = HIPAS_ASSIGNED_NS;
         entry.attributes = descriptor & UNPROTECTED_ATTRIBUTES;
+    } else if (descriptor & DESCRIPTOR_NEVER_EXECUTE) {
+        entry.hipas = HIPAS_ASSIGNED_DEV;
+        entry.ripas = RIPAS_DEV;
     } else {
         entry.hipas = HIPAS_ASSIGNED;
         entry.ripas = RIPAS_RAM;
@@ -52,12 +63,14 @@ static struct rtt_entry decode(uint64_t descriptor, int level)
 /* Whether an entry owns a granule, and so keeps its table from being destroyed. */
 static bool is_live(struct rtt_entry entry)
 {
-    return entry.hipas == HIPAS_ASSIGNED || entry.hipas == HIPAS_TABLE;
+    return entry.hipas == HIPAS_ASSIGNED || entry.hipas == HIPAS_TABLE ||
+           entry.hipas == HIPAS_ASSIGNED_DEV;
 }
 
 static bool maps_memory(struct rtt_entry entry)
 {
-    return entry.hipas == HIPAS_ASSIGNED || entry.hipas == HIPAS_ASSIGNED_NS;
+    return entry.hipas == HIPAS_ASSIGNED || entry.hipas == HIPAS_ASSIGNED_NS ||
+           entry.hipas == HIPAS_ASSIGNED_DEV;
 }
 
 /* Whether a Host that takes a Realm apart must stop here: unprotected mappings count too. */
@@ -191,6 +204,7 @@ void rtt_write(const struct rtt_cursor *cursor, struct rtt_entry entry)
         *descriptor = 0;
         platform_barrier();
         platform_invalidate_stage2(cursor->vmid, cursor->ipa, rtt_entry_size(cursor->level));
+        version_invalidate_dma(cursor);
     }
     *descriptor = new;
     platform_barrier();

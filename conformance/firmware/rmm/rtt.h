@@ -22,7 +22,8 @@ enum hipas {
     HIPAS_ASSIGNED,
     HIPAS_UNASSIGNED_NS,
     HIPAS_TABLE,
-    HIPAS_ASSIGNED_NS, /* always a valid descriptor, so it need not fit an invalid one's field */
+    HIPAS_ASSIGNED_NS,
+    HIPAS_ASSIGNED_DEV, /* 2.0 */
 };
 
 /* A decoded descriptor. Fields that its HIPAS lacks are zero. */

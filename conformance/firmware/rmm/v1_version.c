@@ -28,3 +28,8 @@ uint64_t version_admit(const struct rtt_cursor *first, unsigned count)
     (void)first, (void)count;
     return RMI_SUCCESS;
 }
+
+void version_invalidate_dma(const struct rtt_cursor *cursor)
+{
+    (void)cursor;
+}

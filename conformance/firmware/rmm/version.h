@@ -28,4 +28,7 @@ bool version_has_room(const struct rtt_cursor *next, unsigned count);
  */
 uint64_t version_admit(const struct rtt_cursor *first, unsigned count);
 
+/* Drops what an SMMU has cached of an entry that has just been made invalid. */
+void version_invalidate_dma(const struct rtt_cursor *cursor);
+
 #endif

@@ -1,4 +1,4 @@
-/* The commands for devices and planes that always fail where there are none. */
+/* The commands for planes, and for what devices may have beyond DMA and registers. All fail. */
 #include "rmm2/commands.h"
 
 /* A run of function ids, without the 0xc4000000 that they share. */
@@ -9,34 +9,26 @@ struct absent {
 
 static const struct absent of_host[] = {
     /* These name an object that cannot exist, and have no condition on a feature. */
-    {0x163, 0x163, RMI_ERROR_INPUT}, /* RTT_DEV_VALIDATE */
     {0x17d, 0x17f, RMI_ERROR_INPUT}, /* auxiliary tables */
     {0x18b, 0x18b, RMI_ERROR_INPUT}, /* RTT_SET_S2AP */
-    {0x18e, 0x18e, RMI_ERROR_INPUT}, /* VDEV_COMPLETE */
-    {0x1f7, 0x1f7, RMI_ERROR_INPUT}, /* RTT_DEV_MAP */
     {0x1fd, 0x200, RMI_ERROR_INPUT}, /* auxiliary mappings */
 
     {0x16a, 0x16b, RMI_ERROR_NOT_SUPPORTED}, /* VSMMU */
     {0x16f, 0x16f, RMI_ERROR_NOT_SUPPORTED}, /* PSMMU */
-    {0x174, 0x178, RMI_ERROR_NOT_SUPPORTED}, /* PDEV */
-    {0x17a, 0x17c, RMI_ERROR_NOT_SUPPORTED}, /* PDEV */
-    {0x185, 0x18a, RMI_ERROR_NOT_SUPPORTED}, /* VDEV */
-    {0x1d0, 0x1d8, RMI_ERROR_NOT_SUPPORTED}, /* VDEV, VSMMU, PSMMU */
-    {0x1db, 0x1e0, RMI_ERROR_NOT_SUPPORTED}, /* PSMMU, DPT */
+    {0x1d4, 0x1d6, RMI_ERROR_NOT_SUPPORTED}, /* peer-to-peer, VSMMU */
+    {0x1dd, 0x1e0, RMI_ERROR_NOT_SUPPORTED}, /* DPT */
     {0x1e4, 0x1eb, RMI_ERROR_NOT_SUPPORTED}, /* CMEM */
     {0x1ed, 0x1ee, RMI_ERROR_NOT_SUPPORTED}, /* PDEV, VSMMU */
     {0x1f0, 0x1f0, RMI_ERROR_NOT_SUPPORTED}, /* PSMMU */
     {0x1f9, 0x1fa, RMI_ERROR_NOT_SUPPORTED}, /* RTT_ARCH_DEV */
-    {0x204, 0x207, RMI_ERROR_NOT_SUPPORTED}, /* streams */
     {0x20b, 0x20d, RMI_ERROR_NOT_SUPPORTED}, /* VSMMU */
     {0},
 };
 
 static const struct absent of_realm[] = {
     {0x19a, 0x19b, RSI_ERROR_INPUT}, /* VSMMU */
-    {0x19c, 0x19f, RSI_ERROR_STATE}, /* VDEV */
+    {0x19e, 0x19e, RSI_ERROR_STATE}, /* peer-to-peer */
     {0x1a3, 0x1a3, RSI_ERROR_INPUT}, /* PLANE_ENTER */
-    {0x1a4, 0x1a4, RSI_ERROR_STATE}, /* VDEV */
     {0},
 };
 

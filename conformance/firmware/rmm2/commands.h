@@ -5,12 +5,13 @@
 #ifndef RMM2_COMMANDS_H
 #define RMM2_COMMANDS_H
 
+#include "rmm2/devices/ranges.h"
 #include "rmm2/operation.h"
 
 /* dispatch.c: the command that x[0] names, for the first time or again. */
 uint64_t run_command(const uint64_t *x, uint64_t *out);
 
-/* absent.c: SMC_UNKNOWN unless it is a command for devices or planes. */
+/* absent.c: SMC_UNKNOWN unless it is a command for a feature that is not offered. */
 uint64_t absent_rmi_status(uint32_t function);
 uint64_t absent_rsi_status(uint32_t function);
 
@@ -47,10 +48,12 @@ uint64_t rmi2_rtt_set_ripas(uint64_t rd_pa, uint64_t rec_pa, uint64_t base, uint
 uint64_t rmi_rtt_data_map_init(uint64_t rd_pa, uint64_t data_pa, uint64_t ipa, uint64_t source_pa,
                                uint64_t flags);
 
-/* The four commands that map and unmap a range have the same arguments. */
+/* The six commands that map and unmap a range have the same arguments. */
 struct range_call {
     bool protected;
     uint64_t rd_pa, base, top, flags, addresses;
+    bool is_device;
+    const struct ranges *device_ranges; /* those of the VDEV that RTT_DEV_MAP names */
 };
 
 /* Checks the range, cuts it at the end of the IPA space, and locks the table for its base. */

@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "rmm/rmi.h"
-#include "rmm2/commands.h"
+#include "rmm2/devices/commands.h"
 
 static struct range_call range_call(const uint64_t *x, bool protected)
 {
-    return (struct range_call){protected, x[1], x[2], x[3], x[4], x[5]};
+    return (struct range_call){protected, x[1], x[2], x[3], x[4], x[5], .is_device = false};
 }
 
 uint64_t run_command(const uint64_t *x, uint64_t *out)
@@ -69,7 +69,7 @@ uint64_t run_command(const uint64_t *x, uint64_t *out)
     case RMI_RTT_UNPROT_UNMAP:
         return rmi_rtt_unmap(range_call(x, false), out);
     default:
-        return absent_rmi_status(FUNCTION_ID(x[0]));
+        return run_device_command(x, out);
     }
 }
 

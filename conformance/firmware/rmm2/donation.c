@@ -1,10 +1,11 @@
-/* Commands that give an operation memory, and take it back. The RMM stores nothing there. */
+/* Commands that give an operation memory, and take it back. Only the SMMU has a use for it. */
 #include "rmm/rmi.h"
 #include "rmm2/address_set.h"
 #include "rmm2/commands.h"
 
 enum { MAX_DONATION = REC_DONATION };
-_Static_assert(0 + RMM_DONATION <= MAX_DONATION && 0 + REALM_DONATION <= MAX_DONATION,
+_Static_assert(0 + RMM_DONATION <= MAX_DONATION && 0 + REALM_DONATION <= MAX_DONATION &&
+                   0 + SMMU_DONATION <= MAX_DONATION && 0 + DEVICE_DONATION <= MAX_DONATION,
                "every donation fits the array that takes it");
 
 /* For each INTERNAL granule. */
@@ -24,6 +25,13 @@ unsigned donated_to(uint64_t owner)
 {
     uint64_t pa[MAX_DONATION];
     return find_donated(owner, pa, MAX_DONATION);
+}
+
+uint64_t first_donated_to(uint64_t owner)
+{
+    uint64_t pa = 0;
+    find_donated(owner, &pa, 1);
+    return pa;
 }
 
 static bool meets_need(struct address_set set, struct need need, uint64_t *count)

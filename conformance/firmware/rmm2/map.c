@@ -1,7 +1,8 @@
-/* RTT_DATA_MAP and RTT_UNPROT_MAP. A call stays within one table. */
+/* RTT_DATA_MAP, RTT_DEV_MAP and RTT_UNPROT_MAP. A call stays within one table. */
 #include "rmm/version.h"
 #include "rmm2/address_set.h"
 #include "rmm2/commands.h"
+#include "rmm2/devices/device_memory.h"
 
 /* oaddr_type, oaddr_list_align, oaddr_list_pas */
 static bool read_addresses(const struct range_call *call, struct address_set *set)
@@ -24,6 +25,16 @@ static bool attributes_are_valid(uint64_t attributes)
            (attributes & UNPROTECTED_MEMATTR) != UNPROTECTED_MEMATTR_RESERVED;
 }
 
+/* gran_state, oaddr_bound */
+static uint64_t mark_for_map(const struct range_call *call, uint64_t pa)
+{
+    if (!call->is_device)
+        return mark_granule(pa, GRANULE_DELEGATED);
+    if (!ranges_cover(call->device_ranges, (struct range){pa, pa + GRANULE_SIZE}))
+        return RMI_ERROR_INPUT;
+    return mark_device_granule(pa, GRANULE_DELEGATED);
+}
+
 /* Finds the memory for one entry. */
 static uint64_t choose(const struct range_call *call, const struct rtt_cursor *cursor,
                        struct address_set *set, uint64_t *pa)
@@ -32,6 +43,8 @@ static uint64_t choose(const struct range_call *call, const struct rtt_cursor *c
     enum hipas vacant = call->protected ? HIPAS_UNASSIGNED : HIPAS_UNASSIGNED_NS;
     if (rtt_read(cursor).hipas != vacant || !range_covers(call, cursor) ||
         cursor->level < RTT_FIRST_BLOCK_LEVEL) /* rtte_state, rtte_size */
+        return rmi_error_rtt(cursor->level);
+    if (call->is_device && rtt_read(cursor).ripas == RIPAS_RAM) /* rtte_ripas */
         return rmi_error_rtt(cursor->level);
     /* What does not make a block may yet be mapped once the Host has unfolded the entry. */
     if (!address_set_take(set, size, pa))
@@ -42,7 +55,7 @@ static uint64_t choose(const struct range_call *call, const struct rtt_cursor *c
         return *pa & ~UNPROTECTED_ADDRESS ? RMI_ERROR_INPUT : RMI_SUCCESS;
     uint64_t status = is_tracked(*pa) ? RMI_SUCCESS : RMI_ERROR_TRACKING; /* trk_untracked */
     for (uint64_t offset = 0; offset < size && status == RMI_SUCCESS; offset += GRANULE_SIZE)
-        status = mark_granule(*pa + offset, GRANULE_DELEGATED); /* gran_state */
+        status = mark_for_map(call, *pa + offset);
     return status;
 }
 
@@ -50,7 +63,11 @@ static void map_entry(const struct range_call *call, const struct rtt_cursor *cu
 {
     /* The RIPAS stays, or the Host could pass off a blank page as the old one. */
     struct rtt_entry entry = {.hipas = HIPAS_ASSIGNED, .ripas = rtt_read(cursor).ripas, .pa = pa};
-    if (call->protected) {
+    if (call->is_device) {
+        entry.hipas = HIPAS_ASSIGNED_DEV;
+        for (uint64_t offset = 0; offset < rtt_entry_size(cursor->level); offset += GRANULE_SIZE)
+            *device_granule_state(pa + offset) = GRANULE_DEV;
+    } else if (call->protected) {
         for (uint64_t offset = 0; offset < rtt_entry_size(cursor->level); offset += GRANULE_SIZE) {
             granule_wipe(granule_at(pa + offset));
             granule_at(pa + offset)->state = GRANULE_DATA;

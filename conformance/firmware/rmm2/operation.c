@@ -32,6 +32,22 @@ bool operation_transfers(struct need need)
     return operation_next_call(&current) != NEXT_CONTINUE;
 }
 
+bool operation_can_wait(void)
+{
+    for (uint64_t handle = 0; handle < HANDLES; handle++)
+        if (!operation_named(handle))
+            return true;
+    return false;
+}
+
+bool owner_is_in_transfer(uint64_t owner)
+{
+    for (uint64_t handle = 0; handle < HANDLES; handle++)
+        if (operation_named(handle) && operations[handle].need.owner == owner)
+            return true;
+    return false;
+}
+
 enum next_call operation_next_call(const struct operation *operation)
 {
     unsigned donated = donated_to(operation->need.owner);
@@ -105,7 +121,7 @@ uint64_t rmi_op_continue(uint64_t handle, uint64_t flags, uint64_t *out)
     if (status == RMI_INCOMPLETE)
         *operation = current;
     else if (status != RMI_SUCCESS && may_cancel(operation))
-        abandon(operation, status);
+        abandon(operation, status == RMI_BLOCKED ? RMI_ERROR_INPUT : status); /* It cannot retry. */
     else
         return status;
     return keep_pending(handle, out);

@@ -13,12 +13,13 @@
 
 #include "rmm/rtt.h"
 #include "rmm2/choices.h"
+#include "rmm2/devices/machine.h"
 #include "rmm2/interface.h"
 
 enum { PAGE_WORDS = GRANULE_SIZE / sizeof(uint64_t) };
 
 /* No granule has these addresses. */
-enum { NO_OWNER = 1, OWNER_RMM };
+enum { NO_OWNER = 1, OWNER_RMM, OWNER_SMMU, OWNER_FIRST_STREAM_TABLE };
 
 /* The donated granules that an object is to have. */
 struct need {
@@ -28,7 +29,7 @@ struct need {
 };
 
 struct marks {
-    bool granules[MEMORY_GRANULES];
+    bool granules[MEMORY_GRANULES + DEVICE_GRANULES];
     /* Entries of one table, in the Realm that x1 names. */
     uint64_t base, top;
     int level;
@@ -36,7 +37,7 @@ struct marks {
 
 struct operation {
     bool is_pending;
-    uint64_t x[6];
+    uint64_t x[7];
     /* The one page of the Host's that the command reads, as it was at the first call. */
     uint64_t input[PAGE_WORDS];
     bool has_input;
@@ -75,13 +76,24 @@ bool operation_pauses(unsigned count);
 /* Whether it must wait for the Host to donate or reclaim. */
 bool operation_transfers(struct need need);
 
+/* Whether there is a handle for it. If not, the Host is told RMI_BLOCKED for RMI_INCOMPLETE. */
+bool operation_can_wait(void);
+
+/* Whether another operation is creating or destroying what has that `need.owner`. */
+bool owner_is_in_transfer(uint64_t owner);
+
 /* marks.c */
+
+/* These ask about pending operations, and take any address. */
+bool granule_is_marked(uint64_t pa);
+bool granule_is_being_mapped(uint64_t pa); /* by RTT_DEV_MAP */
 
 /* Neither locks nor marks it. NULL if unaligned, out of bounds or in another state. */
 struct granule *granule_in_state(uint64_t pa, enum granule_state state);
 
 /* Marks a granule that is in `state`, and that neither this call nor an operation has marked. */
 uint64_t mark_granule(uint64_t pa, enum granule_state state);
+uint64_t mark_device_granule(uint64_t pa, enum granule_state state);
 
 /* Whether what a new call would access is in an intermediate state. */
 bool call_is_blocked(const uint64_t *x);
@@ -89,5 +101,6 @@ bool call_is_blocked(const uint64_t *x);
 /* donation.c */
 
 unsigned donated_to(uint64_t owner);
+uint64_t first_donated_to(uint64_t owner); /* the lowest address */
 
 #endif

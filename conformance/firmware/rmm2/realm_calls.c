@@ -1,6 +1,8 @@
 /* Where a Realm's calls differ from 1.0's. Some are 1.0's with their arguments adjusted. */
 #include "rmm/rsi.h"
 #include "rmm2/commands.h"
+#include "rmm2/devices/consent.h"
+#include "rmm2/realms.h"
 
 static enum destination rsi_version(struct rec *rec)
 {
@@ -8,6 +10,12 @@ static enum destination rsi_version(struct rec *rec)
     if (wanted != RSI_VERSION_1_0 && wanted != RSI_VERSION_1_1)
         return answer(rec, RSI_ERROR_INPUT, RSI_VERSION_1_1, RSI_VERSION_1_1);
     return answer(rec, RSI_SUCCESS, wanted, RSI_VERSION_1_1);
+}
+
+static enum destination rsi_features(struct rec *rec)
+{
+    bool has_devices = rec->context.x[1] == 0 && realm2_of(rec->rd)->allows_devices;
+    return answer(rec, RSI_SUCCESS, has_devices ? RSI_FEATURE_DEVICES : 0, 0);
 }
 
 /* What is hashed always has the full size. The answer clears the registers that this changes. */
@@ -26,6 +34,13 @@ enum destination rsi_handle_call(struct rec *rec, uint64_t *exit)
     switch (FUNCTION_ID(x[0])) {
     case RSI_VERSION:
         return rsi_version(rec);
+    case RSI_FEATURES:
+        return rsi_features(rec);
+    case RSI_VDEV_GET_INFO:
+    case RSI_VDEV_VALIDATE_MAPPING:
+    case RSI_VDEV_DMA_ENABLE:
+    case RSI_VDEV_DMA_DISABLE:
+        return device_call_begin(rec, exit);
     case RSI_MEASUREMENT_EXTEND:
         pad_extension(x);
         break;

@@ -11,8 +11,7 @@ static uint64_t realms_created;
 /* params_valid, params_supp, ats_plane: what 2.0 asks beyond `realm_parse`. */
 static bool asks_for_nothing_absent(const uint64_t *params)
 {
-    return !(params[REALM_PARAMS_FLAGS] &
-             (REALM_FLAG_DEVICES | REALM_FLAG_RESERVED_LFA | REALM_FLAG_RESERVED_MEC)) &&
+    return !(params[REALM_PARAMS_FLAGS] & (REALM_FLAG_RESERVED_LFA | REALM_FLAG_RESERVED_MEC)) &&
            !(params[REALM_PARAMS_FLAGS1] & (REALM_FLAG1_INDIRECT_S2AP | REALM_FLAG1_ATS)) &&
            (uint8_t)params[REALM_PARAMS_SVE_VL] == 0 &&
            (uint8_t)params[REALM_PARAMS_PMU_NUM_CTRS] <= MAX_PMU_COUNTERS &&
@@ -56,7 +55,9 @@ uint64_t rmi2_realm_create(uint64_t rd_pa, uint64_t params_pa)
         return RMI_INCOMPLETE;
 
     realm_initialize(granule_at(rd_pa), &tree, params);
-    struct realm2 *realm = granule_contents(granule_at(rd_pa));
+    struct realm2 *realm = realm2_of(granule_at(rd_pa));
+    realm->allows_devices = params[REALM_PARAMS_FLAGS] & REALM_FLAG_DEVICES;
+    realm->vdevs = 0;
     realm->has_private_mec = private_mec;
     realm->instance = realms_created++;
     vmid_taken[tree.vmid] = true;
@@ -92,7 +93,7 @@ static bool is_live(const struct granule *rd, const struct rtt_tree *tree)
     for (unsigned i = 0; i < tree->root_count; i++)
         if (granule_at(rtt_root_address(tree, i))->references != 0)
             return true;
-    return rd->references != 0;
+    return rd->references != 0 || realm2_of(rd)->vdevs != 0;
 }
 
 uint64_t rmi2_realm_destroy(uint64_t rd_pa)
@@ -101,7 +102,7 @@ uint64_t rmi2_realm_destroy(uint64_t rd_pa)
     if (status != RMI_SUCCESS)
         return status;
     struct granule *rd = granule_at(rd_pa);
-    const struct realm2 *realm = granule_contents(rd);
+    const struct realm2 *realm = realm2_of(rd);
     const struct rtt_tree *tree = &realm->common.tree;
     if (realm->common.state != REALM_ZOMBIE || is_live(rd, tree)) /* realm_state, realm_live */
         return RMI_ERROR_REALM;

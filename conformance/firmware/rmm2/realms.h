@@ -6,10 +6,16 @@
 
 struct realm2 {
     struct realm common;
-    bool has_private_mec;
+    bool has_private_mec, allows_devices;
+    unsigned vdevs;
     uint64_t instance; /* No other Realm has had this number. */
 };
 
 _Static_assert(sizeof(struct realm2) <= GRANULE_SIZE, "a Realm descriptor fits its granule");
+
+static inline struct realm2 *realm2_of(const struct granule *rd)
+{
+    return granule_contents(rd);
+}
 
 #endif

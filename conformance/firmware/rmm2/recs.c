@@ -1,7 +1,9 @@
 /* Commands that create, destroy and run a REC. */
 #include "rmm/design.h"
+#include "rmm/processor.h"
 #include "rmm/realm.h"
 #include "rmm2/commands.h"
+#include "rmm2/devices/consent.h"
 
 uint64_t rmi2_rec_create(uint64_t rd_pa, uint64_t rec_pa, uint64_t params_pa)
 {
@@ -18,6 +20,7 @@ uint64_t rmi2_rec_create(uint64_t rd_pa, uint64_t rec_pa, uint64_t params_pa)
     if (operation_transfers((struct need){.owner = rec_pa, .count = REC_DONATION}))
         return RMI_INCOMPLETE;
     rec_initialize(rd, granule_at(rec_pa), params);
+    *device_call_of(rec_of(granule_at(rec_pa))) = (struct device_call){0};
     return RMI_SUCCESS;
 }
 
@@ -48,11 +51,15 @@ uint64_t rmi2_rec_enter(uint64_t rec_pa, uint64_t run_pa)
     if (rec_is_running(granule) || !rec_takes_entry(rec, entry))
         return RMI_ERROR_REC;
 
-    granule->references++;
-    platform_unlock(&host_lock);
-    rec_run(rec, entry, exit);
-    platform_lock(&host_lock);
-    granule->references--;
+    if (device_call_resume(rec, entry, exit) == TO_HOST) {
+        processor_exit(&rec->context, exit);
+    } else {
+        granule->references++;
+        platform_unlock(&host_lock);
+        rec_run(rec, entry, exit);
+        platform_lock(&host_lock);
+        granule->references--;
+    }
 
     /* The run page may have left the Non-secure address space meanwhile. */
     return design_write_exit(run_pa, exit) ? RMI_SUCCESS : RMI_ERROR_INPUT;

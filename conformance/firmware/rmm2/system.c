@@ -19,11 +19,16 @@ static bool rmm_is_initial(void)
     return !active && !operation_named(0);
 }
 
+static bool is_device_region(uint64_t pa)
+{
+    return pa / TRACKING_REGION_SIZE == DEVICE_MEMORY_BASE / TRACKING_REGION_SIZE;
+}
+
 bool is_tracked(uint64_t pa)
 {
     uint64_t region = pa / TRACKING_REGION_SIZE;
     return region == MEMORY_BASE / TRACKING_REGION_SIZE ||
-           region == FAR_MEMORY_BASE / TRACKING_REGION_SIZE;
+           region == FAR_MEMORY_BASE / TRACKING_REGION_SIZE || is_device_region(pa);
 }
 
 uint64_t rmi2_version(uint64_t wanted, uint64_t *lowest, uint64_t *highest)
@@ -88,7 +93,7 @@ uint64_t rmi_granule_tracking_get(uint64_t pa, uint64_t *category, uint64_t *sta
         return RMI_ERROR_GLOBAL;
     if (pa % TRACKING_REGION_SIZE != 0 || pa > UINT64_C(1) << PROTECTED_BITS) /* addr_* */
         return RMI_ERROR_INPUT;
-    *category = CATEGORY_CONVENTIONAL;
+    *category = is_device_region(pa) ? CATEGORY_NON_COHERENT_DEVICE : CATEGORY_CONVENTIONAL;
     *state = is_tracked(pa) ? TRACKING_FINE : TRACKING_NONE;
     return RMI_SUCCESS;
 }

@@ -1,10 +1,11 @@
 /*
- * RTT_DATA_UNMAP and RTT_UNPROT_UNMAP. A call stays within one table, and covers either mappings
- * or holes, so that the addresses that it returns line up with the range.
+ * RTT_DATA_UNMAP, RTT_DEV_UNMAP and RTT_UNPROT_UNMAP. A call stays within one table, and covers
+ * either mappings or holes, so that the addresses that it returns line up with the range.
  */
 #include "rmm/version.h"
 #include "rmm2/address_set.h"
 #include "rmm2/commands.h"
+#include "rmm2/devices/device_memory.h"
 
 /* The memory that was mapped, as runs of contiguous entries. */
 struct runs {
@@ -37,7 +38,10 @@ static bool choose(const struct range_call *call, const struct rtt_cursor *curso
         return entry.ripas != RIPAS_RAM || range_covers(call, cursor);
     if (!range_covers(call, cursor) || !add_to_runs(runs, entry.pa, cursor->level)) /* rtte_size */
         return false;
-    if (call->protected)
+    if (call->is_device)
+        for (uint64_t offset = 0; offset < rtt_entry_size(cursor->level); offset += GRANULE_SIZE)
+            mark_device_granule(entry.pa + offset, GRANULE_DEV);
+    else if (call->protected)
         for (uint64_t offset = 0; offset < rtt_entry_size(cursor->level); offset += GRANULE_SIZE)
             mark_granule(entry.pa + offset, GRANULE_DATA);
     return true;
@@ -46,13 +50,17 @@ static bool choose(const struct range_call *call, const struct rtt_cursor *curso
 static void unmap_entry(const struct range_call *call, const struct rtt_cursor *cursor)
 {
     const struct rtt_entry entry = rtt_read(cursor);
+    const bool was_usable = entry.ripas == RIPAS_RAM || entry.ripas == RIPAS_DEV;
     rtt_write(cursor, (struct rtt_entry){
                           .hipas = call->protected ? HIPAS_UNASSIGNED : HIPAS_UNASSIGNED_NS,
-                          .ripas = entry.ripas == RIPAS_RAM ? RIPAS_DESTROYED : entry.ripas,
+                          .ripas = was_usable ? RIPAS_DESTROYED : entry.ripas,
                       });
     if (entry.hipas == HIPAS_ASSIGNED)
         for (uint64_t offset = 0; offset < rtt_entry_size(cursor->level); offset += GRANULE_SIZE)
             granule_at(entry.pa + offset)->state = GRANULE_DELEGATED;
+    if (entry.hipas == HIPAS_ASSIGNED_DEV)
+        for (uint64_t offset = 0; offset < rtt_entry_size(cursor->level); offset += GRANULE_SIZE)
+            *device_granule_state(entry.pa + offset) = GRANULE_DELEGATED;
 }
 
 static uint64_t unmap_entries(const struct range_call *call, struct rtt_cursor cursor, uint64_t *out)
@@ -61,8 +69,12 @@ static uint64_t unmap_entries(const struct range_call *call, struct rtt_cursor c
     struct runs runs = {.capacity = type == ADDRESSES_SINGLE ? 1
                                     : type == ADDRESSES_LIST ? list_capacity(call->addresses)
                                                              : RTT_ENTRIES};
-    /* rtte_state: only a protected range may start with a hole. */
-    enum hipas hipas = call->protected ? rtt_read(&cursor).hipas : HIPAS_ASSIGNED_NS;
+    /* rtte_state: only a range of data may start with a hole. */
+    enum hipas hipas = call->is_device   ? HIPAS_ASSIGNED_DEV
+                       : call->protected ? rtt_read(&cursor).hipas
+                                         : HIPAS_ASSIGNED_NS;
+    if (hipas == HIPAS_ASSIGNED_DEV && !call->is_device) /* A5.3.3.3: its granule is not DATA. */
+        return RMI_ERROR_INPUT;
     if (!choose(call, &cursor, hipas, &runs))
         return rmi_error_rtt(cursor.level);
     unsigned count = 1;

@@ -1,6 +1,7 @@
 /* The reference RMM 2.0, as the kit sees it. */
 #include "../reference/reference.h"
 #include "../reference/registers.h"
+#include "device_layout.h"
 #include "rmm2/choices.h"
 
 const struct port_rmm reference_rmm = {
@@ -11,4 +12,5 @@ const struct port_rmm reference_rmm = {
     .vmid_bits = VMID_BITS,
     .host_call = rmm_handle_call,
     .system_register = reference_system_register,
+    .devices = &device_layout,
 };
