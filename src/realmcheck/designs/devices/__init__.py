@@ -1,5 +1,6 @@
-"""RMM 2.0's assignment of devices. See docs/rmm2-devices.md."""
+"""RMM 2.0's assignment of devices. See docs/rmm2-devices.md and docs/devices-conformance.md."""
 
 from realmcheck.design.plugin import Design
+from realmcheck.designs.devices.suites import suites_of
 
-DESIGN = Design()
+DESIGN = Design(suites=suites_of)
