@@ -1,6 +1,12 @@
 /* Turns the Host's registers into a command for devices. */
 #include "rmm2/devices/commands.h"
 
+/* `range` is the base, the top, the flags and the addresses. */
+static struct range_call range_call(uint64_t rd_pa, const uint64_t range[4])
+{
+    return (struct range_call){true, rd_pa, range[0], range[1], range[2], range[3], .is_device = true};
+}
+
 uint64_t run_device_command(const uint64_t *x, uint64_t *out)
 {
     const struct stream_call stream = {x[1], x[2], x[3]};
@@ -60,11 +66,9 @@ uint64_t run_device_command(const uint64_t *x, uint64_t *out)
     case RMI_VDEV_COMPLETE:
         return rmi_vdev_complete(x[1], x[2]);
     case RMI_RTT_DEV_MAP:
-        return rmi_rtt_dev_map((struct range_call){true, x[1], x[3], x[4], x[5], x[6], .is_device = true},
-                               x[2], &out[1]);
+        return rmi_rtt_dev_map(range_call(x[1], &x[3]), x[2], &out[1]);
     case RMI_RTT_DEV_UNMAP:
-        return rmi_rtt_unmap((struct range_call){true, x[1], x[2], x[3], x[4], x[5], .is_device = true},
-                             out);
+        return rmi_rtt_unmap(range_call(x[1], &x[2]), out);
     case RMI_RTT_DEV_VALIDATE:
         return rmi_rtt_dev_validate(x[1], x[2], x[3], x[4], &out[1]);
     default:
