@@ -31,6 +31,9 @@ uint64_t rmi_pdev_create(uint64_t pdev_pa, uint64_t params_pa)
         return RMI_ERROR_INPUT;
     if ((uint8_t)params[PDEV_PARAMS_HASH] > HASH_SHA_384 || !names_free_device(params, is_root_port))
         return RMI_ERROR_INPUT;
+    const uint32_t first = (uint32_t)params[PDEV_PARAMS_RID_BASE], top = (uint32_t)params[PDEV_PARAMS_RID_TOP];
+    if (!is_root_port && first >= top)
+        return RMI_ERROR_INPUT;
     if (operation_transfers((struct need){.owner = pdev_pa, .count = DEVICE_DONATION}))
         return RMI_INCOMPLETE;
 
@@ -40,7 +43,7 @@ uint64_t rmi_pdev_create(uint64_t pdev_pa, uint64_t params_pa)
         .id = params[PDEV_PARAMS_ID],
         .identity_index = params[PDEV_PARAMS_IDENTITY_INDEX],
         .hash = (uint8_t)params[PDEV_PARAMS_HASH],
-        .requesters = {(uint32_t)params[PDEV_PARAMS_RID_BASE], (uint32_t)params[PDEV_PARAMS_RID_TOP]},
+        .requesters = {first, top},
         .state = PDEV_NEW,
         .channel = CHANNEL_PENDING,
     };

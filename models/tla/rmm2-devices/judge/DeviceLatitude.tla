@@ -83,7 +83,8 @@ DeviceOptions(j, own, course, failed) ==
         isHalfDone == \E handle \in DOMAIN j.pending \ {own} : ShareStreamTable(j.pending[handle].task.call, call)
         isEnded == call.rd.granule \in DOMAIN m.realms /\ RealmOf(m, call).state \notin {"NEW", "ACTIVE"}
         Declining(holds, why) == Input(holds, why) \union Device(holds, why)
-    IN  May(Input(IsDeviceMemory(call.buffer), "params_pas"))
+    \* For a device's entry under RTT_DATA_UNMAP, B4.5.67.2 has no condition, and A5.3.3.3 has ERROR_INPUT.
+    IN  May(Input(IsDeviceMemory(call.buffer), "params_pas") \union Input(name = "RTT_DATA_UNMAP" /\ "rtte_state" \in failed, "rtte_state"))
         \union IF name \notin DeviceHostNames THEN {}
                ELSE May(Declining(name \notin RangeNames /\ call.device.odd, "reserved")
                         \union Fails(name = "PDEV_CREATE" /\ call.device.odd, "flags_supp", "ERROR_NOT_SUPPORTED", 0)

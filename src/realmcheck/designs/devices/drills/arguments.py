@@ -243,7 +243,8 @@ def of_ranges(header: Header) -> Plans:
         twin = bench.fork()
         twin.call("PDEV_STREAM_CONNECT", twin.stream_params(second, pdev_2=twin.port, ide_sid=sid))
         yield titled("stream on the same port", sid), twin.ended()
-    rival.make_ready(second, pdev_id=own.function, rid_base=own.function, rid_top=own.function + 2)
+    shared = bench.other.function
+    rival.make_ready(second, pdev_id=shared, rid_base=shared, rid_top=shared + 2)
     rival.connect(second)
     yield "stream-same-requesters", rival.ended()
 
