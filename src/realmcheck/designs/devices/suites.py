@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from realmcheck.design.catalogue import Model
 from realmcheck.design.suite import Suite
-from realmcheck.designs.devices import host
+from realmcheck.designs.devices import attacks, host
 from realmcheck.designs.devices.drills import arguments, gaps, mappings, races, states
 from realmcheck.designs.rmi.table import interface, table_of
 from realmcheck.designs.rmm2.drills.scene import Drills
@@ -31,10 +31,10 @@ def _generate(
 
 
 def _plan(trace: Trace, header: Header) -> list[Event]:
-    return plan_in(trace, header)
+    return plan_in(trace, header) if "header" in trace.about else attacks.plan_of(trace, header)
 
 
-def _conditions(header: Header) -> list[str]:
+def conditions_of(header: Header) -> list[str]:
     others = set(interface(header.edition).conditions)
     return [name for name in table_of(header).conditions if name not in others]
 
@@ -57,4 +57,4 @@ def suites_of(model: Model) -> list[Suite]:
         takes=lambda header: suite.takes(header) and "race" in header.recorded,
         generate=functools.partial(_generate, model, name, races.RACES),
     )
-    return [replace(suite, conditions=_conditions, needed=_NEEDED), racing]
+    return [replace(suite, conditions=conditions_of, needed=_NEEDED), racing]

@@ -106,7 +106,7 @@ def _steps(table: Interface, trace: Trace, header: Header) -> Iterator[staging.S
     sizer = (
         Fitter(Header.model_validate(trace.about["header"]), header)
         if generated
-        else Enlarger(trace, header)
+        else Enlarger(trace.about["bounds"]["RootLevel"], header)
     )
     lowering = Lowering(header, table, from_reset=generated)
     # An attack is followed by the forbidden observation that it ends in.

@@ -30,18 +30,22 @@ _NEAREST = {
 
 def plan_of(trace: Trace, header: Header) -> list[Event]:
     table, older = interface(header.edition), header_in_1_0(header)
-    enlarger, lowering, plan = Enlarger(trace, older), Lowering(older, table), list[Event]()
+    enlarger, lowering, plan = (
+        Enlarger(trace.about["bounds"]["RootLevel"], older),
+        Lowering(older, table),
+        list[Event](),
+    )
     # An attack is followed by the forbidden observation that it ends in.
     for state, label in enumerate([*trace.labels, *trace.evidence[:1]], 1):
         try:
             for real in enlarger.labels(label):
-                plan += _steps(table, lowering, real)
+                plan += steps_of(table, lowering, real)
         except BadStep.CAUSES as error:
             raise BadStep(state, error) from error
     return plan
 
 
-def _steps(table: Interface, lowering: Lowering, label: Record) -> Iterator[Event]:
+def steps_of(table: Interface, lowering: Lowering, label: Record) -> Iterator[Event]:
     action, args = str(label["action"]), label["args"] or {}
     if action.startswith("OP_"):
         yield from _on_handle(table, action, args)
@@ -52,7 +56,10 @@ def _steps(table: Interface, lowering: Lowering, label: Record) -> Iterator[Even
     if words := _range_arguments(table, action, args):
         raw["x"] = [hex(word) for word in (table.commands[action].id, *words)]
     elif action == "REALM_CREATE":
-        raw["realm_flags"] = [hex(table.packed(mec_policy=args.get("flags", 0)))]
+        flags = table.packed(mec_policy=args.get("flags", 0))
+        if (args.get("device") or {}).get("flag"):
+            flags |= table.packed(with_devices=1)
+        raw["realm_flags"] = [hex(flags)]
     *writes, last = lowering.stimuli(label | {"action": action, "args": args, "raw": raw})
     yield from writes
     is_left_open = args.get("latitude") in _LONG_FORMS
@@ -90,9 +97,10 @@ def _range_arguments(table: Interface, action: str, args: Record) -> tuple[int, 
         is_list = form == plans.ADDRESS_LIST
         flags = table.packed(form=form, list_length=args.get("number", 0))
         return rd, base, top, flags, pa_number(args["buffer"]) if is_list else 0
-    if args.get("size", 0) > 1:
+    if args.get("size", 0) > 1 and action != "RTT_DEV_MAP":
         raise Undecided("a block of two pages has no counterpart at real sizes")
     entry = args["descriptor"]["offset"] if "descriptor" in args else 0
     flags = table.packed(form=form, memattr=entry >> 2 & 7, s2ap=entry >> 6 & 3)
     addresses = plans.descriptor(table, pa_number(args["granule"]), args.get("size", 0))
-    return rd, base, top, flags, addresses
+    vdev = [pa_number(args["target"])] if action == "RTT_DEV_MAP" else []
+    return rd, *vdev, base, top, flags, addresses

@@ -44,7 +44,7 @@ def with_devices(instance: Instance, header: Header) -> Instance:
 
 
 class Requests:
-    """Follows one log, so that the entry which answers a Realm's device call is named after that."""
+    """Follows one log, to name the entry that answers a Realm's device call after that call."""
 
     def __init__(self, table: Interface) -> None:
         self._names = {name for name in table.called_by("realm") if name.startswith("VDEV_")}

@@ -9,12 +9,13 @@ from realmcheck.design.plugin import design_of
 from realmcheck.design.suite import Fuzzing
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmi.table import interface
-from realmcheck.designs.rmm2 import host, plans
+from realmcheck.designs.rmm2 import bus, host, plans
 from realmcheck.designs.rmm2.translation import activation, header_in_1_0, translated
 from realmcheck.formats.log import WORD_MASK, Event, Header
 from realmcheck.targets.arena import arena_of
 
 _SLOTS = 3
+_ONE_ON_A_DEVICE_IN = 3
 # How seldom a command is varied: each example picks one.
 _RARITIES = (4, 12, 40)
 _ON_HANDLES = ("OP_CONTINUE", "OP_CANCEL", "OP_MEM_RECLAIM", "OP_MEM_DONATE")
@@ -84,10 +85,31 @@ class Moves(Fuzzing):
         return [*writes, plans.event(event="call", cpu=call.cpu, x=tuple(x))]
 
 
-@contextlib.contextmanager
-def random_moves(_: Model, header: Header) -> Iterator[Fuzzing]:
-    model = shipped_models()["rmm"]
+class WithDevices(Fuzzing):
+    """Some examples are on a device, whose Host plays the others too."""
+
+    def __init__(self, plain: Fuzzing, on_devices: Fuzzing) -> None:
+        self._plain, self._on_devices = plain, on_devices
+        self.conditions = [*plain.conditions, *on_devices.conditions]
+        self.needed, self.react = plain.needed, on_devices.react
+
+    def example(self, number: int, dice: Dice, moves: int) -> list[Event]:
+        is_on_device = number % _ONE_ON_A_DEVICE_IN == 1
+        return (self._on_devices if is_on_device else self._plain).example(number, dice, moves)
+
+
+def _fuzzing_of(name: str, header: Header) -> contextlib.AbstractContextManager[Fuzzing]:
+    model = shipped_models()[name]
     start = design_of(model).fuzzing
     assert start
-    with start(model, header_in_1_0(header)) as older:
-        yield Moves(header, older)
+    return start(model, header)
+
+
+@contextlib.contextmanager
+def random_moves(_: Model, header: Header) -> Iterator[Fuzzing]:
+    with contextlib.ExitStack() as running:
+        moves = Moves(header, running.enter_context(_fuzzing_of("rmm", header_in_1_0(header))))
+        if header.devices and header.devices.functions:
+            yield WithDevices(moves, running.enter_context(_fuzzing_of(bus.MODEL, header)))
+        else:
+            yield moves

@@ -62,7 +62,7 @@ class _RaceLowering:
         self, trace: Trace, header: Header, setup: list[Record], calls: list[Record]
     ) -> None:
         self._setup, self._calls = setup, calls
-        self._enlarger = Enlarger(trace, header)
+        self._enlarger = Enlarger(trace.about["bounds"]["RootLevel"], header)
         self._lowering = Lowering(header)
         self._fresh = itertools.count(_FIRST_FRESH_GRANULE)
         self._granules = sorted(_granules_in([label["args"] for label in (*setup, *calls)]))

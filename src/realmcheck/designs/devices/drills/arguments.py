@@ -66,6 +66,7 @@ def _calls(header: Header) -> Iterator[_Call]:
     own, page, pdev, port = bench.own, bench.params, bench.other_endpoint, bench.other_port
     comm = _comm_page, ("comm_status", "request", "response", "response_len")
     bench.make_ready(port)
+    fields: tuple[str, ...]
     fields = ("pdev_flags", "host_bridge", "pdev_id", "rid_base", "rid_top", "pdev_hash")
     yield _Call(bench, "PDEV_CREATE", (pdev, page), lambda b, **c: b.pdev_params(pdev, **c), fields)
     bench.call("PDEV_CREATE", pdev, bench.pdev_params(pdev))

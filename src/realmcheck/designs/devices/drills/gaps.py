@@ -50,10 +50,11 @@ def _in_operations(header: Header) -> Gaps:
         if name == "UNLOCK":
             twin.unmap(twin.a)
         twin.begin(name, own)
-        for phase, directive in (("pending", None), ("sent", "communicate"), ("answered", "carry")):
-            if directive:
-                twin.tell(directive, *own.objects)
-            yield f"{name} {phase}", twin, lambda _: None
+        yield f"{name} pending", twin, lambda _: None
+        twin.tell("communicate", *own.objects)
+        yield f"{name} sent", twin, lambda _: None
+        twin.tell("carry", *own.objects)
+        yield f"{name} answered", twin, lambda _: None
         bench.do(own, name)
         bench.request(own, "GET_INFO")
         if name == "START":

@@ -160,12 +160,13 @@ def obstacles(header: Header) -> Plans:
         _look(twin, at, at + PAGE)
         yield titled("map", title), twin.plan
     page, rd = own.base, bench.a.rd
-    for title, step in {
+    uses: dict[str, Step] = {
         "data": lambda twin: _map_data(twin, ABSENT, page),
         "table": lambda twin: twin.call("RTT_CREATE", rd, page, BLOCK, 3),
         "realm": lambda twin: twin.call("REALM_CREATE", page, twin.tour.realm_buffer),
         "delegated": lambda twin: twin.call("GRANULE_RANGE_DELEGATE", page, page + PAGE),
-    }.items():
+    }
+    for title, step in uses.items():
         twin = bench.fork()
         step(twin)
         twin.accept(own)
@@ -193,14 +194,12 @@ def blocks(header: Header) -> Plans:
         bench.call("RTT_DEV_VALIDATE", rd, guest.rec, base, top)
         bench.store(guest, 2 * BLOCK - PAGE)
     bench.unmap(guest, BLOCK, 1)
-    for title, calls in {
-        "whole": [],
-        "split": [("RTT_CREATE", rd, bench.spares[0], BLOCK, 3)],
-        "folded": [("RTT_CREATE", rd, bench.spares[0], BLOCK, 3), ("RTT_FOLD", rd, BLOCK, 3)],
-    }.items():
+    for title in ("whole", "split", "folded"):
         twin = bench.fork()
-        for call in calls:
-            twin.call(*call)
+        if title != "whole":
+            twin.call("RTT_CREATE", rd, bench.spares[0], BLOCK, 3)
+        if title == "folded":
+            twin.call("RTT_FOLD", rd, BLOCK, 3)
         _look(twin, BLOCK, 2 * BLOCK - PAGE)
         twin.do(own, "UNLOCK")
         twin.unmap(guest, BLOCK, ENTRIES)
@@ -210,7 +209,7 @@ def blocks(header: Header) -> Plans:
 
 
 def smmu_caches(header: Header) -> Plans:
-    """A page that the device has used goes, with DMA on or off meanwhile, and comes to another use."""
+    """A page that the device has used is taken away, with DMA on or off meanwhile."""
     bench = _started(header)
     own, guest, rd, shared = bench.own, bench.a, bench.a.rd, bench.a.unprotected
     bench.accept(own)

@@ -87,7 +87,7 @@ class Bench(Stage):
     def act(self, agent: str, *words: int) -> None:
         self.add(event="agent", name=agent, x=words)
 
-    def give(self, ranges: tuple[str, list[int]] = ("", []), **fields: int) -> int:
+    def give(self, ranges: tuple[str, list[int]] = ("", []), /, **fields: int) -> int:
         """The page of parameters, which has only these."""
         offsets = self.table.offsets
         words = {offsets[name]: word for name, word in fields.items()}
@@ -182,8 +182,12 @@ class Bench(Stage):
         return self.give(("vdev_ranges", ranges), **fields | changes)
 
     def begin(self, name: str, vdev: Vdev) -> None:
-        pages = {"CREATE": self.vdev_params, "GET_MEASUREMENTS": lambda _: self.give()}
-        self.call(f"VDEV_{name}", *vdev.objects, *([pages[name](vdev)] if name in pages else []))
+        arguments = [*vdev.objects]
+        if name == "CREATE":
+            arguments.append(self.vdev_params(vdev))
+        elif name == "GET_MEASUREMENTS":
+            arguments.append(self.give())
+        self.call(f"VDEV_{name}", *arguments)
 
     def do(self, vdev: Vdev, *names: str) -> None:
         for name in names:

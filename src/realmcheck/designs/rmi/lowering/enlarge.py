@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from realmcheck.designs.rmi import addresses
 from realmcheck.designs.rmi.addresses import PAGE, entry_size
-from realmcheck.formats.itf import Trace
 from realmcheck.formats.log import Header
 from realmcheck.formats.values import Record, Value, pairs
 from realmcheck.targets.arena import arena_of, outside_memory
@@ -22,8 +21,7 @@ _UNSEEN = ("REMEASURED", "REGISTER")
 
 
 class Enlarger:
-    def __init__(self, trace: Trace, header: Header) -> None:
-        root_level = trace.about["bounds"]["RootLevel"]
+    def __init__(self, root_level: int, header: Header) -> None:
         self._header = header
         self._root_level = root_level
         self._ipa_bits, self._roots = _GEOMETRY[root_level]

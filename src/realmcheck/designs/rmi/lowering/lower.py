@@ -38,9 +38,21 @@ class Lowering:
         self._cpu_of_rec: dict[int, int] = {}
         self._buffers = Buffers(self._interface.offsets["exit_reason"]) if from_reset else None
 
+    def cpu_of(self, rec: int) -> int:
+        """That on which it runs, or else the lowest that is free."""
+        free = (n for n in itertools.count() if n not in self._cpu_of_rec.values())
+        return self._cpu_of_rec[rec] if rec in self._cpu_of_rec else next(free)
+
+    def reserve(self, cpu: int) -> None:
+        """For calls that another makes."""
+        self._cpu_of_rec[-2 - cpu] = cpu
+
+    def stop(self, rec: int) -> None:
+        self._cpu_of_rec.pop(rec, None)
+
     def stimuli(self, label: Record) -> Iterator[Event]:
         action, args, result = label["action"], label["args"] or {}, label.get("result") or {}
-        free_cpu = next(n for n in itertools.count() if n not in self._cpu_of_rec.values())
+        free_cpu = self.cpu_of(-1)
         rec = pa_number(args["rec"]) if "rec" in args else -1
         command, raw = self._interface.commands.get(action), label.get("raw", {})
         if self._buffers:
@@ -61,9 +73,9 @@ class Lowering:
             direction = action.removeprefix("SECURE_").lower()
             yield monitor_call("secure", direction, pa_number(args["granule"]), free_cpu)
         else:
-            yield self._from_realm(action, args, raw, self._cpu_of_rec.get(rec, free_cpu))
+            yield self._from_realm(action, args, raw, self.cpu_of(rec))
             if result.get("exit"):
-                self._cpu_of_rec.pop(rec, None)
+                self.stop(rec)
 
     def _from_realm(self, action: str, args: Record, raw: Record, cpu: int) -> Event:
         if action in ("IRQ", "FIQ"):
