@@ -94,7 +94,7 @@ class WithDevices(Fuzzing):
         self.needed, self.react = plain.needed, on_devices.react
 
     def example(self, number: int, dice: Dice, moves: int) -> list[Event]:
-        is_on_device = number % _ONE_ON_A_DEVICE_IN == 1
+        is_on_device = dice.one_in(_ONE_ON_A_DEVICE_IN)
         return (self._on_devices if is_on_device else self._plain).example(number, dice, moves)
 
 
