@@ -42,7 +42,7 @@ class Fate(BaseModel):
 
 def all_mutants(target: str = DEFAULT_TARGET) -> list[Mutant]:
     sources = shipped_firmware(target).program().sources
-    files = {file for file in sources if file.parent.parent == FIRMWARE}
+    files = {file for file in sources if file.parent.parent.is_relative_to(FIRMWARE)}
     files |= {header for file in files for header in file.parent.glob("*.h")}
     return [mutant for file in sorted(files) for mutant in mutants_of(file)]
 
