@@ -19,6 +19,7 @@ nav:
       - Conformance: conformance.md
       - What the judge requires: specification.md
       - RMM 2.0: rmm2-conformance.md
+      - Device assignment: devices-conformance.md
       - Targets: targets.md
       - The RMM 2.0 firmware: rmm2-firmware.md
       - Porting: porting.md

@@ -54,6 +54,9 @@ LaidOut(m, call, outcome) ==
            [] call.name = "VDEV_COMMUNICATE" -> [outcome EXCEPT !.next = WithNonceMade(m, call, WithCommunicationShown(m, call, @))]
            [] call.name = "REC_ENTER" /\ results.answers = "VDEV_GET_INFO" /\ results.status = "SUCCESS" ->
                  [outcome EXCEPT !.next = WithInfoShown(m, call, @)]
+           [] call.name = "REC_ENTER" /\ results.answers = "VDEV_DMA_ENABLE" /\ results.status = "SUCCESS" /\ ~IsMock ->
+                 [outcome EXCEPT !.next.exposed = @ \union {RecOf(m, call).rd}]
+           [] call.name = "REALM_DESTROY" -> [outcome EXCEPT !.next.exposed = @ \ {call.rd.granule}]
            [] call.name = "DEVICE_MESSAGE" ->
                  [outcome EXCEPT !.results.word = Public(Or({call.word.value, IF results.status = "accepted" THEN "0x100" ELSE "0x200"}))]
            [] OTHER -> outcome

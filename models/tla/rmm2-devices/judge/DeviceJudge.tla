@@ -54,10 +54,23 @@ OfEntry(j, e, ruling) ==
         ELSE [ruling EXCEPT !.failed = {failure.name : failure \in RequestFailures(m, call)},
                             !.next = IF request.call.name = "VDEV_GET_INFO" /\ e.answer = "return" THEN {[next EXCEPT !.places = Drop(@, rec)] : next \in @} ELSE @]
 
+\* A read that rightly does not fault, of a page that a board's device may have written.
+\* @type: ($judged2, $exchange, $ruling) => Bool;
+MayShowDma(j, e, ruling) ==
+    LET m == j.machine
+        g == AsPa(e.args["granule"]).granule
+        \* @type: $entry => Bool;
+        Shares(entry) == entry.hipas = "ASSIGNED_NS" /\ (g - entry.granule) \in 0..(entry.pages - 1)
+    IN  /\ m.exposed # {} /\ ruling.refused = "access" /\ e.access # "fault" /\ \E each \in ruling.allowed : each.access # "fault"
+        /\ \/ e.name = "REALM_READ" /\ m.recs[j.running[e.cpu]].rd \in m.exposed
+           \/ e.name = "HOST_READ" /\ \E table \in Values(m.tables) : \E entry \in Values(table) : Shares(entry)
+
 \* In place of AddedReview.
 \* @type: ($judged2, $exchange, $ruling) => $ruling;
 DeviceReviewed(j, e, ruling) ==
     LET task == CHOOSE each \in NewTasks(j, e.cpu, e.name, e.args, e.set) : each.call.latitude = "" IN
+    IF MayShowDma(j, e, ruling) THEN Open(j)
+    ELSE
     CASE e.name \in {"REALM_READ", "REALM_WRITE"} -> OfRealmAccess(j, e, task.call, ruling)
       [] e.name \in AgentNames /\ ~IsMock -> Doubt("the header describes no mock device")
       [] e.name \in DmaNames \union RogueNames -> OfDma(j, e, AgentCall(task), ruling)

@@ -15,7 +15,8 @@ Blanks == AsRecord([odd |-> FALSE] @@ NoArguments)
 
 \* The machine also has each nonce that was made: whose it is, and its `value` once a Realm has read it.
 \* @typeAlias: made = { rd: Int, name: Str, kind: Str, value: Str };
-JudgedBoot == AsRecord([nonces |-> <<>>] @@ DeviceBoot)
+\* A Realm is `exposed` once a device that is no mock has had DMA to it, which no log shows.
+JudgedBoot == AsRecord([nonces |-> <<>>, exposed |-> {}] @@ DeviceBoot)
 
 \* @type: Int => $word;
 Nonce(number) == [value |-> PartOf("nonce", number), owner |-> -10 - number]

@@ -26,9 +26,9 @@ def _endings(title: str, bench: Bench) -> Plans:
             bench.unmap(bench.a)
         bench.do(own, "UNLOCK", "LOCK", "START")
         bench.observe()
-    bench.do(own, "UNLOCK", "DESTROY")
-    bench.do(theirs, "CREATE", "LOCK", "START")
-    bench.observe()
+        bench.do(own, "UNLOCK", "DESTROY")
+        bench.do(theirs, "CREATE", "LOCK", "START")
+        bench.observe()
     bench.accept(theirs)
     yield title, bench.ended()
 
