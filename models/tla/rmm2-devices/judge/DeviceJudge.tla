@@ -54,6 +54,13 @@ OfEntry(j, e, ruling) ==
         ELSE [ruling EXCEPT !.failed = {failure.name : failure \in RequestFailures(m, call)},
                             !.next = IF request.call.name = "VDEV_GET_INFO" /\ e.answer = "return" THEN {[next EXCEPT !.places = Drop(@, rec)] : next \in @} ELSE @]
 
+\* B4.5.91.2 does not say which of the mapped granules it names.
+\* @type: ($judged2, $exchange, $ruling) => $ruling;
+OfUnlock(j, e, ruling) ==
+    LET mapped == {PaWord(Pa(g)) : g \in MappedOf(j.machine, VdevAt(j.machine, AsPa(e.args["granule"])))} IN
+    IF ruling.refused = "" /\ Len(e.x) > 1 /\ e.x[1] = NumberWord(Interface.codes["ERROR_GRANULE"]) /\ e.x[2] \notin mapped
+    THEN Broken("names a granule that is not mapped") ELSE ruling
+
 \* A read that rightly does not fault, of a page that a board's device may have written.
 \* @type: ($judged2, $exchange, $ruling) => Bool;
 MayShowDma(j, e, ruling) ==
@@ -65,15 +72,19 @@ MayShowDma(j, e, ruling) ==
         /\ \/ e.name = "REALM_READ" /\ m.recs[j.running[e.cpu]].rd \in m.exposed
            \/ e.name = "HOST_READ" /\ \E table \in Values(m.tables) : \E entry \in Values(table) : Shares(entry)
 
+\* @type: ($judged2, $exchange, $pa) => $ruling;
+AfterDma(j, e, pa) == [JudgeWhole([j EXCEPT !.machine = Stored(@, pa.granule, pa.offset, Public(e.access))], e) EXCEPT !.open = 1]
+
 \* In place of AddedReview.
 \* @type: ($judged2, $exchange, $ruling) => $ruling;
 DeviceReviewed(j, e, ruling) ==
     LET task == CHOOSE each \in NewTasks(j, e.cpu, e.name, e.args, e.set) : each.call.latitude = "" IN
-    IF MayShowDma(j, e, ruling) THEN Open(j)
+    IF MayShowDma(j, e, ruling) THEN AfterDma(j, e, Reached(j.machine, task.call))
     ELSE
     CASE e.name \in {"REALM_READ", "REALM_WRITE"} -> OfRealmAccess(j, e, task.call, ruling)
       [] e.name \in AgentNames /\ ~IsMock -> Doubt("the header describes no mock device")
       [] e.name \in DmaNames \union RogueNames -> OfDma(j, e, AgentCall(task), ruling)
+      [] e.name = "VDEV_UNLOCK" -> OfUnlock(j, e, ruling)
       [] e.name = "REC_ENTER" -> OfEntry(j, e, ruling)
       [] OTHER -> ruling
 ===============================================================================

@@ -5,17 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from realmcheck.designs.devices.drills import moves
-from realmcheck.designs.devices.drills.scene import (
-    ABSENT,
-    INFO,
-    REGISTERS,
-    Bench,
-    Plans,
-    plugged_in,
-    titled,
-)
+from realmcheck.designs.devices.drills.scene import ABSENT, INFO, REGISTERS, Bench, plugged_in
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmm2.bus import STREAM_TABLE_SIZE
+from realmcheck.designs.rmm2.drills.lives import Plans
+from realmcheck.designs.rmm2.drills.scene import titled
 from realmcheck.designs.rmm2.plans import ADDRESS_LIST, NO_ADDRESSES, ONE_DESCRIPTOR
 from realmcheck.formats.log import WORD_MASK, Header
 

@@ -5,9 +5,13 @@ again without the Realm's consent, and at last gives it to another Realm.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from realmcheck.designs.devices.drills import moves
-from realmcheck.designs.devices.drills.scene import Bench, Plans, Step, plugged_in, titled
+from realmcheck.designs.devices.drills.scene import REGISTER_PAGES, Bench, Step, plugged_in
+from realmcheck.designs.rmi.addresses import PAGE
+from realmcheck.designs.rmm2.drills.lives import Plans
+from realmcheck.designs.rmm2.drills.scene import titled
 from realmcheck.formats.log import Header
 
 # A gap's name, the bench in it, and what closes it.
@@ -21,14 +25,17 @@ def _endings(title: str, bench: Bench) -> Plans:
     own, theirs = bench.own, bench.handed_to(bench.b)
     bench.tell("converse", *own.objects)
     bench.observe()
-    for unmaps in (False, True):
-        if unmaps:
-            bench.unmap(bench.a)
+    for heir in (replace(theirs, base=own.base + REGISTER_PAGES * PAGE), theirs):
         bench.do(own, "UNLOCK", "LOCK", "START")
         bench.observe()
         bench.do(own, "UNLOCK", "DESTROY")
-        bench.do(theirs, "CREATE", "LOCK", "START")
+        # By way of ERROR, from where the device is unlocked whatever state it was left in.
+        bench.begin("CREATE", heir)
+        bench.do(heir, "ABORT", "UNLOCK", "LOCK", "START")
         bench.observe()
+        if heir != theirs:
+            bench.do(heir, "UNLOCK", "DESTROY")
+            bench.unmap(bench.a)
     bench.accept(theirs)
     yield title, bench.ended()
 

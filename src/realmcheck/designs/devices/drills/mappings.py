@@ -9,13 +9,12 @@ from realmcheck.designs.devices.drills.scene import (
     REGISTERS,
     SECRET,
     Bench,
-    Plans,
     Step,
     plugged_in,
-    titled,
 )
 from realmcheck.designs.rmi.addresses import PAGE
-from realmcheck.designs.rmm2.drills.scene import BLOCK, REALMS_CPU
+from realmcheck.designs.rmm2.drills.lives import Plans
+from realmcheck.designs.rmm2.drills.scene import BLOCK, REALMS_CPU, titled
 from realmcheck.designs.rmm2.plans import ENTRIES, NO_ADDRESSES, ONE_DESCRIPTOR
 from realmcheck.formats.log import Header
 

@@ -4,17 +4,10 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from realmcheck.designs.devices.drills import moves
-from realmcheck.designs.devices.drills.scene import (
-    INFO,
-    REGISTERS,
-    SECRET,
-    Bench,
-    Plans,
-    plugged_in,
-    titled,
-)
+from realmcheck.designs.devices.drills.scene import INFO, REGISTERS, SECRET, Bench, plugged_in
 from realmcheck.designs.rmi.addresses import PAGE
-from realmcheck.designs.rmm2.drills.scene import REALMS_CPU, Command
+from realmcheck.designs.rmm2.drills.lives import Plans
+from realmcheck.designs.rmm2.drills.scene import REALMS_CPU, Command, titled
 from realmcheck.designs.rmm2.plans import NO_ADDRESSES, ONE_DESCRIPTOR, call, event
 from realmcheck.formats.log import Event, Header
 

@@ -1,6 +1,6 @@
 """Two Realms and a device, and the honest steps of a Host and a Realm with them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -12,7 +12,6 @@ from realmcheck.designs.rmm2.plans import NO_ADDRESSES, ONE_DESCRIPTOR
 from realmcheck.errors import Undecided
 from realmcheck.formats.log import Event, Header
 
-Plans: TypeAlias = Iterator[tuple[str, list[Event]]]
 Step: TypeAlias = Callable[["Bench"], object]
 
 # A Realm's pages: one with its secret, one for VDEV_GET_INFO, and RAM that the Host has not mapped.
@@ -314,7 +313,3 @@ def plugged_in(header: Header) -> Bench:
     bench = Bench(header)
     bench.plug_in(bench.endpoint)
     return bench
-
-
-def titled(*parts: object) -> str:
-    return "-".join(map(str, parts)).lower().replace(" ", "-").replace("_", "-")

@@ -4,8 +4,10 @@ import functools
 from collections.abc import Iterator, Mapping
 
 from realmcheck.designs.devices.drills import moves
-from realmcheck.designs.devices.drills.scene import Bench, Plans, Step, plugged_in, titled
+from realmcheck.designs.devices.drills.scene import Bench, Step, plugged_in
 from realmcheck.designs.rmm2.bus import STREAM_TABLE_SIZE
+from realmcheck.designs.rmm2.drills.lives import Plans
+from realmcheck.designs.rmm2.drills.scene import titled
 from realmcheck.formats.log import Header
 
 States = Iterator[tuple[str, Bench]]

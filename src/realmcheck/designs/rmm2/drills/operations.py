@@ -4,7 +4,7 @@ import itertools
 
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmm2.drills.lives import Plans
-from realmcheck.designs.rmm2.drills.scene import Command, Scene
+from realmcheck.designs.rmm2.drills.scene import Command, Scene, titled
 from realmcheck.designs.rmm2.plans import CONTINUE, DONATE, ENTRIES, OFFERS, RECLAIM
 from realmcheck.formats.log import WORD_MASK, Header
 
@@ -29,10 +29,6 @@ def _prepared(header: Header, *, running: bool = False) -> tuple[Scene, dict[str
     return scene, commands
 
 
-def _titled(*parts: object) -> str:
-    return "-".join(map(str, parts)).replace(" ", "-")
-
-
 def interleavings(header: Header) -> Plans:
     """Each command, in the middle of each that may be stateful."""
     scene, commands = _prepared(header)
@@ -46,7 +42,7 @@ def interleavings(header: Header) -> Plans:
             stage.start(1, *second)
             for slot in slots:
                 stage.direct("finish", slot)
-            yield _titled(how, title, other), stage.ended()
+            yield titled(how, title, other), stage.ended()
 
 
 def late_failures(header: Header) -> Plans:
@@ -72,7 +68,7 @@ def late_failures(header: Header) -> Plans:
         for call in calls:
             stage.call(*call)
         stage.direct("finish", 0)
-        yield _titled("late-failure", other, due), stage.ended(rd)
+        yield titled("late-failure", other, due), stage.ended(rd)
 
 
 def intrusions(header: Header) -> Plans:
@@ -92,7 +88,7 @@ def intrusions(header: Header) -> Plans:
                 stage.on(0, "OP_CONTINUE", _STOP)
                 stage.direct("finish", 0)
                 yield (
-                    _titled("intrusion", "running" if running else "new", title, steps),
+                    titled("intrusion", "running" if running else "new", title, steps),
                     stage.cleared(),
                 )
 
@@ -126,7 +122,7 @@ def donations(header: Header) -> Plans:
                 if then == "continue":
                     stage.on(0, "OP_CONTINUE", 0)
                 stage.direct("finish", 0)
-                yield _titled("donation", title, flaw, f"{word:x}", then), stage.ended()
+                yield titled("donation", title, flaw, f"{word:x}", then), stage.ended()
 
 
 def reclaims(header: Header) -> Plans:
@@ -148,7 +144,7 @@ def reclaims(header: Header) -> Plans:
                 stage.on(0, "OP_MEM_RECLAIM", place, length)
                 stage.read(page + 24, page + PAGE)
             stage.direct("finish", 0)
-            yield _titled("reclaim", title, f"{place:x}", f"{length:x}"), stage.ended(stage.rec)
+            yield titled("reclaim", title, f"{place:x}", f"{length:x}"), stage.ended(stage.rec)
 
 
 def turns(header: Header) -> Plans:
@@ -180,7 +176,7 @@ def turns(header: Header) -> Plans:
             stage.direct("finish", 0)
             stage.on(0, name, *arguments)
             stage.call(*commands[title])
-            yield _titled("turn", title, name, steps), stage.ended(stage.spares[-1])
+            yield titled("turn", title, name, steps), stage.ended(stage.spares[-1])
     scene.start(0, *commands["create rec"])
     for name, arguments in calls.items():
         for handle in (*range(1, 12), 160, 2**16, 2**32, 2**32 + 1, 2**63, WORD_MASK):
@@ -211,7 +207,7 @@ def changes(header: Header) -> Plans:
             stage.direct("finish", 0)
             stage.activate()
             stage.add(event="realm_call", cpu=1, x=(stage.table.commands["MEASUREMENT_READ"].id, 0))
-            yield _titled("buffer", title, change, due), stage.ended()
+            yield titled("buffer", title, change, due), stage.ended()
 
 
 def handles(header: Header) -> Plans:
@@ -235,7 +231,7 @@ def handles(header: Header) -> Plans:
         ):
             stage.call(name, *arguments)
         stage.call("REC_CREATE", stage.roles["other rd"], stage.spares[-1], stage.tour.rec_buffer)
-        yield _titled("often", title), stage.plan
+        yield titled("often", title), stage.plan
 
 
 DRILLS = (interleavings, late_failures, intrusions, donations, reclaims, turns, changes, handles)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmm2.drills.aliases import shapes
 from realmcheck.designs.rmm2.drills.lives import Plans
-from realmcheck.designs.rmm2.drills.scene import REALMS_CPU, Command, Drills, Scene
+from realmcheck.designs.rmm2.drills.scene import REALMS_CPU, Command, Drills, Scene, titled
 from realmcheck.designs.rmm2.plans import CONTINUE, DONATE, RECLAIM, call, event
 from realmcheck.formats.log import Event, Header
 
@@ -35,10 +35,6 @@ def _calls(scene: Scene, *commands: Command) -> list[Event]:
     return [call(scene.table, *each, cpu=cpu) for each, cpu in zip(commands, cpus, strict=False)]
 
 
-def _titled(*parts: object) -> str:
-    return "-".join(map(str, parts)).replace(" ", "-")
-
-
 def _scene(header: Header, *, running: bool = False) -> Scene:
     scene = Scene(header, running=running)
     scene.prepare_creations()
@@ -51,7 +47,7 @@ def pairs(header: Header) -> Plans:
     for one, other in itertools.combinations_with_replacement(commands, 2):
         if one in _NEW or other in _NEW:
             racers = _calls(scene, commands[one], commands[other])
-            yield _titled(one, other), _raced(scene.fork(), racers, scene.roles["data"])
+            yield titled(one, other), _raced(scene.fork(), racers, scene.roles["data"])
 
 
 def against_the_realm(header: Header) -> Plans:
@@ -74,7 +70,7 @@ def against_the_realm(header: Header) -> Plans:
             stage.stop()
         if step.event in header.recorded:
             yield (
-                _titled(title, name),
+                titled(title, name),
                 _raced(stage, [*_calls(stage, commands[title]), step], stage.roles["data"]),
             )
 
@@ -112,11 +108,11 @@ def on_handles(header: Header) -> Plans:
         for second in calls:
             stage = begun.fork()
             racers = [on(stage, 0, name, 0), on(stage, 0, second, _SECOND_CPU)]
-            yield _titled(title, name, second), _raced(stage, racers, stage.spares[-1])
+            yield titled(title, name, second), _raced(stage, racers, stage.spares[-1])
         for other, command in rivals.items() if due == CONTINUE else list(rivals.items())[-2:]:
             stage = begun.fork()
             racers = [on(stage, 0, name, 0), call(stage.table, *command, cpu=_SECOND_CPU)]
-            yield _titled(title, name, other), _raced(stage, racers, stage.spares[-1], stage.rec)
+            yield titled(title, name, other), _raced(stage, racers, stage.spares[-1], stage.rec)
 
 
 def with_aliases(header: Header, *, rivals: Sequence[str]) -> Plans:
@@ -140,7 +136,7 @@ def with_aliases(header: Header, *, rivals: Sequence[str]) -> Plans:
                 mirrored = {name: mirror.get(at, at) for name, at in given.items()}
                 second = shape.make(stage, mirrored) if rival == "mirror" else commands[rival]
                 racers = _calls(stage, shape.make(stage, given), second)
-                yield _titled(shape.title, role, rival), _raced(stage, racers)
+                yield titled(shape.title, role, rival), _raced(stage, racers)
 
 
 RACES: dict[str, Sequence[Drills]] = {

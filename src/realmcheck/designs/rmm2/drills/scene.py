@@ -27,6 +27,10 @@ _PAGES_SEEN = 6
 _SPARES = 8
 
 
+def titled(*parts: object) -> str:
+    return "-".join(map(str, parts)).lower().replace(" ", "-").replace("_", "-")
+
+
 class Stage:
     """A plan in the making. `tour` adds what 1.0 has too."""
 
