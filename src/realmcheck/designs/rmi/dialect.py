@@ -8,7 +8,7 @@ from realmcheck.design.dialect import Dialect, Divergence, Exchange, Reader
 from realmcheck.designs.el3.calls import direction_of
 from realmcheck.designs.rmi import explain, instructions, rules, token
 from realmcheck.designs.rmi.platform import INSTRUCTIONS, real_size_instance
-from realmcheck.designs.rmi.table import interface, interface_of
+from realmcheck.designs.rmi.table import interface_of, table_of
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
 from realmcheck.errors import BadFile, Undecided
@@ -33,7 +33,7 @@ class RmiDialect(Dialect):
 
     def __init__(self, model: Model, header: Header) -> None:
         super().__init__(model, header)
-        self.table = interface(header.edition) if header.edition else interface_of(model)
+        self.table = table_of(header) if header.edition else interface_of(model)
         # By the identity of an event: its name and arguments, and itself to keep that identity.
         self._calls: dict[int, tuple[tuple[str, Record], Event]] = {}
 
@@ -72,6 +72,16 @@ class RmiDialect(Dialect):
 
     def in_words(self, event: Event) -> str:
         return explain.in_words(self.table, event)
+
+    def course_of(self, stimulus: Event, answer: Event) -> list[str]:
+        course = super().course_of(stimulus, answer)
+        if course == ["succeeds"] and answer.x[1:] and self._reports_progress(stimulus):
+            course.append(f"up to {answer.x[1]:#x}")
+        return course
+
+    def _reports_progress(self, stimulus: Event) -> bool:
+        command = self.table.commands.get(self.subject(stimulus))
+        return command is not None and "top" in command.arguments and command.results[:1] == ["top"]
 
     def divergence(self, question: Exchange, ruling: Record) -> Divergence:
         line = (question.stimulus if ruling["refused"] == "access" else question.last)[0]

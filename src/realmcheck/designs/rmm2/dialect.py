@@ -4,9 +4,10 @@ import dataclasses
 import functools
 from pathlib import Path
 
-from realmcheck.design.dialect import Exchange, Reader
+from realmcheck.design.dialect import Divergence, Exchange, Reader
 from realmcheck.designs.rmi.dialect import RmiDialect
 from realmcheck.designs.rmi.platform import UNLIMITED, feature_of
+from realmcheck.designs.rmm2 import bus
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
 from realmcheck.formats.log import Event
@@ -17,6 +18,8 @@ _REMEMBERED = 20_000
 # The draft lacks it, and a firmware is held to the draft.
 _REPAIRS = ["destroyed_stays_while_new"]
 _OF_THE_CALL_ITSELF = {"complete", "out_of_turn", "busy"}
+# How the judge objects to an operation that had to go on.
+_PREMATURE = "ends without"
 
 
 class Rmi2Dialect(RmiDialect):
@@ -35,19 +38,22 @@ class Rmi2Dialect(RmiDialect):
             "privateMecs": min(feature_of(header, "private_mecs"), UNLIMITED),
         }
         own = {"Offer": as_tla(offer), "Without": as_tla(set_of(_REPAIRS))}
-        return dataclasses.replace(instance, constants=instance.constants | own)
+        instance = dataclasses.replace(instance, constants=instance.constants | own)
+        return bus.with_devices(instance, header) if header.devices else instance
 
     def reader(self, source: Path | str, stepper: Stepper) -> Reader:
         plain, commands = super().reader(source, stepper), dict[str, str]()
+        requests = bus.Requests(self.table) if self.header.devices else None
 
         def read(exchange: Exchange) -> list[Exchange]:
             questions = list(plain(exchange))
+            answered = requests.answered_by(exchange) if requests else ""
             if exchange.stimulus[1].event != "call":
                 return questions
             answer = exchange.answer[1] if exchange.answer else exchange.foreseen
             results = answer.x[:_RESULTS] if answer and answer.event == "return" else ()
             args = exchange.args or {}
-            command = commands.get(args["word"], "") if exchange.name == "OP_CONTINUE" else ""
+            command = commands.get(args["word"], "") if exchange.name == "OP_CONTINUE" else answered
             exchange.args = self._with_answer(args, results, command)
             if exchange.answer and self._begins(exchange) and results[1:]:
                 commands[hex(results[1])] = exchange.name
@@ -78,6 +84,30 @@ class Rmi2Dialect(RmiDialect):
     def refusal_in(self, answer: Event) -> int:
         status = answer.register(0)
         return 0 if status & 0xFF == self.table.codes["status"]["INCOMPLETE"] else status
+
+    def divergence(self, question: Exchange, ruling: Record) -> Divergence:
+        is_premature = ruling["why"].startswith(_PREMATURE)
+        return dataclasses.replace(super().divergence(question, ruling), is_premature=is_premature)
+
+    def course_of(self, stimulus: Event, answer: Event) -> list[str]:
+        course, status = super().course_of(stimulus, answer), self._status_in(stimulus, answer)
+        if status == "INCOMPLETE":  # With its handle or its count, and its demand.
+            return ["is INCOMPLETE", *(f"x{n}={x:#x}" for n, x in enumerate(answer.x[1:3], 1))]
+        return ["is BUSY"] if status == "BUSY" else course
+
+    def _reports_progress(self, stimulus: Event) -> bool:
+        return self.subject(stimulus) == "OP_CONTINUE" or super()._reports_progress(stimulus)
+
+    def puts_off(self, stimulus: Event, answer: Event) -> bool:
+        status, name = self._status_in(stimulus, answer), self.subject(stimulus)
+        has_outcome = name == "OP_CONTINUE" or not name.startswith("OP_")
+        return status == "BUSY" or (status == "INCOMPLETE" and has_outcome)
+
+    def _status_in(self, stimulus: Event, answer: Event) -> str | None:
+        if (stimulus.event, answer.event) != ("call", "return"):
+            return None
+        codes = self.table.codes["status"]
+        return next((name for name in codes if codes[name] == answer.register(0) & 0xFF), None)
 
     def subject_of(self, question: Exchange) -> str:
         return str((question.args or {}).get("command", super().subject_of(question)))
