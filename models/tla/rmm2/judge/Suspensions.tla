@@ -64,10 +64,11 @@ Opening(j, task, courses) ==
         opened == [WithPending(j, handle, pending) EXCEPT
                       !.machine = WithStates(@, relaxed.takes, "PARTIAL"), !.rmm = WithOperation(@, handle, relaxed),
                       !.mostOpen = Greatest({@, Cardinality(DOMAIN j.pending) + 1})]
+        needs == When(Blocked(j.rmm, head) # {}, "table_creation_is_not_blocked")
     IN  IF call.name \notin Stateful THEN Objecting(j, task, "begins an operation, which this command may not")
         ELSE IF handle \in DOMAIN j.pending THEN Objecting(j, task, "gives the handle of another operation")
-        ELSE IF Blocked(j.rmm, head) # {} THEN Refusing(j, task, Blocked(j.rmm, head), {})
-        ELSE Incomplete(Refreshed(opened, handle), task, handle, handle, {})
+        ELSE IF needs # {} /\ ~(call.name = "PSMMU_ST_L2_CREATE" /\ AreAllowed(needs)) THEN Refusing(j, task, Blocked(j.rmm, head), {})
+        ELSE Incomplete(Refreshed(opened, handle), task, handle, handle, needs)
 
 -------------------------------------------------------------------------------
 \* It may take effect before it ends
