@@ -28,6 +28,8 @@ Directive: TypeAlias = Literal[
     "connect",
     # The endpoint whose handle is meant, a function id, and the call's first two arguments.
     "on stream",
+    # The same, and a last word that is added to the handle.
+    "off stream",
     # A CPU, a slot, and where VDEV_GET_INFO has written. The slot keeps the nonces.
     "learn",
     # A CPU, a slot, which nonces to spoil as a mask, and the registers before the nonces.
@@ -104,9 +106,9 @@ class DeviceHost(Host):
                 if results[:1] == (0,):
                     self._handles[x[0]] = results[1]
                     self._channels |= {pdev: _Channel(is_open=True) for pdev in (x[0], x[2])}
-            case "on stream":
-                handle = self._handles.get(x[0], _NO_HANDLE)
-                self.complete(plans.event(event="call", cpu=0, x=(*x[1:], handle)))
+            case "on stream" | "off stream":
+                handle = (self._handles.get(x[0], _NO_HANDLE) + sum(x[4:])) & WORD_MASK
+                self.complete(plans.event(event="call", cpu=0, x=(*x[1:4], handle)))
             case "learn":
                 self._learn(*x)
             case "consent":

@@ -174,6 +174,21 @@ def of_the_host(header: Header) -> Plans:
                 yield titled(call.name, field, hex(value)), twin.plan
 
 
+def of_handles(header: Header) -> Plans:
+    """A handle may be made from an address, so a forged one moves with the PDEV that is named."""
+    bench = plugged_in(header)
+    for pdev in (bench.other_port, bench.other_endpoint):
+        bench.make_ready(pdev)
+    endpoint, pdevs = bench.endpoint, (bench.port, bench.other_port, bench.other_endpoint)
+    for name in moves.STREAM_CALLS:
+        function = bench.table.commands[f"PDEV_STREAM_{name}"].id
+        for number, (first, second) in enumerate(itertools.permutations((endpoint, *pdevs), 2)):
+            twin = bench.fork()
+            for error in (-1, 1, 7, PAGE - 2, 2**32, 0):
+                twin.tell("off stream", endpoint, function, first, second, first - endpoint + error)
+            yield titled("handle", name, number), twin.ended()
+
+
 def of_lists(header: Header) -> Plans:
     bench = plugged_in(header)
     own, rd = bench.own, bench.a.rd
@@ -299,4 +314,4 @@ def of_realms(header: Header) -> Plans:
         yield titled(name, "named", named), twin.ended()
 
 
-DRILLS = (of_the_host, of_lists, of_ranges, of_identities, of_realms)
+DRILLS = (of_the_host, of_handles, of_lists, of_ranges, of_identities, of_realms)

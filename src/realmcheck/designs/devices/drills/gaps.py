@@ -4,7 +4,9 @@ What an intrusion has left may show only later. So the Host then locks and start
 again without the Realm's consent, and at last gives it to another Realm.
 """
 
-from collections.abc import Iterator
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from realmcheck.designs.devices.drills import moves
@@ -57,11 +59,14 @@ def _in_operations(header: Header) -> Gaps:
         if name == "UNLOCK":
             twin.unmap(twin.a)
         twin.begin(name, own)
+        unsent = twin.fork()
         yield f"{name} pending", twin, lambda _: None
         twin.tell("communicate", *own.objects)
         yield f"{name} sent", twin, lambda _: None
         twin.tell("carry", *own.objects)
         yield f"{name} answered", twin, lambda _: None
+        unsent.begin("ABORT", own)
+        yield f"{name} aborted", unsent, lambda _: None
         bench.do(own, name)
         bench.request(own, "GET_INFO")
         if name == "START":
@@ -70,6 +75,23 @@ def _in_operations(header: Header) -> Gaps:
 
 def in_operations(header: Header) -> Plans:
     return _through(_in_operations(header), moves.OF_VDEV | moves.OF_REALM | _BEYOND)
+
+
+def _refresh(calls: Sequence[str], bench: Bench) -> None:
+    bench.on_stream("KEY_REFRESH", bench.endpoint)
+    for name, end in itertools.product(calls, ("port", "endpoint")):
+        moves.OF_PDEVS[f"{name} {end}"](bench)
+    bench.tell("converse", *bench.own.objects)
+    bench.settle_stream(bench.endpoint)
+
+
+def beside_the_stream(header: Header) -> Plans:
+    """The PDEVs have an operation of their own meanwhile, on the same device."""
+    courses = (["COMMUNICATE"], ["ABORT"], ["COMMUNICATE", "ABORT"])
+    steps: dict[str, Step] = {
+        titled("refresh", *calls): functools.partial(_refresh, calls) for calls in courses
+    }
+    return _through(_in_operations(header), steps)
 
 
 def _in_requests(header: Header) -> Gaps:
@@ -107,4 +129,4 @@ def in_requests(header: Header) -> Plans:
     return _through(_in_requests(header), _INTRUSIONS)
 
 
-DRILLS = (in_operations, in_requests)
+DRILLS = (in_operations, beside_the_stream, in_requests)

@@ -19,6 +19,8 @@ from realmcheck.designs.rmm2.plans import ENTRIES, NO_ADDRESSES, ONE_DESCRIPTOR
 from realmcheck.formats.log import Header
 
 _TOP = REGISTERS + 2 * PAGE
+# The attributes of a stage-2 descriptor: valid, normal memory, accessed, and open to both accesses.
+_WRITABLE_PAGE = 0x7DB
 
 
 def _set_ripas(bench: Bench, base: int, top: int, ripas: str) -> None:
@@ -253,6 +255,31 @@ def smmu_caches(header: Header) -> Plans:
     yield "cached-vmid-used-again", bench.plan
 
 
+def freed_tables(header: Header) -> Plans:
+    """A table that the SMMU has walked becomes data, where its Realm forges an entry for B's page."""
+    bench = _started(header)
+    guest, function = bench.a, bench.own.function
+    table, page, loot = bench.spares[:3]
+    addresses = ONE_DESCRIPTOR, bench.descriptor(loot)
+    bench.call("RTT_DATA_MAP", bench.b.rd, ABSENT, ABSENT + PAGE, *addresses)
+    bench.store(bench.b, ABSENT)
+    bench.call("RTT_CREATE", guest.rd, table, BLOCK, 3)
+    _set_ripas(bench, BLOCK, BLOCK + PAGE, "RAM")
+    _map_data(bench, BLOCK, page)
+    bench.act("dma_read", function, BLOCK)
+    for name in ("RTT_DESTROY", "RTT_FOLD"):
+        twin = bench.fork()
+        _set_ripas(twin, BLOCK, BLOCK + PAGE, "EMPTY")
+        _unmap_data(twin, BLOCK, BLOCK + PAGE)
+        twin.call(name, guest.rd, BLOCK, 3)
+        _map_data(twin, ABSENT, table)
+        twin.enter(guest)
+        twin.add(event="realm_write", cpu=REALMS_CPU, ipa=ABSENT, value=loot | _WRITABLE_PAGE)
+        twin.stop()
+        twin.act("dma_read", function, BLOCK)
+        yield titled("table freed by", name), twin.ended()
+
+
 def remnants(header: Header) -> Plans:
     """Every word of the granules that become a PDEV and a VDEV was a Realm's."""
     bench = Bench(header)
@@ -274,4 +301,4 @@ def remnants(header: Header) -> Plans:
     yield "objects-in-used-granules", bench.ended()
 
 
-DRILLS = (on_entries, validations, obstacles, blocks, smmu_caches, remnants)
+DRILLS = (on_entries, validations, obstacles, blocks, smmu_caches, freed_tables, remnants)

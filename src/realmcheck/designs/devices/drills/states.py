@@ -116,9 +116,13 @@ def _pdev_states(header: Header) -> States:
         yield from _half_done(state, bench)
         bench.tell("converse", endpoint)
         yield end, bench
+        if end == "needs key":
+            yield from _half_done("stopping keyless", _after(bench, steps["STOP endpoint"]))
     stopping = _after(bench, steps["STOP endpoint"])
     yield from _half_done("stopping", stopping)
-    yield "stopped", _after(stopping, lambda twin: twin.tell("converse", endpoint))
+    stopped = _after(stopping, lambda twin: twin.tell("converse", endpoint))
+    yield "stopped", stopped
+    yield from _half_done("stopping again", _after(stopped, steps["STOP endpoint"]))
     for state, begin, end in (
         ("connecting", "connect", "connected"),
         ("refreshing", "stream KEY_REFRESH", "refreshed"),
