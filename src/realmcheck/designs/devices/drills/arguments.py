@@ -27,7 +27,7 @@ _GRANULES = (
 )
 _ADDRESSES = ("base", "top", "addr", "pa")
 _ADDRESS_FIELDS = ("pdev_1", "pdev_2", "request", "response", "host_bridge")
-_NUMBERS = (0, 1, 2, 3, 9, 17, 0x100, 1025, PAGE + 1, 2**16, 2**32, WORD_MASK)
+_NUMBERS = (0, 1, 2, 3, 9, 17, 0x100, 0x200, 1025, PAGE + 1, 2**16, 2**32, WORD_MASK)
 
 
 @dataclass(frozen=True)
@@ -210,7 +210,8 @@ def _odd_ranges(bench: Bench, first: int) -> dict[str, list[int]]:
     last = bench.functions[-1]
     return {
         "none": [],
-        "two": [second, third, first, second],
+        "two": [first, second, second, third],
+        "two out of order": [second, third, first, second],
         "empty": [first, first],
         "reversed": [second, first],
         "unaligned base": [first + 8, second],
@@ -220,7 +221,7 @@ def _odd_ranges(bench: Bench, first: int) -> dict[str, list[int]]:
         "taken": [taken, taken + PAGE],
         "second is taken": [first, second, taken + PAGE, taken + 2 * PAGE],
         "around what is taken": [taken - PAGE, taken + 4 * PAGE],
-        "rest of another function": [first, second, taken + 2 * PAGE, taken + 3 * PAGE],
+        "rest of another function": [first, second, taken + 2 * PAGE, taken + 4 * PAGE],
         "another device": [last.base, last.base + PAGE],
         "beyond device memory": [last.base, last.base + last.size + PAGE],
         "memory": [memory, memory + PAGE],
@@ -238,7 +239,7 @@ def of_ranges(header: Header) -> Plans:
         twin.call("VDEV_CREATE", *own.objects, twin.vdev_params(own, ranges))
         twin.tell("converse", *own.objects)
         twin.do(own, "LOCK", "START")
-        twin.map(vdev, pages=1)
+        twin.map(vdev)
         twin.request(vdev, "GET_INFO", "VALIDATE_MAPPING")
         yield titled("vdev", title), twin.ended()
     bench.make_ready(bench.other_port)

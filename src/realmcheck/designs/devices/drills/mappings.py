@@ -6,6 +6,7 @@ from dataclasses import replace
 from realmcheck.designs.devices.drills import moves
 from realmcheck.designs.devices.drills.scene import (
     ABSENT,
+    DELEGATED_PAGES,
     REGISTERS,
     SECRET,
     Bench,
@@ -177,7 +178,7 @@ def obstacles(header: Header) -> Plans:
 def blocks(header: Header) -> Plans:
     bench = plugged_in(header)
     own, guest, rd = bench.own, bench.a, bench.a.rd
-    bench.call("GRANULE_RANGE_DELEGATE", own.base + 3 * PAGE, own.base + BLOCK)
+    bench.call("GRANULE_RANGE_DELEGATE", own.base + DELEGATED_PAGES * PAGE, own.base + BLOCK)
     short = bench.fork()
     for twin, size in ((bench, BLOCK), (short, BLOCK - PAGE)):
         twin.call("VDEV_CREATE", *own.objects, twin.vdev_params(own, [own.base, own.base + size]))

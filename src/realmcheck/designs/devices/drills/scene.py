@@ -18,6 +18,8 @@ Step: TypeAlias = Callable[["Bench"], object]
 SECRET, INFO, ABSENT = 0, PAGE, 2 * PAGE
 # Where it has a device's registers, and how many pages those are.
 REGISTERS, REGISTER_PAGES = 16 * PAGE, 2
+# Of each function of the first device.
+DELEGATED_PAGES = 4
 INFO_WORDS = 64
 NAME = 7
 _FUNCTIONS = 4
@@ -149,7 +151,9 @@ class Bench(Stage):
         self.begin_connecting(endpoint)
         self.settle_stream(endpoint)
         for function in self.functions[:2] if endpoint == self.endpoint else ():
-            self.call("GRANULE_RANGE_DELEGATE", function.base, function.base + 3 * PAGE)
+            self.call(
+                "GRANULE_RANGE_DELEGATE", function.base, function.base + DELEGATED_PAGES * PAGE
+            )
 
     def stream_table(self, name: str, function: int) -> None:
         self.call(f"PSMMU_ST_L2_{name}", self.smmu, function - function % STREAM_TABLE_SIZE)

@@ -134,6 +134,10 @@ def _pdev_states(header: Header) -> States:
         yield f"{state} through", bench
         steps["stream COMPLETE"](bench)
         yield end, bench
+        for which in ("endpoint", "port") if end == "connected" else ():
+            stopped = _after(bench, steps[f"STOP {which}"])
+            stopped.tell("converse", getattr(bench, which))
+            yield f"{end} with its {which} stopped", stopped
 
 
 def _settle(bench: Bench) -> None:
