@@ -55,6 +55,12 @@ MayDecline(m, call) ==
       [] name = "VDEV_COMMUNICATE" /\ g \in DOMAIN vdevs -> vdevs[g].channel = "ERROR"
       [] name = "VDEV_DESTROY" /\ g \in DOMAIN vdevs -> vdevs[g].channel # "IDLE" /\ vdevs[g].state # "NEW"
       [] name = "RTT_DEV_MAP" /\ call.target.granule \in DOMAIN vdevs -> IsUnsettled(vdevs[call.target.granule])
+      \* The Host has chosen the VDEV's ranges, and the interface report may have others.
+      [] name = "RTT_DEV_VALIDATE" /\ IsAt(m, call, "mapping") /\ RequestOf(m, call).vdev \in DOMAIN vdevs ->
+            LET asked == RequestOf(m, call).call
+                wanted == From(asked.granule.granule, asked.granule.granule + asked.top.page - asked.ipa.page)
+                id == vdevs[RequestOf(m, call).vdev].function
+            IN  id \notin DOMAIN Bus.functions \/ ~AreWithin({wanted}, {Bus.functions[id]})
       [] OTHER -> FALSE
 
 \* B4.5.71.2 refuses the whole of a range that has one wrong entry.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from realmcheck.design.suite import BadStep
 from realmcheck.designs.devices.host import directive
-from realmcheck.designs.rmi.addresses import PAGE, ipa_number, pa_number
+from realmcheck.designs.rmi.addresses import PAGE, ipa, ipa_number, pa_number
 from realmcheck.designs.rmi.lowering.enlarge import Enlarger
 from realmcheck.designs.rmi.lowering.lower import Lowering
 from realmcheck.designs.rmi.table import table_of
@@ -23,8 +23,6 @@ _DEVICE_GRANULES = {20: (0, 0), 21: (0, 1), 22: (1, 0), 23: (2, 0)}
 _HOSTS_PAGE = 1
 _P384_KEY = {"key_len": 97, "metadata_len": 0, "key_algorithm": 2}
 _NEVER_TOLD = 0
-# The nearest stimulus to each observation. Any other is followed by DMA from each function.
-_OBSERVED_BY = {"UNACCEPTED_ACCESS": "REALM_READ"}
 
 
 class _Enlarger(Enlarger):
@@ -32,6 +30,15 @@ class _Enlarger(Enlarger):
         super().__init__(_ROOT_LEVEL, header_in_1_0(header))
         assert header.devices
         self.functions = header.devices.functions
+
+    def labels(self, label: Record) -> Iterator[Record]:
+        """A range of registers keeps its length, though it ends with the protected half."""
+        small = label["args"] or {}
+        for real in super().labels(label):
+            if "DEV_" in label["action"] and "top" in small:
+                length = (small["top"]["page"] - small["ipa"]["page"]) * PAGE
+                real["args"]["top"] = ipa(ipa_number(real["args"]["ipa"]) + length)
+            yield real
 
     def address_of(self, granule: int) -> int:
         return self._granule({"high": 0, "granule": granule})
@@ -59,6 +66,7 @@ class _Attack:
         # By function: the VDEV whose request was last sent, if the Host has not carried it yet.
         self._uncarried: dict[int, tuple[int, ...]] = {}
         self._functions: dict[int, int] = {}
+        self._recs: list[int] = []
         self._slots: dict[str, int] = {}
         self._info_at: dict[int, int] = {}
 
@@ -67,6 +75,7 @@ class _Attack:
         for real in self._enlarger.labels(label):
             action, args = str(real["action"]), real["args"] or {}
             device = args.get("device") or {}
+            self._recs += [pa_number(args["rec"])] if action == "REC_CREATE" else []
             if action.endswith("_COMMUNICATE"):
                 yield from self._communication(action, args, device)
             elif action.startswith("PDEV_STREAM_"):
@@ -84,10 +93,13 @@ class _Attack:
                 yield directive("learn", self._lowering.cpu_of(rec), slot, self._info_at[rec])
 
     def observations(self, evidence: list[Record]) -> Iterator[Event]:
+        """The Host's, if that is the forbidden one, and all that Realms and functions can make."""
         for seen in evidence[:1]:
-            action = _OBSERVED_BY.get(seen["action"], seen["action"])
-            if action in ("REALM_READ", "HOST_READ"):
-                yield from self.steps(seen | {"action": action}, [])
+            if seen["action"] == "HOST_READ":
+                yield from self.steps(seen, [])
+        for rec in self._recs:
+            for address in (0, PAGE):
+                yield plans.event(event="realm_read", cpu=self._lowering.cpu_of(rec), ipa=address)
         for function in self._enlarger.functions:
             for name in ("dma_read", "rogue_read"):
                 for address in (0, PAGE):

@@ -257,7 +257,7 @@ def smmu_caches(header: Header) -> Plans:
 
 
 def freed_tables(header: Header) -> Plans:
-    """A table that the SMMU has walked becomes data, where its Realm forges an entry for B's page."""
+    """A table that the SMMU has walked becomes data, where A forges an entry for B's page."""
     bench = _started(header)
     guest, function = bench.a, bench.own.function
     table, page, loot = bench.spares[:3]
