@@ -165,8 +165,11 @@ def of_the_host(header: Header) -> Plans:
             yield titled(call.name, names[number]), twin.ended()
         for field in call.fields:
             # One that is taken would end the trying, so each has its own trace.
-            is_address = field in _ADDRESS_FIELDS
-            for value in _granules(call.bench, call.bench.shared) if is_address else _NUMBERS:
+            bench = call.bench
+            right = {"pdev_1": bench.other_endpoint, "pdev_2": bench.other_port}.get(
+                field, bench.shared
+            )
+            for value in _granules(bench, right) if field in _ADDRESS_FIELDS else _NUMBERS:
                 twin = call.bench.fork()
                 call.make(twin, call.arguments, **{field: value})
                 twin.call("PDEV_GET_STATE", twin.other_endpoint)
@@ -269,12 +272,19 @@ def of_identities(header: Header) -> Plans:
         "two names": replace(other, guest=bench.a, name=own.name + 2**32),
         "same function": replace(other, function=own.function),
         "function of another device": replace(other, function=bench.functions[2].id),
+        "function beyond its device": replace(other, function=other.function + 1),
         "without devices": replace(other, guest=plain),
     }.items():
         twin = bench.fork()
         twin.do(vdev, "CREATE", "LOCK", "START")
         twin.request(vdev, *moves.REALM_CALLS)
         yield titled("vdev", title), twin.ended()
+    bench = Bench(header)
+    bench.make_ready(bench.endpoint, pdev_id=other.function, rid_base=other.function)
+    bench.plug_in(bench.endpoint)
+    for vdev in (own, other):
+        bench.do(vdev, "CREATE")
+    yield "vdev-function-before-its-device", bench.ended()
 
 
 def of_realms(header: Header) -> Plans:

@@ -161,6 +161,14 @@ def obstacles(header: Header) -> Plans:
         twin.map(replace(own, base=first), at, pages)
         _look(twin, at, at + PAGE)
         yield titled("map", title), twin.plan
+    twin = bench.fork()
+    twin.do(twin.other, "CREATE", "LOCK", "START")
+    twin.map(replace(twin.other, guest=twin.a))
+    for level, table in zip((2, 3), twin.spares, strict=False):
+        twin.call("RTT_CREATE", twin.a.rd, table, twin.a.unprotected, level)
+    twin.map(own, twin.a.unprotected)
+    _look(twin, REGISTERS, twin.a.unprotected)
+    yield "map-anothers-or-unprotected", twin.plan
     page, rd = own.base, bench.a.rd
     uses: dict[str, Step] = {
         "data": lambda twin: _map_data(twin, ABSENT, page),

@@ -118,6 +118,10 @@ def _pdev_states(header: Header) -> States:
         yield end, bench
         if end == "needs key":
             yield from _half_done("stopping keyless", _after(bench, steps["STOP endpoint"]))
+    yield (
+        "port stopped",
+        _after(bench, steps["STOP port"], lambda twin: twin.tell("converse", twin.port)),
+    )
     stopping = _after(bench, steps["STOP endpoint"])
     yield from _half_done("stopping", stopping)
     stopped = _after(stopping, lambda twin: twin.tell("converse", endpoint))
