@@ -25,7 +25,39 @@ from realmcheck.testing.replay import Replayer
 from realmcheck.testing.trials import tried
 
 SHORT, LONG = "reference-2.0", "reference-2.0-long"
-HEAD = paths.PROJECT / "traces/regressions/tf-rmm-2.0"
+REGRESSIONS = paths.PROJECT / "traces/regressions"
+
+# Part of the cause for which each log of TF-RMM's device commands is refused.
+DEVICE_DEFECTS = {
+    "aborted-pdev-operation-completes": "PDEV_GET_STATE gives a wrong state",
+    "aborted-vdev-operation-completes": "VDEV_GET_STATE gives a wrong state",
+    "call-on-another-realms-vdev": "VDEV_DMA_DISABLE with vdev_id",
+    "coherence-is-not-checked": "RTT_DEV_VALIDATE with coh_attr",
+    "device-id-used-twice": "VDEV_CREATE with vdev_id_free",
+    "dma-enabled-during-unlock": "reaches a Realm that has not accepted",
+    "dma-walks-a-freed-table": "dma_read with blocked does not fault",
+    "get-info-forgets-its-call": "REC_ENTER crashes",
+    "idle-vdev-communicates": "VDEV_COMMUNICATE with comm_state crashes",
+    "mapping-at-zero-is-not-answered": "VDEV_VALIDATE_MAPPING gives a wrong base",
+    "measurement-replaces-operation": "VDEV_GET_MEASUREMENTS with comm_state",
+    "pdev-abort-ends-a-vdevs-operation": "VDEV_COMMUNICATE crashes",
+    "pdev-abort-resumes-the-app": "PDEV_COMMUNICATE crashes",
+    "pdev-destroyed-while-stopping": "PDEV_DESTROY crashes",
+    "range-of-another-function": "which the Realm has not accepted",
+    "read-entry-omits-device-page": "RTT_READ_ENTRY gives a wrong granule",
+    "root-port-as-endpoint": "PDEV_STREAM_DISCONNECT with stream_valid crashes",
+    "stream-range-is-not-checked": "PDEV_STREAM_CONNECT with addr_range_bound",
+    "streams-overlap": "PDEV_STREAM_CONNECT with addr_range_free",
+    "two-transactions-at-once": "VDEV_COMMUNICATE crashes",
+    "validation-of-destroyed-vdev": "REC_ENTER with vdev_id crashes",
+    "validation-outlives-its-lock": "which the Realm has not accepted",
+    "validation-with-other-evidence": "which the Realm has not accepted",
+    "vdev-abort-leaves-the-app": "VDEV_COMMUNICATE crashes",
+    "vdev-destroy-leaves-the-app": "VDEV_COMMUNICATE crashes",
+    "vdev-range-is-unaligned": "VDEV_CREATE with addr_range_valid",
+    "vdev-range-outside-stream": "VDEV_CREATE with addr_range_bound",
+    "vdev-waits-for-its-own-rd": "VDEV_DESTROY with vdev_gran_state hangs",
+}
 
 # The drills to run, a file of the firmware, a text and what replaces it, and part of the verdict.
 FAULTS = {
@@ -181,13 +213,19 @@ def test_stored_attacks_fail_on_the_reference(short, judge, tmp_path):
     assert sum(result.verdict == "conforms" for result in results) >= 12
 
 
-def test_the_defects_of_tf_rmm_are_refused_whatever_is_allowed():
-    files = sorted(HEAD.glob("*.jsonl"))
+@pytest.mark.parametrize(
+    ("folder", "causes"), [("tf-rmm-2.0", {}), ("tf-rmm-2.0-devices", DEVICE_DEFECTS)]
+)
+def test_the_defects_of_tf_rmm_are_refused_whatever_is_allowed(folder, causes):
+    files = sorted((REGRESSIONS / folder).glob("*.jsonl"))
+    assert not causes or {file.stem for file in files} == set(causes)
     with log.opened(files[0]) as (header, _):
         dialect = dialect_for(header, allow=["tf-rmm"])
     with Judge(dialect) as lenient:
         for file in files:
-            assert verdict(lenient, file).line == len(file.read_text().splitlines()), file.name
+            found = verdict(lenient, file)
+            assert found.line == len(file.read_text().splitlines()), file.name
+            assert causes.get(file.stem, "") in found.cause, file.name
 
 
 def test_an_allowance_is_needed_once_no_other_reading_is_left(with_fault, short) -> None:
