@@ -42,17 +42,19 @@ Narrow(m, call, field, width) == Unsigned(Param(m, call, field), width)
 \* @type: ($machine, $call, Str, Int) => Bool;
 Overflows(m, call, field, width) == Low(Param(m, call, field), width, FALSE) # Param(m, call, field)
 
-\* A9.3.2, A9.4.2. A firmware may want at least one, and want them in order.
-\* @type: ($machine, $call, Str, Str, Int) => { ranges: Set($range), areValid: Bool, areOdd: Bool };
+\* A9.3.2, A9.4.2. A range has the granules that are wholly within it. A firmware may want at least one range.
+\* @type: ($machine, $call, Str, Str, Int) => { ranges: Set($range), areValid: Bool, areWhole: Bool, areSorted: Bool, areNone: Bool };
 RangesIn(m, call, counted, listed, most) ==
     LET count == Count(Param(m, call, counted))
         numbers == 0..(Least({count, most}) - 1)
         End(n) == AsPa(Item(m, call, listed, n))
-        Range(n) == From(End(2 * n).granule, End(2 * n + 1).granule)
-        IsValid(n) == /\ \A pa \in {End(2 * n), End(2 * n + 1)} : pa.offset = 0 /\ pa.high = 0
-                      /\ Range(n).from < Range(n).to
-    IN  [ranges |-> TLCEval({Range(n) : n \in {each \in numbers : IsValid(each)}}),
-         areOdd |-> count = 0 \/ \E n \in numbers \ {0} : Range(n).from < Range(n - 1).from,
+        IsBelow(a, b) == End(a).granule < End(b).granule \/ (End(a).granule = End(b).granule /\ End(a).offset < End(b).offset)
+        Range(n) == From(End(2 * n).granule + (IF End(2 * n).offset = 0 THEN 0 ELSE 1), End(2 * n + 1).granule)
+        IsValid(n) == End(2 * n).high = 0 /\ End(2 * n + 1).high = 0 /\ IsBelow(2 * n, 2 * n + 1)
+    IN  [ranges |-> TLCEval({Range(n) : n \in {each \in numbers : IsValid(each) /\ Range(each).from < Range(each).to}}),
+         areNone |-> count = 0,
+         areWhole |-> \A n \in numbers : End(2 * n).offset = 0 /\ End(2 * n + 1).offset = 0,
+         areSorted |-> \A n \in numbers \ {0} : ~IsBelow(2 * n, 2 * n - 1),
          areValid |-> count <= most /\ \A n \in numbers : IsValid(n) /\ \A other \in 0..(n - 1) : ~Overlap({Range(n)}, {Range(other)})]
 
 \* @type: ($machine, $call) => $deviceCall;
@@ -89,18 +91,18 @@ StreamParams(m, task, call) ==
         type == Narrow(m, call, "stream_type", 8)
     IN  WithArguments([call EXCEPT !.granule = AsPa(Param(m, call, "pdev_1")), !.target = AsPa(Param(m, call, "pdev_2")), !.word = Public(Reply(task, "r1"))],
             [Blanks EXCEPT !.ranges = found.ranges, !.id = Count(Param(m, call, "ide_sid")), !.category = IF type = NonCoherent THEN "" ELSE "other",
-                          !.flaws = When(type > 6 \/ ~found.areValid, "params_valid"),
-                          !.odd = \/ type # NonCoherent \/ found.areOdd \/ Overflows(m, call, "stream_type", 8) \/ Overflows(m, call, "ide_sid", 8)
+                          !.flaws = When(type > 6 \/ ~found.areValid \/ ~found.areWhole, "params_valid"),
+                          !.odd = \/ type # NonCoherent \/ found.areNone \/ ~found.areSorted \/ Overflows(m, call, "stream_type", 8) \/ Overflows(m, call, "ide_sid", 8)
                                   \/ Param(m, call, "stream_flags") # Zero.value])
 
-\* No VSMMU can have been made.
+\* B3.119 wants the ranges sorted, but not aligned. No VSMMU can have been made.
 \* @type: ($machine, $call) => $deviceCall;
 VdevParams(m, call) ==
     LET found == RangesIn(m, call, "vdev_range_count", "vdev_ranges", 8) IN
     WithArguments(call, [Blanks EXCEPT
         !.ranges = found.ranges, !.id = Count(Param(m, call, "tdi_id")), !.name = Param(m, call, "vdev_name"),
-        !.flaws = When(~found.areValid, "addr_range_valid") \union When(Flag(Param(m, call, "vdev_flags"), 0), "vsmmu_state"),
-        !.odd = found.areOdd \/ Param(m, call, "vdev_flags") # Zero.value])
+        !.flaws = When(~found.areValid \/ ~found.areSorted, "addr_range_valid") \union When(Flag(Param(m, call, "vdev_flags"), 0), "vsmmu_state"),
+        !.odd = found.areNone \/ ~found.areWhole \/ Param(m, call, "vdev_flags") # Zero.value])
 
 -------------------------------------------------------------------------------
 \* Communication
