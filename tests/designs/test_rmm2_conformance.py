@@ -54,7 +54,7 @@ DEVICE_DEFECTS = {
     "validation-with-other-evidence": "which the Realm has not accepted",
     "vdev-abort-leaves-the-app": "VDEV_COMMUNICATE crashes",
     "vdev-destroy-leaves-the-app": "VDEV_COMMUNICATE crashes",
-    "vdev-range-is-unaligned": "VDEV_CREATE with addr_range_valid",
+    "unlock-misses-unaligned-range": "VDEV_UNLOCK with gran_mapped",
     "vdev-range-outside-stream": "VDEV_CREATE with addr_range_bound",
     "vdev-waits-for-its-own-rd": "VDEV_DESTROY with vdev_gran_state hangs",
 }

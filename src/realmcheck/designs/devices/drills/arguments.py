@@ -219,6 +219,7 @@ def _odd_ranges(bench: Bench, first: int) -> dict[str, list[int]]:
         "reversed": [second, first],
         "unaligned base": [first + 8, second],
         "unaligned top": [first, second + 8],
+        "unaligned around a page": [first + 8, third + 8],
         "overlapping": [first, third, second, end],
         "twice": [first, second, first, second],
         "taken": [taken, taken + PAGE],
@@ -238,12 +239,15 @@ def of_ranges(header: Header) -> Plans:
     bench.assign(bench.other)
     own, second = bench.own, bench.other_endpoint
     for title, ranges in _odd_ranges(bench, own.base).items():
-        twin, vdev = bench.fork(), replace(own, base=ranges[-2] if ranges else own.base)
+        first = ranges[-2] + -ranges[-2] % PAGE if ranges else own.base
+        twin, vdev = bench.fork(), replace(own, base=first)
         twin.call("VDEV_CREATE", *own.objects, twin.vdev_params(own, ranges))
         twin.tell("converse", *own.objects)
         twin.do(own, "LOCK", "START")
         twin.map(vdev)
         twin.request(vdev, "GET_INFO", "VALIDATE_MAPPING")
+        twin.observe()
+        twin.do(own, "UNLOCK")
         yield titled("vdev", title), twin.ended()
     bench.make_ready(bench.other_port)
     rival = bench.fork()
