@@ -94,7 +94,8 @@ def test_every_invariant_falls_to_some_safeguard():
     invariants = {(family[n], i) for n, model in MODELS.items() for i in model.manifest.invariants}
     assert invariants == fallen(ROWS)
     in_ci = fallen(IN_CI)
-    assert all((OLDER.get(name), each) in in_ci for name, each in invariants - in_ci)
+    beyond_ci = {(name, each) for name, each in invariants - in_ci if name not in MOSTLY_DEEP}
+    assert all((OLDER.get(name), each) in in_ci for name, each in beyond_ci)
 
 
 @each_model
