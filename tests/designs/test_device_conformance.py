@@ -64,6 +64,11 @@ FAULTS = {
         ("smmu.c", "run(FORGET_VMID, tree->vmid, 0);", ""),
         "dma_read",
     ),
+    "another function is asked": (
+        (states.lives, ""),
+        ("vdev_tasks.c", ".function = vdev->function,", ".function = vdev->function ^ 1,"),
+        "the Host reads",
+    ),
     "a function is given twice": (
         (arguments.of_identities, ""),
         ("vdevs.c", "other->function == vdev->function || ", ""),
@@ -159,6 +164,12 @@ def test_a_boards_log_has_no_mock(handover, short, tmp_path):
     # Without the unmap before it.
     unmap = max(n for n in range(unlock) if events[n].get("x", [""])[0] == "0xc40001f8")
     assert "gran_mapped" in verdict(tmp_path, header, events[:unmap] + events[unlock:]).explanation
+
+
+def test_a_forged_request_is_undecided(handover, short, tmp_path):
+    stop = {"event": "agent", "name": "device_message", "x": ["0x1000004"], "value": "0x1000104"}
+    with pytest.raises(Undecided, match="forges"):
+        verdict(tmp_path, json.loads(short.header.json_line()), [*handover, stop])
 
 
 def test_without_devices_in_the_header_their_calls_are_undecided(handover, short, tmp_path):

@@ -110,9 +110,12 @@ RecEnterWithRequest(m, call) ==
         entered == WithoutRequest(plain.next, call.rec.granule)
         statuses == {failure.status : failure \in RequestFailures(m, call)}
         choice == ArgumentsOf(call).choice
+        \* A firmware may ask for the Realm's "page" before it looks for the VDEV.
+        wantsPage == /\ choice = "page" /\ asked.name = "VDEV_GET_INFO" /\ ArgumentFailures(m, asked) = {}
+                     /\ ~IsRam(LeafWalk(m, RecOf(m, call).stage2, asked.ipa).entry)
     IN  IF plain.failed # {} \/ plain.results.exit # "" THEN plain
         ELSE IF request.stage = "mapping"
         THEN Done([Answered(asked) EXCEPT !.base = asked.ipa, !.response = IF ArgumentsOf(call).flag /\ asked.ipa # asked.top THEN "REJECT" ELSE "ACCEPT"], entered)
-        ELSE IF statuses # {} THEN Done([Answered(asked) EXCEPT !.status = IF choice \in statuses THEN choice ELSE CHOOSE each \in statuses : TRUE], entered)
+        ELSE IF statuses # {} /\ ~wantsPage THEN Done([Answered(asked) EXCEPT !.status = IF choice \in statuses THEN choice ELSE CHOOSE each \in statuses : TRUE], entered)
         ELSE Served(m, call, entered)
 ===============================================================================

@@ -19,6 +19,15 @@ WithCommunicationShown(m, call, next) ==
         written == StoredAll(next, call.descriptor.granule, AnyMessage)
     IN  StoredAll(IF IsMock \/ ~Accessible(m, response, "ns") THEN written ELSE StoredAll(written, response.granule, AnyMessage), call.buffer.granule, record)
 
+\* A firmware that only waits may leave the buffer as it was.
+\* @type: ($equipped, $deviceCall, $equipped) => $equipped;
+WithRequestSent(m, call, next) ==
+    LET vdev == VdevAt(m, call.granule)
+        request == RequestWord(vdev.op, vdev.function)
+        old == Load(m, call.descriptor.granule, 0).value
+    IN  IF ~IsMock \/ call.device.choice # "active" THEN next
+        ELSE [Stored(next, call.descriptor.granule, 0, Public(Either(request, IF IsKnown(old) THEN old ELSE Zero.value))) EXCEPT !.sent = @ \union {request}]
+
 \* @type: ($equipped, $deviceCall, $equipped) => $equipped;
 WithNonceMade(m, call, next) ==
     LET vdev == VdevAt(m, call.granule) IN
@@ -51,14 +60,15 @@ LaidOut(m, call, outcome) ==
     LET results == outcome.results IN
     IF outcome.failed # {} THEN outcome
     ELSE CASE call.name = "PDEV_COMMUNICATE" -> [outcome EXCEPT !.next = WithCommunicationShown(m, call, @)]
-           [] call.name = "VDEV_COMMUNICATE" -> [outcome EXCEPT !.next = WithNonceMade(m, call, WithCommunicationShown(m, call, @))]
+           [] call.name = "VDEV_COMMUNICATE" -> [outcome EXCEPT !.next = WithNonceMade(m, call, WithRequestSent(m, call, WithCommunicationShown(m, call, @)))]
            [] call.name = "REC_ENTER" /\ results.answers = "VDEV_GET_INFO" /\ results.status = "SUCCESS" ->
                  [outcome EXCEPT !.next = WithInfoShown(m, call, @)]
            [] call.name = "REC_ENTER" /\ results.answers = "VDEV_DMA_ENABLE" /\ results.status = "SUCCESS" /\ ~IsMock ->
                  [outcome EXCEPT !.next.exposed = @ \union {RecOf(m, call).rd}]
            [] call.name = "REALM_DESTROY" -> [outcome EXCEPT !.next.exposed = @ \ {call.rd.granule}]
            [] call.name = "DEVICE_MESSAGE" ->
-                 [outcome EXCEPT !.results.word = Public(Or({call.word.value, IF results.status = "accepted" THEN "0x100" ELSE "0x200"}))]
+                 [outcome EXCEPT !.results.word = Public(Or({call.word.value, IF results.status = "accepted" THEN "0x100" ELSE "0x200"})),
+                                 !.next.sent = @ \ {call.word.value}]
            [] OTHER -> outcome
 
 \* A2.3.3. The searches leave this condition out, which only gives their Host more moves.

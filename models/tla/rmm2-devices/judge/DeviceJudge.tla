@@ -83,6 +83,8 @@ DeviceReviewed(j, e, ruling) ==
     ELSE
     CASE e.name \in {"REALM_READ", "REALM_WRITE"} -> OfRealmAccess(j, e, task.call, ruling)
       [] e.name \in AgentNames /\ ~IsMock -> Doubt("the header describes no mock device")
+      [] e.name = "DEVICE_MESSAGE" /\ AgentCall(task).device.message \in {"LOCK", "START", "UNLOCK"} /\ e.args["word"] \notin j.machine.sent ->
+            Doubt("the Host forges a request, which the device's session is assumed to prevent")
       [] e.name \in DmaNames \union RogueNames -> OfDma(j, e, AgentCall(task), ruling)
       [] e.name = "VDEV_UNLOCK" -> OfUnlock(j, e, ruling)
       [] e.name = "REC_ENTER" -> OfEntry(j, e, ruling)

@@ -15,8 +15,9 @@ Blanks == AsRecord([odd |-> FALSE] @@ NoArguments)
 
 \* The machine also has each nonce that was made: whose it is, and its `value` once a Realm has read it.
 \* @typeAlias: made = { rd: Int, name: Str, kind: Str, value: Str };
-\* A Realm is `exposed` once a device that is no mock has had DMA to it, which no log shows.
-JudgedBoot == AsRecord([nonces |-> <<>>, exposed |-> {}] @@ DeviceBoot)
+\* A Realm is `exposed` once a device that is no mock has had DMA to it, which no log shows. `sent` are the requests
+\* that the Host has been given, and has yet to carry.
+JudgedBoot == AsRecord([nonces |-> <<>>, exposed |-> {}, sent |-> {}] @@ DeviceBoot)
 
 \* @type: Int => $word;
 Nonce(number) == [value |-> PartOf("nonce", number), owner |-> -10 - number]
@@ -28,7 +29,10 @@ NumberOf(nonce) == -10 - nonce.owner
 Messages == <<"SESSION", "LOCK", "START", "UNLOCK", "REPORT", "MEASURE">>
 
 \* @type: (Str, Int) => Str;
-AcceptingWord(message, function) == Hex(function, 16, 0, 256 + CHOOSE kind \in DOMAIN Messages : Messages[kind] = message)
+RequestWord(message, function) == Hex(function, 16, 0, CHOOSE kind \in DOMAIN Messages : Messages[kind] = message)
+
+\* @type: (Str, Int) => Str;
+AcceptingWord(message, function) == Or({RequestWord(message, function), "0x100"})
 
 -------------------------------------------------------------------------------
 \* Pages
@@ -191,7 +195,7 @@ RealmCalls(m, task) ==
 Entries(m, call) ==
     IF ~call.fetched \/ call.rec.granule \notin DOMAIN m.devices.requests \/ call.latitude # "" THEN {call}
     ELSE {WithArguments([call EXCEPT !.latitude = latitude], [Blanks EXCEPT !.choice = status, !.flag = Flag(Param(m, call, "entry_flags"), 6)]) :
-             latitude \in {"", "with care", "keeps"}, status \in {"RSI_ERROR_INPUT", "RSI_ERROR_DEVICE"}}
+             latitude \in {"", "with care", "keeps"}, status \in {"RSI_ERROR_INPUT", "RSI_ERROR_DEVICE", "page"}}
 
 -------------------------------------------------------------------------------
 
