@@ -42,6 +42,7 @@ nav:
       - The hardware's rules: arch.md
   - Findings:
       - TF-RMM: tf-rmm.md
+      - TF-RMM's device commands: tf-rmm-devices.md
       - PORTAL: portal.md
       - PORTAL's firmware: portal-firmware.md
       - PORTAL and RMM 2.0: portal-and-rmm2.md
