@@ -45,7 +45,7 @@ DEVICE_DEFECTS = {
     "pdev-destroyed-while-stopping": "PDEV_DESTROY crashes",
     "range-of-another-function": "which the Realm has not accepted",
     "read-entry-omits-device-page": "RTT_READ_ENTRY gives a wrong granule",
-    "root-port-as-endpoint": "PDEV_STREAM_DISCONNECT with stream_valid crashes",
+    "root-port-as-endpoint": "stream_valid crashes",
     "stream-range-is-not-checked": "PDEV_STREAM_CONNECT with addr_range_bound",
     "streams-overlap": "PDEV_STREAM_CONNECT with addr_range_free",
     "two-transactions-at-once": "VDEV_COMMUNICATE crashes",
