@@ -1,4 +1,4 @@
-"""`rmm2-devices`: the picture of `rmm2`, with the way from a Realm to each function and to memory."""
+"""`rmm2-devices`: the picture of `rmm2`, with the way from a Realm to a function and to memory."""
 
 from collections.abc import Iterator
 
@@ -31,7 +31,9 @@ def _pages(machine: Record, stage2: Record) -> Iterator[tuple[int, int, Record]]
     for page in range(_FANOUT * _FANOUT):
         entry = {"hipas": "TABLE", "granule": stage2["root"]}
         for level in range(stage2["level"], _PAGE_LEVEL + 1):
-            if entry["hipas"] == "TABLE" and (table := dict(pairs(tables.get(entry["granule"], [])))):
+            if entry["hipas"] == "TABLE" and (
+                table := dict(pairs(tables.get(entry["granule"], [])))
+            ):
                 entry = table.get(page // _FANOUT ** (_PAGE_LEVEL - level) % _FANOUT, table[0])
         if entry["hipas"].startswith("ASSIGNED"):
             yield page, entry["granule"] + page % entry["pages"], entry
@@ -84,7 +86,9 @@ def _path(machine: Record, number: int) -> Panel:
     entry, cached = (field_of(devices, name).get(number) for name in ("entries", "staleEntries"))
     streams = [each for each in (entry, cached) if each]
     vmids = {each["stage2"]["vmid"] for each in streams}
-    stale = [page["entry"]["granule"] for page in members(devices["stalePages"]) if page["vmid"] in vmids]
+    stale = [
+        page["entry"]["granule"] for page in members(devices["stalePages"]) if page["vmid"] in vmids
+    ]
     mapped = {
         granule
         for stream in streams
@@ -92,7 +96,9 @@ def _path(machine: Record, number: int) -> Panel:
         if each["ripas"] in ("RAM", "DEV") or each["hipas"] == "ASSIGNED_NS"
     }
     smmu = [
-        Band("stream", f"to {realm_name(entry['rd'])}") if entry else Band("stream", "blocked", "none"),
+        Band("stream", f"to {realm_name(entry['rd'])}")
+        if entry
+        else Band("stream", "blocked", "none"),
         *stale_bands("cached stream to", [realm_name(cached["rd"])] if cached else []),
         *stale_bands("cached pages", map(granule_name, stale)),
     ]

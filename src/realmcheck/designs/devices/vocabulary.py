@@ -77,7 +77,8 @@ def without_devices(state: Record) -> Record:
 
 
 def _further(name: str, device: Record) -> dict[str, str]:
-    given = {field: device[field] for field in ("category", "message", "choice") if field in device}
+    plain = ["category", "message", "choice"]
+    given: dict[str, str] = {field: device[field] for field in plain if field in device}
     if name == "PDEV_CREATE":
         if device["category"] == "endpoint":
             given["requesters"] = _span(device.get("requesters", {"from": 0, "to": 0}))
