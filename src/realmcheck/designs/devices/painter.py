@@ -1,4 +1,4 @@
-"""`rmm2-devices`: the picture of `rmm2`, with the way from a Realm to each function and to memory."""
+"""`rmm2-devices`: the picture of `rmm2`, with the way from a Realm to a function and to memory."""
 
 from collections.abc import Iterator
 
