@@ -129,16 +129,19 @@ Wanted(task) ==
             IF NextTable(task) # {} THEN NextTable(task)
             ELSE IF On("lock_before_freeing") THEN NextDoomed(task) ELSE {}
       [] task.stage = "releasing" -> NextReleased(task.claims)
+      \* A device command works out its next lock by itself; see DeviceLocking.tla.
+      [] task.stage = "planned" -> {argument.granule : argument \in task.todo}
 
 -------------------------------------------------------------------------------
 
+\* @type: (Int -> a, Int -> a, Int) => (Int -> a);
+WithCopy(to, from, g) == IF g \in DOMAIN from THEN Put(to, g, from[g]) ELSE to
+
 \* @type: ($task, $machine, Int) => $task;
 Copied(task, m, g) ==
-    LET \* @type: (Int -> a, Int -> a) => (Int -> a);
-        Copy(to, from) == IF g \in DOMAIN from THEN Put(to, g, from[g]) ELSE to
-    IN  [task EXCEPT !.seen = @ \union {g},
-                     !.copies = [@ EXCEPT !.states = Copy(@, m.states), !.realms = Copy(@, m.realms),
-                                          !.recs = Copy(@, m.recs), !.tables = Copy(@, m.tables)]]
+    [task EXCEPT !.seen = @ \union {g},
+                 !.copies = [@ EXCEPT !.states = WithCopy(@, m.states, g), !.realms = WithCopy(@, m.realms, g),
+                                      !.recs = WithCopy(@, m.recs, g), !.tables = WithCopy(@, m.tables, g)]]
 
 (* The machine as a CPU knows it: its copies, and what needs no lock. That is   *)
 (* the GPT (EL3's), memory, the atomic VMID map and reference counts, and for   *)
@@ -154,15 +157,16 @@ AsKnownTo(task, m) ==
               !.realms = IF task.call.name = "REC_ENTER" \/ task.call.name \in RealmWalkers THEN @
                          ELSE task.copies.realms]
 
+\* @type: (Int -> a, Int -> a, Int -> a) => (Int -> a);
+WithChanges(shared, old, new) ==
+    LET written == {g \in DOMAIN new : g \notin DOMAIN old \/ old[g] # new[g]}
+    IN  TLCEval([g \in written |-> new[g]]) @@ DropAll(shared, DOMAIN old \ DOMAIN new)
+
 \* Stores each granule that the CPU changed, whatever has happened to it since it was copied.
 \* @type: ($machine, $machine, $machine) => $machine;
 WrittenBack(m, known, changed) ==
-    LET \* @type: (Int -> a, Int -> a, Int -> a) => (Int -> a);
-        Merge(shared, old, new) ==
-            LET written == {g \in DOMAIN new : g \notin DOMAIN old \/ old[g] # new[g]}
-            IN  TLCEval([g \in written |-> new[g]]) @@ DropAll(shared, DOMAIN old \ DOMAIN new)
-    IN  [changed EXCEPT !.states = Merge(m.states, known.states, @),
-                        !.realms = Merge(m.realms, known.realms, @),
-                        !.recs = Merge(m.recs, known.recs, @),
-                        !.tables = Merge(m.tables, known.tables, @)]
+    [changed EXCEPT !.states = WithChanges(m.states, known.states, @),
+                    !.realms = WithChanges(m.realms, known.realms, @),
+                    !.recs = WithChanges(m.recs, known.recs, @),
+                    !.tables = WithChanges(m.tables, known.tables, @)]
 =============================================================================
