@@ -21,8 +21,11 @@ ROWS = [row for model in MODELS.values() for row in model.rows]
 IN_CI = [row for row in ROWS if row.in_tier("ci")]
 # A model of RMM 2.0 has the very steps and invariants of its 1.0, where it has their names.
 OLDER = {"rmm2": "rmm", "rmm2-locks": "rmm-locks"}
+# It takes the granules that the Host names by the same rules as these.
+SIBLINGS = {"rmm2-device-locks": ("rmm-locks", "rmm2-locks")}
 # The `ci` tier has room for only some of its checks.
 MOSTLY_DEEP = {"rmm2-devices"}
+WITH_DEVICES = {"rmm2-devices", "rmm2-device-locks"}
 each_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 
 
@@ -36,7 +39,7 @@ def test_every_safeguard_has_an_attack_and_one_in_ci_unless_1_0_has_that(model):
         return {name for row in rows if row.is_attack for name in row.check.without}
 
     assert attacked(model.rows) == set(model.manifest.safeguards)
-    sharing = {model.name, OLDER.get(model.name)}
+    sharing = {model.name, OLDER.get(model.name), *SIBLINGS.get(model.name, ())}
     in_ci = attacked(row for row in IN_CI if row.model.name in sharing)
     assert len(in_ci) >= 12 if model.name in MOSTLY_DEEP else in_ci >= attacked(model.rows)
 
@@ -57,6 +60,13 @@ def test_every_command_is_issued_in_rmm2_and_each_that_locks_in_rmm2_locks():
         name.endswith(("VERSION", "FEATURES", "REFRESH")) or name.startswith("RMM_")
         for name in issued - locking
     )
+
+
+def test_every_command_that_rmm2_devices_adds_is_issued_in_rmm2_device_locks():
+    issued = {name: set(MODELS[name].manifest.bounds["Issued"]) for name in WITH_DEVICES}
+    prefixes = ("PDEV_", "VDEV_", "PSMMU_", "RTT_DEV_")
+    added = {name for name in issued["rmm2-devices"] if name.startswith(prefixes)}
+    assert added and added <= issued["rmm2-device-locks"]
 
 
 def test_a_secret_that_shows_in_a_status_fails_only_the_two_run_check(tmp_path):
@@ -142,7 +152,7 @@ def test_renaming_keeps_exactly_the_states_that_tlc_s_symmetry_does(tmp_path):
 
 
 # The device modules add a field to the machine's record, which Apalache's types do not allow.
-@pytest.mark.parametrize("name", [*sorted(MODELS.keys() - {"rmm2-devices"}), "judge"])
+@pytest.mark.parametrize("name", [*sorted(MODELS.keys() - WITH_DEVICES), "judge"])
 def test_apalache_accepts_the_types(name, reference):
     try:
         apalache.launcher()

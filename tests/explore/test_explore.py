@@ -32,6 +32,7 @@ ATTACKS = {
     "rmm": ("invalidate_on_unmap", "the TLB may still map page 0"),
     "rmm-locks": ("hand_over_hand", "waits for: g"),
     "rmm2": ("wipe_on_reclaim", "Operation h1 command: REC_DESTROY"),
+    "rmm2-device-locks": ("relock_in_address_order", "waits for: g"),
     "rmm2-devices": ("invalidate_smmu_tlb", "*cached pages: g6"),
     "rmm2-locks": ("maps-lock-in-opposite-orders", "waits for: g"),
 }

@@ -51,6 +51,9 @@ Unkeyed(endpoint, port, id) ==
 \* @type: Int => Seq($call);
 Keyed(endpoint) == <<Bare(Buffered(OnGranule("PDEV_SET_PUBKEY", endpoint))), TalkToPdev(endpoint, "done")>>
 
+\* @type: Int => Seq($call);
+Stopping(pdev) == <<Bare(OnGranule("PDEV_STOP", pdev)), TalkToPdev(pdev, "done")>>
+
 \* @type: ($deviceCall, Int) => $deviceCall;
 OfRealm(call, rd) == [call EXCEPT !.rd = Pa(rd), !.target = Pa(OwnEndpoint)]
 
@@ -82,11 +85,12 @@ Scene(name) ==
         Matched(call) == Append(Asked(call), NameVdev(OwnRec, OwnVdev))
         mapping == locked \o Append(Matched("VDEV_VALIDATE_MAPPING"), enter)
     IN
-    CASE name = "stopped" -> unkeyed \o <<Bare(OnGranule("PDEV_STOP", OwnPort)), TalkToPdev(OwnPort, "done")>>
+    CASE name = "stopped" -> unkeyed \o Stopping(OwnPort)
       [] name = "ready" -> keyed \o Unkeyed(SecondEndpoint, SecondPort, 1) \o Keyed(SecondEndpoint)
       [] name = "connecting" -> connecting
       [] name = "through" -> through
       [] name = "connected" -> Append(connected, OnRd("REALM_TERMINATE", OtherRd))
+      [] name = "retired" -> connected \o Stopping(OwnEndpoint) \o Stopping(OwnPort)
       [] name = "block" -> connected \o BoundTo(OtherRd)
       [] name = "unlocked" -> unlocked \o Matched("VDEV_GET_INFO")
       [] name = "locking" -> Append(locking, enter)

@@ -42,8 +42,12 @@ RequestsServed(requests, call) ==
     LET stage == CASE call.name = "REC_ENTER" -> "named" [] call.name = "RTT_DEV_VALIDATE" -> "mapping" [] OTHER -> ""
     IN  {request \in When(call.rec.granule \in DOMAIN requests, requests[call.rec.granule]) : request.stage = stage}
 
-(* What a command has found by itself so far: the VDEV of its REC's request, and for            *)
-(* VDEV_GET_INFO that one's PDEV. No condition goes with them, as the Host has not named them.  *)
+\* @type: $deviceTask => Bool;
+MayDropStream(task) == task.call.name = "PDEV_DESTROY" /\ task.call.granule.granule \in DOMAIN task.copies.devices.streams
+
+(* What a command has found by itself so far: the VDEV of its REC's request, for VDEV_GET_INFO *)
+(* that one's PDEV too, or a stream's other end. The Host has not named them, so no condition  *)
+(* goes with them.                                                                             *)
 \* @type: ($deviceTask, Int -> $deviceRequest) => Set($argument);
 Found(task, requests) ==
     LET vdevs == task.copies.devices.vdevs
@@ -52,6 +56,7 @@ Found(task, requests) ==
             When(~(request.outdated /\ request.vdev \in task.gone), Needing(3, request.vdev, "VDEV", ""))
             \union When(request.call.name = "VDEV_GET_INFO" /\ request.vdev \in DOMAIN vdevs, Needing(4, vdevs[request.vdev].pdev, "PDEV", ""))
     IN  UNION {Through(request) : request \in RequestsServed(requests, task.call)}
+        \union When(MayDropStream(task), Needing(4, StreamOf(task.copies, task.call).port, "PDEV", ""))
 
 \* With all of rule 1 locked. A VDEV keeps its own Realm and PDEV alive, so an operation on it needs their locks no longer.
 \* @type: $deviceTask => Set(Int);
@@ -103,7 +108,7 @@ SmmuLockers == SmmuNames \union {"VDEV_CREATE", "VDEV_UNLOCK", "VDEV_DESTROY", "
 \* @type: $deviceTask => Set(Int);
 LastLock(task) ==
     (When(task.call.name \in SmmuLockers \/ RealmCallsServed(task) \intersect {"VDEV_DMA_ENABLE", "VDEV_DMA_DISABLE"} # {}, SmmuLock)
-     \union When(task.call.name \in {"PDEV_STREAM_CONNECT", "PDEV_STREAM_COMPLETE"}, StreamsLock)) \ task.seen
+     \union When(task.call.name \in {"PDEV_STREAM_CONNECT", "PDEV_STREAM_COMPLETE"} \/ MayDropStream(task), StreamsLock)) \ task.seen
 
 \* Past rule 1, `todo` has the next lock alone, if the next step takes one. That is what Wanted asks.
 \* @type: $deviceTask => $deviceTask;
