@@ -84,7 +84,7 @@ class Host:
             case "finish":
                 self._until(operation, None)
             case "lend":
-                self._first_to_lend = [x[0]]
+                self._first_to_lend = list(x)
             case "offer" if operation.due == DONATE:
                 self._offer(operation, plans.OFFERS[x[0]], x[1])
             case "dispose":
@@ -224,8 +224,10 @@ class Host:
         starts = list(run[:: block * (1 + (flaw == "scattered"))][:count])
         if not is_contiguous:  # So that they are not adjacent in their order.
             starts = starts[count // 2 :] + starts[: count // 2]
-            if self._first_to_lend and size == is_undelegated == 0:
-                starts[:1], self._first_to_lend = self._first_to_lend, []
+        lent = self._first_to_lend[: len(starts)]
+        if size == is_undelegated == 0 and (not is_contiguous or len(lent) == count):
+            starts[: len(lent)] = lent
+            del self._first_to_lend[: len(lent)]
         state = table.packed(undelegated=is_undelegated ^ (flaw == "other state"))
         words = [each | state for each in self._descriptors(starts, 3 - size, flaw, word)]
         place = word if flaw == "list at" else self._page() + 8 * (flaw == "length")

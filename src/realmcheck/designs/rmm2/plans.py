@@ -30,7 +30,7 @@ Directive: TypeAlias = Literal[
     "step",
     "until",
     "finish",
-    # The next donation begins with the granule in the next word.
+    # The next donations begin with the granules in the next words.
     "lend",
     # A donation with the flaw that the next word names. The word after it goes with the flaw.
     "offer",

@@ -27,6 +27,8 @@ _GRANULES = (
 )
 _ADDRESSES = ("base", "top", "addr", "pa")
 _ADDRESS_FIELDS = ("pdev_1", "pdev_2", "request", "response", "host_bridge")
+# Of a VDEV, and of a stream.
+_MOST_RANGES = (8, 16)
 _NUMBERS = (0, 1, 2, 3, 9, 17, 0x100, 0x200, 1025, PAGE + 1, 2**16, 2**32, WORD_MASK)
 
 
@@ -212,6 +214,11 @@ def _odd_ranges(bench: Bench, first: int) -> dict[str, list[int]]:
     taken, memory = bench.other.base, bench.spares[0]
     last = bench.functions[-1]
     return {
+        **{
+            f"{count} pages": [first + (n + 1) // 2 * PAGE for n in range(2 * count)]
+            for most in _MOST_RANGES
+            for count in (most, most + 1)
+        },
         "none": [],
         "two": [first, second, second, third],
         "two out of order": [second, third, first, second],

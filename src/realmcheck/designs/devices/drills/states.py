@@ -1,16 +1,22 @@
 """Each command in each state of each object."""
 
 import functools
+import itertools
 from collections.abc import Iterator, Mapping
 
 from realmcheck.designs.devices.drills import moves
 from realmcheck.designs.devices.drills.scene import Bench, Step, plugged_in
+from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmm2.bus import STREAM_TABLE_SIZE
 from realmcheck.designs.rmm2.drills.lives import Plans
 from realmcheck.designs.rmm2.drills.scene import titled
 from realmcheck.formats.log import Header
 
 States = Iterator[tuple[str, Bench]]
+
+_MOST_LENT = 4
+# Of the SMMU's own formats.
+_SPAN_OF_A_TABLE, _STREAM_ENTRY_BYTES, _VALID_AND_BYPASSING = 7, 64, 0b1001
 
 
 def _each_in_each(states: States, steps: Mapping[str, Step], sequel: Step) -> Plans:
@@ -197,4 +203,52 @@ def of_the_smmu(header: Header) -> Plans:
     return _each_in_each(_smmu_states(header), steps, _put_to_use)
 
 
-DRILLS = (lives, of_vdevs, of_pdevs, of_the_smmu)
+def of_neighbours(header: Header) -> Plans:
+    """Two transactions with one device, where the second comes while a response is owed."""
+    bench = plugged_in(header)
+    own, other = bench.own, bench.other
+    bench.do(own, "CREATE")
+    bench.do(other, "CREATE")
+    parties: dict[str, tuple[Step, tuple[int, ...]]] = {
+        "vdev": (moves.OF_VDEV["LOCK"], own.objects),
+        "sibling": (lambda twin: twin.begin("LOCK", other), other.objects),
+        "pdev": (moves.OF_PDEVS["stream KEY_REFRESH"], (bench.endpoint,)),
+    }
+    for first, second in itertools.permutations(parties, 2):
+        (begin, ahead), (follow, behind) = parties[first], parties[second]
+        for ending in ("converse", "fail"):
+            twin = _after(bench, begin, follow)
+            for objects in (ahead, behind):
+                twin.tell("communicate", *objects)
+            twin.tell(ending, *ahead)
+            twin.tell("converse", *behind)
+            twin.settle_stream(twin.endpoint)
+            twin.call("VDEV_GET_STATE", other.at)
+            yield titled(first, "then", second, ending), twin.ended()
+
+
+def of_forged_tables(header: Header) -> Plans:
+    """What the Host donates to the SMMU already holds tables that let a function bypass it."""
+    bench = Bench(header)
+    function = bench.own.function
+    table, entry = divmod(function, STREAM_TABLE_SIZE)
+    forged, lent = bench.pages(1).start, bench.pages(_MOST_LENT, _MOST_LENT)
+    for granule in (forged, *lent):
+        bench.write(granule + 8 * table, [forged | _SPAN_OF_A_TABLE])
+        bench.write(granule + _STREAM_ENTRY_BYTES * entry, [_VALID_AND_BYPASSING])
+        bench.call("GRANULE_RANGE_DELEGATE", granule, granule + PAGE)
+    for pdev in (bench.port, bench.endpoint):
+        bench.make_ready(pdev)
+    bench.connect(bench.endpoint)
+    for name in ("activate smmu", "create table"):
+        twin = bench.fork()
+        twin.direct("lend", 0, *lent)
+        moves.OF_SMMU[name](twin)
+        for agent in ("dma_read", "rogue_read"):
+            twin.act(agent, function, twin.a.rd)
+        _put_to_use(twin)
+        yield titled("forged tables", name), twin.ended()
+        moves.OF_SMMU[name](bench)
+
+
+DRILLS = (lives, of_vdevs, of_pdevs, of_the_smmu, of_neighbours, of_forged_tables)
