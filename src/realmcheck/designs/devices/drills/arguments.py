@@ -27,7 +27,9 @@ _GRANULES = (
 )
 _ADDRESSES = ("base", "top", "addr", "pa")
 _ADDRESS_FIELDS = ("pdev_1", "pdev_2", "request", "response", "host_bridge")
-_NUMBERS = (0, 1, 2, 3, 9, 17, 0x100, 1025, PAGE + 1, 2**16, 2**32, WORD_MASK)
+# Of a VDEV, and of a stream.
+_MOST_RANGES = (8, 16)
+_NUMBERS = (0, 1, 2, 3, 9, 17, 0x100, 0x200, 1025, PAGE + 1, 2**16, 2**32, WORD_MASK)
 
 
 @dataclass(frozen=True)
@@ -165,13 +167,31 @@ def of_the_host(header: Header) -> Plans:
             yield titled(call.name, names[number]), twin.ended()
         for field in call.fields:
             # One that is taken would end the trying, so each has its own trace.
-            is_address = field in _ADDRESS_FIELDS
-            for value in _granules(call.bench, call.bench.shared) if is_address else _NUMBERS:
+            bench = call.bench
+            right = {"pdev_1": bench.other_endpoint, "pdev_2": bench.other_port}.get(
+                field, bench.shared
+            )
+            for value in _granules(bench, right) if field in _ADDRESS_FIELDS else _NUMBERS:
                 twin = call.bench.fork()
                 call.make(twin, call.arguments, **{field: value})
                 twin.call("PDEV_GET_STATE", twin.other_endpoint)
                 twin.call("VDEV_GET_STATE", twin.own.at)
                 yield titled(call.name, field, hex(value)), twin.plan
+
+
+def of_handles(header: Header) -> Plans:
+    """A handle may be made from an address, so a forged one moves with the PDEV that is named."""
+    bench = plugged_in(header)
+    for pdev in (bench.other_port, bench.other_endpoint):
+        bench.make_ready(pdev)
+    endpoint, pdevs = bench.endpoint, (bench.port, bench.other_port, bench.other_endpoint)
+    for name in moves.STREAM_CALLS:
+        function = bench.table.commands[f"PDEV_STREAM_{name}"].id
+        for number, (first, second) in enumerate(itertools.permutations((endpoint, *pdevs), 2)):
+            twin = bench.fork()
+            for error in (-1, 1, 7, PAGE - 2, 2**32, 0):
+                twin.tell("off stream", endpoint, function, first, second, first - endpoint + error)
+            yield titled("handle", name, number), twin.ended()
 
 
 def of_lists(header: Header) -> Plans:
@@ -194,18 +214,25 @@ def _odd_ranges(bench: Bench, first: int) -> dict[str, list[int]]:
     taken, memory = bench.other.base, bench.spares[0]
     last = bench.functions[-1]
     return {
+        **{
+            f"{count} pages": [first + (n + 1) // 2 * PAGE for n in range(2 * count)]
+            for most in _MOST_RANGES
+            for count in (most, most + 1)
+        },
         "none": [],
-        "two": [second, third, first, second],
+        "two": [first, second, second, third],
+        "two out of order": [second, third, first, second],
         "empty": [first, first],
         "reversed": [second, first],
         "unaligned base": [first + 8, second],
         "unaligned top": [first, second + 8],
+        "unaligned around a page": [first + 8, third + 8],
         "overlapping": [first, third, second, end],
         "twice": [first, second, first, second],
         "taken": [taken, taken + PAGE],
         "second is taken": [first, second, taken + PAGE, taken + 2 * PAGE],
         "around what is taken": [taken - PAGE, taken + 4 * PAGE],
-        "rest of another function": [first, second, taken + 2 * PAGE, taken + 3 * PAGE],
+        "rest of another function": [first, second, taken + 2 * PAGE, taken + 4 * PAGE],
         "another device": [last.base, last.base + PAGE],
         "beyond device memory": [last.base, last.base + last.size + PAGE],
         "memory": [memory, memory + PAGE],
@@ -219,12 +246,15 @@ def of_ranges(header: Header) -> Plans:
     bench.assign(bench.other)
     own, second = bench.own, bench.other_endpoint
     for title, ranges in _odd_ranges(bench, own.base).items():
-        twin, vdev = bench.fork(), replace(own, base=ranges[-2] if ranges else own.base)
+        first = ranges[-2] + -ranges[-2] % PAGE if ranges else own.base
+        twin, vdev = bench.fork(), replace(own, base=first)
         twin.call("VDEV_CREATE", *own.objects, twin.vdev_params(own, ranges))
         twin.tell("converse", *own.objects)
         twin.do(own, "LOCK", "START")
-        twin.map(vdev, pages=1)
+        twin.map(vdev)
         twin.request(vdev, "GET_INFO", "VALIDATE_MAPPING")
+        twin.observe()
+        twin.do(own, "UNLOCK")
         yield titled("vdev", title), twin.ended()
     bench.make_ready(bench.other_port)
     rival = bench.fork()
@@ -253,12 +283,19 @@ def of_identities(header: Header) -> Plans:
         "two names": replace(other, guest=bench.a, name=own.name + 2**32),
         "same function": replace(other, function=own.function),
         "function of another device": replace(other, function=bench.functions[2].id),
+        "function beyond its device": replace(other, function=other.function + 1),
         "without devices": replace(other, guest=plain),
     }.items():
         twin = bench.fork()
         twin.do(vdev, "CREATE", "LOCK", "START")
         twin.request(vdev, *moves.REALM_CALLS)
         yield titled("vdev", title), twin.ended()
+    bench = Bench(header)
+    bench.make_ready(bench.endpoint, pdev_id=other.function, rid_base=other.function)
+    bench.plug_in(bench.endpoint)
+    for vdev in (own, other):
+        bench.do(vdev, "CREATE")
+    yield "vdev-function-before-its-device", bench.ended()
 
 
 def of_realms(header: Header) -> Plans:
@@ -299,4 +336,4 @@ def of_realms(header: Header) -> Plans:
         yield titled(name, "named", named), twin.ended()
 
 
-DRILLS = (of_the_host, of_lists, of_ranges, of_identities, of_realms)
+DRILLS = (of_the_host, of_handles, of_lists, of_ranges, of_identities, of_realms)

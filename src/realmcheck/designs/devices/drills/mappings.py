@@ -6,6 +6,7 @@ from dataclasses import replace
 from realmcheck.designs.devices.drills import moves
 from realmcheck.designs.devices.drills.scene import (
     ABSENT,
+    DELEGATED_PAGES,
     REGISTERS,
     SECRET,
     Bench,
@@ -19,6 +20,8 @@ from realmcheck.designs.rmm2.plans import ENTRIES, NO_ADDRESSES, ONE_DESCRIPTOR
 from realmcheck.formats.log import Header
 
 _TOP = REGISTERS + 2 * PAGE
+# The attributes of a stage-2 descriptor: valid, normal memory, accessed, and open to both accesses.
+_WRITABLE_PAGE = 0x7DB
 
 
 def _set_ripas(bench: Bench, base: int, top: int, ripas: str) -> None:
@@ -158,6 +161,14 @@ def obstacles(header: Header) -> Plans:
         twin.map(replace(own, base=first), at, pages)
         _look(twin, at, at + PAGE)
         yield titled("map", title), twin.plan
+    twin = bench.fork()
+    twin.do(twin.other, "CREATE", "LOCK", "START")
+    twin.map(replace(twin.other, guest=twin.a))
+    for level, table in zip((2, 3), twin.spares, strict=False):
+        twin.call("RTT_CREATE", twin.a.rd, table, twin.a.unprotected, level)
+    twin.map(own, twin.a.unprotected)
+    _look(twin, REGISTERS, twin.a.unprotected)
+    yield "map-anothers-or-unprotected", twin.plan
     page, rd = own.base, bench.a.rd
     uses: dict[str, Step] = {
         "data": lambda twin: _map_data(twin, ABSENT, page),
@@ -175,7 +186,7 @@ def obstacles(header: Header) -> Plans:
 def blocks(header: Header) -> Plans:
     bench = plugged_in(header)
     own, guest, rd = bench.own, bench.a, bench.a.rd
-    bench.call("GRANULE_RANGE_DELEGATE", own.base + 3 * PAGE, own.base + BLOCK)
+    bench.call("GRANULE_RANGE_DELEGATE", own.base + DELEGATED_PAGES * PAGE, own.base + BLOCK)
     short = bench.fork()
     for twin, size in ((bench, BLOCK), (short, BLOCK - PAGE)):
         twin.call("VDEV_CREATE", *own.objects, twin.vdev_params(own, [own.base, own.base + size]))
@@ -253,6 +264,31 @@ def smmu_caches(header: Header) -> Plans:
     yield "cached-vmid-used-again", bench.plan
 
 
+def freed_tables(header: Header) -> Plans:
+    """A table that the SMMU has walked becomes data, where A forges an entry for B's page."""
+    bench = _started(header)
+    guest, function = bench.a, bench.own.function
+    table, page, loot = bench.spares[:3]
+    addresses = ONE_DESCRIPTOR, bench.descriptor(loot)
+    bench.call("RTT_DATA_MAP", bench.b.rd, ABSENT, ABSENT + PAGE, *addresses)
+    bench.store(bench.b, ABSENT)
+    bench.call("RTT_CREATE", guest.rd, table, BLOCK, 3)
+    _set_ripas(bench, BLOCK, BLOCK + PAGE, "RAM")
+    _map_data(bench, BLOCK, page)
+    bench.act("dma_read", function, BLOCK)
+    for name in ("RTT_DESTROY", "RTT_FOLD"):
+        twin = bench.fork()
+        _set_ripas(twin, BLOCK, BLOCK + PAGE, "EMPTY")
+        _unmap_data(twin, BLOCK, BLOCK + PAGE)
+        twin.call(name, guest.rd, BLOCK, 3)
+        _map_data(twin, ABSENT, table)
+        twin.enter(guest)
+        twin.add(event="realm_write", cpu=REALMS_CPU, ipa=ABSENT, value=loot | _WRITABLE_PAGE)
+        twin.stop()
+        twin.act("dma_read", function, BLOCK)
+        yield titled("table freed by", name), twin.ended()
+
+
 def remnants(header: Header) -> Plans:
     """Every word of the granules that become a PDEV and a VDEV was a Realm's."""
     bench = Bench(header)
@@ -274,4 +310,4 @@ def remnants(header: Header) -> Plans:
     yield "objects-in-used-granules", bench.ended()
 
 
-DRILLS = (on_entries, validations, obstacles, blocks, smmu_caches, remnants)
+DRILLS = (on_entries, validations, obstacles, blocks, smmu_caches, freed_tables, remnants)
