@@ -99,7 +99,7 @@ def test_every_invariant_falls_to_some_safeguard():
 
     def fallen(rows):
         attacks = (row for row in rows if row.check.without and not row.check.inductive)
-        return {(family[row.model.name], row.check.violates) for row in attacks}
+        return {(family[r.model.name], r.check.violates) for r in attacks if r.check.violates}
 
     invariants = {(family[n], i) for n, model in MODELS.items() for i in model.manifest.invariants}
     assert invariants == fallen(ROWS)
