@@ -147,6 +147,8 @@ PdevProgress(m, call) ==
         isAmiss == pdev.state = "ERROR" \/ \E peer \in peers : peer.state # "READY" \/ (peer.channel = "IDLE" /\ peer.op \in StreamOps)
         brought == Brought(m, call, AcceptingWord("SESSION", 0))
     IN  IF IsMock /\ brought = "failure" /\ pdev.channel = "ACTIVE" /\ pdev.category = "endpoint" /\ pdev.op = "" THEN {"error"}
+        \* A9.2.3.2.3: a Host can give up on a device that it is stopping, or a dead one could never be let go.
+        ELSE IF pdev.op = "STOP" /\ pdev.channel = "ACTIVE" /\ Param(m, call, "comm_status") = "0x2" THEN {"done"}
         ELSE {"active", "done"} \union When(pdev.category = "root port" /\ pdev.state = "NEW", "ready")
              \union When(~IsMock \/ isAmiss \/ brought \in {"failure", "unclear"} \/ (brought = "acceptance" /\ pdev.channel # "ACTIVE"), "error")
 
