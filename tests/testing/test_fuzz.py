@@ -100,7 +100,12 @@ def test_the_modules_that_are_loaded_do_not_change_the_examples(reference, tmp_p
     def examples():
         made = []
         with random_moves(model_named("rmm"), monitor) as fuzzing:
-            explore(fuzzing, SEED, 2, lambda stimuli: made.append(stimuli) or len(made) < 150)
+
+            def examine(dice):
+                made.append(fuzzing.example(dice.tape.number, dice, 2))
+                return len(made) < 150
+
+            explore(SEED, examine)
         return made
 
     before = examples()

@@ -54,6 +54,9 @@ def fuzz(
     timeout: Annotated[
         float, typer.Option(min=0.1, help="Seconds after which an example counts as a hang.")
     ] = DEFAULT_TIMEOUT,
+    unguided: Annotated[
+        bool, typer.Option("--unguided", help="Ignore the counts of a build for coverage.")
+    ] = False,
     allow: Allow = None,
     out: Out = DEFAULT_OUT,
     as_json: Json = False,
@@ -71,6 +74,7 @@ def fuzz(
             moves=moves,
             causes=causes,
             known=read_known(known) if known else None,
+            guided=not unguided,
         )
         with Activity() as activity, activity.watch(target) as progress:
             result = campaign.fuzz(
@@ -85,5 +89,5 @@ def fuzz(
                 images=images,
             )
         if not as_json:
-            print_reach(console(), result)
+            print_reach(console(), result, unguided=unguided)
         finish([result], as_json)

@@ -23,6 +23,14 @@ class Dice:
     def pick(self, options: Sequence[_Option]) -> _Option:
         return options[self.below(len(options))]
 
+    def next_move(self, favoured: Sequence[_Option], possible: Sequence[_Option]) -> _Option:
+        """One of `favoured`. A guided run may put any of `possible` here, with its later draws."""
+        del possible
+        return self.pick(favoured)
+
+    def end_moves(self) -> None:
+        """Later draws belong to no move."""
+
     def one_in(self, odds: int) -> bool:
         return self.below(odds) == odds - 1
 

@@ -32,20 +32,33 @@ def counts_of(target: Target, scripts: Iterable[Sequence[str]]) -> Counts:
     """In a run of its own, which leaves the counts in the build's folder alone."""
     with tempfile.TemporaryDirectory(prefix="realmcheck-") as name:
         folder = Path(name)
-        counted = ["env", f"GCOV_PREFIX={folder}", "GCOV_PREFIX_STRIP=0", *target.command]
-        with Target(target.name, counted, target.timeout) as counting:
+        with counting(target, folder) as counted:
             for lines in [*scripts] or [[]]:
-                counting.run_lines(lines)
-            counting.finish()
-        data = sorted(folder.rglob("*.gcda"))
-        for file in data:
-            notes = Path("/", file.relative_to(folder)).with_suffix(".gcno")
-            if not notes.is_file():
-                raise Undecided(f"coverage needs the build's {notes}, which is not there")
+                counted.run_lines(lines)
+            counted.finish()
+        files = data_and_notes(target, folder)
+        for file, notes in files:
             shutil.copy(notes, file.parent)
-        if not data:
-            raise Undecided(f"{target.name} wrote no counts; link it with this release's kit")
-        return _read(data)
+        return _read([file for file, _ in files])
+
+
+def counting(target: Target, folder: Path) -> Target:
+    """Another of the same, which adds each trace's counts to those under `folder`."""
+    command = ["env", f"GCOV_PREFIX={folder}", "GCOV_PREFIX_STRIP=0", *target.command]
+    return Target(target.name, command, target.timeout)
+
+
+def data_and_notes(target: Target, folder: Path) -> list[tuple[Path, Path]]:
+    """Each file of counts under `folder`, and the compiler's notes on it."""
+    files = []
+    for file in sorted(folder.rglob("*.gcda")):
+        notes = Path("/", file.relative_to(folder)).with_suffix(".gcno")
+        if not notes.is_file():
+            raise Undecided(f"coverage needs the build's {notes}, which is not there")
+        files.append((file, notes))
+    if not files:
+        raise Undecided(f"{target.name} wrote no counts; link it with this release's kit")
+    return files
 
 
 def _read(data: list[Path]) -> Counts:
@@ -55,7 +68,7 @@ def _read(data: list[Path]) -> Counts:
         for unit in (json.loads(line) for line in output if line.startswith("{")):
             for source in unit["files"]:
                 file = Path(unit["current_working_directory"], source["file"]).resolve()
-                if not _is_the_kit(file):
+                if not is_the_kit(file):
                     for line in source["lines"]:
                         counts[file, line["line_number"]] += line["count"]
         if process.wait() or not counts:
@@ -63,7 +76,7 @@ def _read(data: list[Path]) -> Counts:
     return counts
 
 
-def _is_the_kit(file: Path) -> bool:
+def is_the_kit(file: Path) -> bool:
     return (file.parent / "port.h").exists() and (file.parent / "supervisor.c").exists()
 
 

@@ -35,6 +35,7 @@ COMPARISONS = [
     ),
     Comparison("Validate 10x: time", "seconds_10x", "1x", "seconds", at_most=12),
     Comparison("Validate 10x: memory", "megabytes_10x", "1x", "megabytes", "MB"),
+    Comparison("Guided fuzzing", "guided_found", "unguided", "unguided_found", "faults"),
     Comparison("Explorer's step, p95", "step_p95_ms", "the limit", "step_limit_ms", "ms", 1),
     Comparison(
         "Blind recall", "hunt_found", "all safeguards", "safeguards", "flaws", at_least=0.95

@@ -7,6 +7,7 @@ import typer
 
 from realmcheck.cli.bench.checks import measure_check, measure_pool
 from realmcheck.cli.bench.explore import measure_steps
+from realmcheck.cli.bench.guidance import measure_guidance
 from realmcheck.cli.bench.recall import measure_recall
 from realmcheck.cli.bench.replays import measure_suite
 from realmcheck.cli.bench.validation import measure_scale, measure_validation
@@ -23,11 +24,11 @@ def bench(
     events: Annotated[int, typer.Option(min=100, help="The length of the shorter log.")] = 25_000,
     as_json: Json = False,
     only: Annotated[
-        Literal["check", "pool", "suite", "validate", "scale", "explore", "hunt"] | None,
-        typer.Option(help="Run one benchmark alone. `hunt` and `scale` run only so."),
+        Literal["check", "pool", "suite", "validate", "scale", "explore", "hunt", "fuzz"] | None,
+        typer.Option(help="Run one benchmark alone. `hunt`, `fuzz` and `scale` run only so."),
     ] = None,
     seconds: Annotated[
-        float, typer.Option(min=1, max=MOST_SECONDS, help="For `hunt`: the time for each flaw.")
+        float, typer.Option(min=1, max=MOST_SECONDS, help="For `hunt`, each flaw's time; for `fuzz`, each run's.")
     ] = 120,
     compared: Annotated[
         int, typer.Option(min=0, help="For `hunt`: how many flaws TLC and random walks get too.")
@@ -38,6 +39,9 @@ def bench(
     megabytes: Annotated[
         int, typer.Option(min=10, max=16_384, help="For `scale`: the size of the larger Realm.")
     ] = 1000,
+    sample: Annotated[int, typer.Option(min=1, help="For `fuzz`: how many mutants.")] = 300,
+    runs: Annotated[int, typer.Option(min=1, help="For `fuzz`: how many on each side.")] = 2,
+    seed: Annotated[int, typer.Option(help="For `fuzz`: of the mutants and the first run.")] = 0,
     target: Annotated[
         str | None, typer.Option(help="Measure `suite` alone, on this firmware.")
     ] = None,
@@ -64,6 +68,8 @@ def bench(
         with Activity() as activity, activity.watch("bench") as progress:
             if only == "hunt":
                 figures, finds = measure_recall(progress, seconds, compared, model or [])
+            elif only == "fuzz":
+                figures = measure_guidance(progress, seconds, sample, seed, runs)
             elif only == "scale":
                 figures = measure_scale(megabytes, progress)
             else:

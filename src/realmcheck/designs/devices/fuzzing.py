@@ -68,7 +68,8 @@ class DeviceMoves(Fuzzing):
         for _ in range(moves // _CALLS_IN_A_MOVE):
             if dice.one_in(8):
                 _turn_to_another(bench, dice)
-            dice.pick(_WRECKERS if dice.one_in(_RARITY_OF_WRECKERS) else _USUAL)(bench)
+            favoured = _WRECKERS if dice.one_in(_RARITY_OF_WRECKERS) else _USUAL
+            dice.next_move(favoured, _USUAL + _WRECKERS)(bench)
         return bench.ended()
 
 

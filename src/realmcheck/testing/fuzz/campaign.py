@@ -4,24 +4,29 @@ import contextlib
 import hashlib
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from realmcheck.design.catalogue import Model
 from realmcheck.design.plugin import design_of
+from realmcheck.design.port import Run
 from realmcheck.design.suite import Fuzzing
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.formats import log
 from realmcheck.formats.log import Event
 from realmcheck.judging.judge import Judge, Tally
+from realmcheck.targets.arcs import ArcCounter, arc_counter
+from realmcheck.targets.coverage import is_instrumented
 from realmcheck.targets.builds import allowed_for, command_of
 from realmcheck.targets.image.flash import NO_IMAGES, Images
 from realmcheck.targets.target import DEFAULT_TIMEOUT, Target
 from realmcheck.testing.conversation import Rehearsals
 from realmcheck.testing.fuzz.examples import explore
-from realmcheck.testing.fuzz.results import FuzzResult
+from realmcheck.testing.fuzz.results import FuzzResult, Guidance
+from realmcheck.testing.fuzz.corpus import Corpus
+from realmcheck.testing.fuzz.tapes import TapedDice
 from realmcheck.testing.fuzz.triage import Triage
 from realmcheck.testing.suites import Suites
 from realmcheck.testing.triage.examination import Examination
@@ -33,6 +38,9 @@ _MAX_RUNS = 12
 # Each takes seconds, which a run that has already failed need not spend for long.
 _MAX_HANGS = 5
 _MAX_DOUBTS = 5
+# While new examples still reach much that is new, none is derived.
+NEW_AT_FIRST = 10
+_DERIVED_PER_NEW = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +52,10 @@ class Plan:
     moves: int = 30
     causes: int = 10
     known: Known | None = None
+    # Whether the firmware's coverage guides the run, if it is built for that.
+    guided: bool = True
+    # Is shown the stimuli of each example once it is judged, and says whether the run may go on.
+    watch: Callable[[list[Event]], bool] = lambda _: True
 
 
 class Fuzzer:
@@ -69,11 +81,16 @@ class Fuzzer:
         self._tally = Tally()
         self._depths: Counter[str] = Counter()
         self._doubts: list[str] = []
+        self._counter: ArcCounter | None = None
+        self._unguided_because: str | None = None
+        self._corpus, self._derived = Corpus(plan.seed), 0
 
     def run(self) -> FuzzResult:
         """An interrupt, or a tool that fails, loses no divergence that has been found."""
         try:
-            explore(self._fuzzing, self._plan.seed, self._plan.moves, self._examine)
+            with contextlib.ExitStack() as running:
+                self._start_counting(running)
+                explore(self._plan.seed, self._examine_and_derive)
         except Undecided as error:
             self._doubts.insert(0, f"after {self._examples} examples: {error}")
         except KeyboardInterrupt:
@@ -82,7 +99,23 @@ class Fuzzer:
             self._doubts.insert(0, "the run was interrupted")
         return self._result()
 
-    def _examine(self, stimuli: list[Event]) -> bool:
+    def _start_counting(self, running: contextlib.ExitStack) -> None:
+        if self._plan.guided and is_instrumented(self._target):
+            try:
+                self._counter = running.enter_context(arc_counter(self._target))
+            except Undecided as error:
+                self._unguided_because = str(error)
+
+    def _examine_and_derive(self, dice: TapedDice) -> bool:
+        goes_on = self._examine(dice)
+        if self._corpus.kept and self._examples >= NEW_AT_FIRST:
+            for _ in range(_DERIVED_PER_NEW):
+                self._derived += goes_on
+                goes_on = goes_on and self._examine(self._corpus.derived())
+        return goes_on
+
+    def _examine(self, dice: TapedDice) -> bool:
+        stimuli = self._fuzzing.example(dice.tape.number, dice, self._plan.moves)
         self._examples += 1
         self._digest.update("".join(stimulus.json_line() for stimulus in stimuli).encode())
         name = f"example-{self._examples}"
@@ -91,14 +124,20 @@ class Fuzzer:
             if self._fuzzing.react:
                 with Rehearsals(self._target) as rehearsals:
                     stimuli = rehearsals.played(self._fuzzing.react, stimuli)
-            tally, allowed = self._past_divergences(name, stimuli)
+            if self._counter:
+                run, hits = self._counter.run(stimuli)
+                self._corpus.add(dice.tape, hits, len(stimuli))
+            else:
+                run = self._target.run(stimuli)
+            tally, allowed = self._past_divergences(name, stimuli, run)
         except Undecided as error:
             file = self._folder / "undecided" / f"{name}.jsonl"
             self._doubts.append(f"{log.write_log(file, self._target.header, stimuli)}: {error}")
         else:
             self._tally.add(tally)
             self._depths.update(self._fuzzing.deep_states_in(allowed))
-        return self._examples != self._plan.examples and not self._is_over()
+        is_wanted = self._plan.watch(stimuli)
+        return is_wanted and self._examples != self._plan.examples and not self._is_over()
 
     def _is_over(self) -> bool:
         plan = self._plan
@@ -109,9 +148,9 @@ class Fuzzer:
             or len(self._doubts) >= _MAX_DOUBTS
         )
 
-    def _past_divergences(self, name: str, stimuli: list[Event]) -> tuple[Tally, list[Event]]:
+    def _past_divergences(self, name: str, stimuli: list[Event], run: Run) -> tuple[Tally, list[Event]]:
         """Gives the tally of the example's last run, and as much of its log as was judged."""
-        examination = Examination(self._target, self._judge, stimuli, self._target.run(stimuli))
+        examination = Examination(self._target, self._judge, stimuli, run)
         runs = 0
         for occurrence in examination:
             is_new, trial = not self.triage.add(name, occurrence).known, occurrence.trial
@@ -145,7 +184,15 @@ class Fuzzer:
             deep_states={state: self._depths[state] for state in deep_states} or None,
             meanings=dict(deep_states),
             stimuli_dropped=self._dropped,
+            unguided_because=self._unguided_because,
         )
+        if self._counter:
+            result.guidance = Guidance(
+                arcs_reached=len(self._corpus.hits),
+                arcs_total=self._counter.total,
+                examples_kept=len(self._corpus.kept),
+                examples_derived=self._derived,
+            )
         result.count_coverage(list(self._fuzzing.conditions), self._tally.hit)
         if findings := [*self.triage.new, *self.triage.known.values()]:
             result.diverge(findings)

@@ -11,9 +11,7 @@ from hypothesis import strategies
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from realmcheck import paths
-from realmcheck.design.dice import Dice
-from realmcheck.design.suite import Fuzzing
-from realmcheck.formats.log import Event
+from realmcheck.testing.fuzz.tapes import Tape, TapedDice
 
 MAX_MOVES = 200
 # From its tenth example on, a run of Hypothesis mostly makes near copies. So there are many runs.
@@ -31,8 +29,8 @@ _SETTINGS = hypothesis.settings(
     verbosity=hypothesis.Verbosity.quiet,
 )
 
-# Takes the stimuli of an example, and says whether another is wanted.
-Examiner: TypeAlias = Callable[[list[Event]], bool]
+# Takes the dice of an example, and says whether another is wanted.
+Examiner: TypeAlias = Callable[[TapedDice], bool]
 
 
 class _Ended(BaseException):
@@ -42,8 +40,8 @@ class _Ended(BaseException):
         self.error = error
 
 
-def explore(fuzzing: Fuzzing, seed: int, moves: int, examine: Examiner) -> None:
-    """The examples depend on the header, the seed and `moves`, and not on what the target does."""
+def explore(seed: int, examine: Examiner) -> None:
+    """The draws depend on the seed and on what is asked for, and not on what the target does."""
 
     numbers = itertools.count(1)
 
@@ -52,7 +50,7 @@ def explore(fuzzing: Fuzzing, seed: int, moves: int, examine: Examiner) -> None:
         if not (variant := data.draw(strategies.integers(0, 63))):
             return
         try:
-            wanted = examine(fuzzing.example(next(numbers), _dice_of(data, variant), moves))
+            wanted = examine(TapedDice(Tape(next(numbers)), _drawing(data, variant)))
         except Exception as error:
             raise _Ended(error) from error
         if not wanted:
@@ -69,7 +67,7 @@ def explore(fuzzing: Fuzzing, seed: int, moves: int, examine: Examiner) -> None:
             raise ended.error from None
 
 
-def _dice_of(data: strategies.DataObject, variant: int) -> Dice:
+def _drawing(data: strategies.DataObject, variant: int) -> Callable[[int], int]:
     """The rest of a very long example is seeded by its beginning."""
     drawn = [variant]
     rest = functools.cache(lambda: random.Random(bytes(drawn)))
@@ -80,4 +78,4 @@ def _dice_of(data: strategies.DataObject, variant: int) -> Dice:
         drawn.append(data.draw(strategies.integers(0, limit - 1)))
         return drawn[-1]
 
-    return Dice(draw)
+    return draw

@@ -1,7 +1,7 @@
 """Builds edited copies of a shipped firmware, compiling only what each one changes."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +11,13 @@ from realmcheck.targets.builds import DEFAULT_TARGET, shipped_firmware
 
 
 class Workshop:
-    def __init__(self, folder: Path, target: str = DEFAULT_TARGET, variant: str = "") -> None:
+    def __init__(self, folder: Path, target: str = DEFAULT_TARGET, variant: str = "", flags: Sequence[str] = ()) -> None:
         self._copy = Path(shutil.copytree(paths.CONFORMANCE, folder / "conformance"))
         firmware = replace(shipped_firmware(target), tree=self._copy)
         builds = {each.name: each for each in firmware.targets()}
         program = builds[variant or target].program()
         # A mutant may well leave a variable unused.
-        self._compiler = [*program.command, "-w"]
+        self._compiler = [*program.command, "-w", *flags]
         self._objects: dict[Path, Path] = {}
         # For each source, the compiler's list of the files that it read.
         self._inputs: dict[Path, str] = {}

@@ -59,9 +59,10 @@ class RandomMoves(Fuzzing):
         if self._has_rmm and number % _FOLDED_RAM_EVERY == 0:
             make(host_moves.fold_ram)
         for _ in range(moves):
-            make(dice.pick(kinds or self._moves))
+            make(dice.next_move(kinds or self._moves, self._moves))
             for name in self._added * _ADDED_AT_ONCE * self._has_rmm:
                 make(functools.partial(_added_call, name))
+        dice.end_moves()
         if self._has_rmm:
             make(host_moves.take_everything_back)
         if not (self._has_rmm and self._header.runs_image):
