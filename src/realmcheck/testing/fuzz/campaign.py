@@ -40,7 +40,6 @@ _MAX_HANGS = 5
 _MAX_DOUBTS = 5
 # While new examples still reach much that is new, none is derived.
 NEW_AT_FIRST = 10
-_DERIVED_PER_NEW = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +82,7 @@ class Fuzzer:
         self._doubts: list[str] = []
         self._counter: ArcCounter | None = None
         self._unguided_because: str | None = None
-        self._corpus, self._derived = Corpus(plan.seed), 0
+        self._corpus = Corpus(plan.seed)
 
     def run(self) -> FuzzResult:
         """An interrupt, or a tool that fails, loses no divergence that has been found."""
@@ -107,12 +106,11 @@ class Fuzzer:
                 self._unguided_because = str(error)
 
     def _examine_and_derive(self, dice: TapedDice) -> bool:
-        goes_on = self._examine(dice)
-        if self._corpus.kept and self._examples >= NEW_AT_FIRST:
-            for _ in range(_DERIVED_PER_NEW):
-                self._derived += goes_on
-                goes_on = goes_on and self._examine(self._corpus.derived())
-        return goes_on
+        """They take turns, since new examples reach what no rare arc leads to."""
+        if not self._examine(dice):
+            return False
+        derives = self._corpus.kept and self._examples >= NEW_AT_FIRST
+        return not derives or self._examine(self._corpus.derive())
 
     def _examine(self, dice: TapedDice) -> bool:
         stimuli = self._fuzzing.example(dice.tape.number, dice, self._plan.moves)
@@ -126,7 +124,7 @@ class Fuzzer:
                     stimuli = rehearsals.played(self._fuzzing.react, stimuli)
             if self._counter:
                 run, hits = self._counter.run(stimuli)
-                self._corpus.add(dice.tape, hits, len(stimuli))
+                self._corpus.add(dice.tape, hits)
             else:
                 run = self._target.run(stimuli)
             tally, allowed = self._past_divergences(name, stimuli, run)
@@ -188,10 +186,10 @@ class Fuzzer:
         )
         if self._counter:
             result.guidance = Guidance(
-                arcs_reached=len(self._corpus.hits),
+                arcs_reached=len(self._corpus.reached),
                 arcs_total=self._counter.total,
-                examples_kept=len(self._corpus.kept),
-                examples_derived=self._derived,
+                examples_kept=self._corpus.kept,
+                examples_derived=self._corpus.derived,
             )
         result.count_coverage(list(self._fuzzing.conditions), self._tally.hit)
         if findings := [*self.triage.new, *self.triage.known.values()]:

@@ -1,66 +1,73 @@
-"""Keeps the examples that reach more of a firmware, and derives others from them."""
+"""Keeps the examples that reach rare arcs of a firmware, and derives others from them."""
 
+import math
 import random
-from collections import Counter
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import replace
 
-from realmcheck.targets.arcs import Hits
 from realmcheck.testing.fuzz.tapes import Section, Tape, TapedDice
 
-# Counts from 1, 2, 4 and so on up to this power of two each have a bucket.
-_BUCKETS = 8
+# An example is kept if it is among the first so many to reach an arc.
+_WITNESSES = 8
+# As if every example had this much of each move, since others may reach its arcs on their way.
+_BENEFIT_OF_DOUBT = 0.05
+_ONE_KEEPS_ITS_START_IN = 4
 _ANY_DRAW = 1 << 30
-
-
-@dataclass(frozen=True)
-class _Kept:
-    tape: Tape
-    hits: Hits
-    stimuli: int
 
 
 class Corpus:
     def __init__(self, seed: int) -> None:
         self._random = random.Random(f"{seed}/derived")
-        self._buckets: set[tuple[int, int]] = set()
-        self.kept: list[_Kept] = []
-        # Over all examples.
-        self.hits: Counter[int] = Counter()
+        self._witnesses: dict[int, list[Tape]] = defaultdict(list)
+        self._made: Counter[object] = Counter()
+        # By how many examples each arc was reached.
+        self.reached: Counter[int] = Counter()
+        self.kept = self.derived = 0
 
-    def add(self, tape: Tape, hits: Hits, stimuli: int) -> None:
-        buckets = {(arc, min(count.bit_length(), _BUCKETS)) for arc, count in hits.items()}
-        if not buckets <= self._buckets:
-            self._buckets |= buckets
-            self.kept.append(_Kept(tape, hits, stimuli))
-        self.hits.update(hits)
+    def add(self, tape: Tape, arcs: Collection[int]) -> None:
+        self.reached.update(arcs)
+        self._made.update(section.move for section in tape.moves)
+        rare = [arc for arc in arcs if self.reached[arc] <= _WITNESSES]
+        for arc in rare:
+            self._witnesses[arc].append(tape)
+        self.kept += bool(rare)
 
-    def derived(self) -> TapedDice:
-        weights = [self._promise(kept) for kept in self.kept]
-        one, other = (kept.tape for kept in self._random.choices(self.kept, weights, k=2))
-        if one.moves:
-            change = self._random.choice([self._spliced, self._dwelling, self._varied])
-            tape = replace(one, moves=change(one.moves, other.moves or one.moves))
+    def derive(self) -> TapedDice:
+        """Each move aims at a rare arc. Near copies of whole examples were tried, and find less."""
+        self.derived += 1
+        arcs, weights = list(self.reached), [count**-2 for count in self.reached.values()]
+        [first] = self._random.choices(arcs, weights)
+        parent = self._random.choice(self._witnesses[first])
+        if not parent.moves:
+            tape = replace(parent, opening=self._changed(parent.opening))
         else:
-            tape = replace(one, opening=self._changed(one.opening))
+            tape = Tape(self.derived, parent.opening)
+            if not self._random.randrange(_ONE_KEEPS_ITS_START_IN):
+                start = parent.moves[: self._random.randrange(len(parent.moves))]
+                tape = Tape(parent.number, parent.opening, start)
+            aims = self._random.choices(arcs, weights, k=len(parent.moves) - len(tape.moves))
+            tape.moves.extend(map(self._aimed_at, aims))
         return TapedDice(tape, self._random.randrange)
 
-    def _promise(self, kept: _Kept) -> float:
-        """Highest for a short example that has most of the hits of some arcs."""
-        shares = sum((count / self.hits[arc]) ** 2 for arc, count in kept.hits.items())
-        return shares / max(kept.stimuli, 1)
+    def _aimed_at(self, arc: int) -> Section:
+        """Counts are of whole examples, so the move that ran the arc has to be inferred.
 
-    def _spliced(self, one: list[Section], other: list[Section]) -> list[Section]:
-        """The start of one, and then moves of the other. New moves fill what is left."""
-        start, rest = self._random.randrange(len(one)), self._random.randrange(len(other))
-        return [*one[:start], *(self._changed(each) for each in other[rest:])]
-
-    def _dwelling(self, one: list[Section], _: list[Section]) -> list[Section]:
-        """From some point on, a few of its moves are made again and again, in other ways."""
-        start, few = self._random.randrange(len(one) // 2 + 1), self._random.choices(one, k=3)
-        return [*one[:start], *(self._changed(self._random.choice(few)) for _ in one[start:])]
-
-    def _varied(self, one: list[Section], _: list[Section]) -> list[Section]:
-        return [self._changed(each) if self._random.randrange(2) else each for each in one]
+        It is likely one that the witnesses have often, and other examples seldom.
+        """
+        witnesses = self._witnesses[arc]
+        counts = [Counter(section.move for section in tape.moves) for tape in witnesses]
+        if not (sections := [section for tape in witnesses for section in tape.moves]):
+            return Section()
+        moves = list(dict.fromkeys(section.move for section in sections))
+        likelihoods = [
+            math.prod((count[move] + _BENEFIT_OF_DOUBT) / self._made[move] for count in counts)
+            for move in moves
+        ]
+        [move] = self._random.choices(moves, likelihoods)
+        if self._random.randrange(2):
+            return Section(move)
+        return self._changed(self._random.choice([s for s in sections if s.move == move]))
 
     def _changed(self, section: Section) -> Section:
         """One draw is another, or all from there on are."""

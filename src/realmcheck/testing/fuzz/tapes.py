@@ -23,7 +23,6 @@ class Tape:
     # What is drawn before the moves. For a maker that marks none, that is all.
     opening: Section = field(default_factory=Section)
     moves: list[Section] = field(default_factory=list)
-    closing: Section = field(default_factory=Section)
 
 
 class TapedDice(Dice):
@@ -35,7 +34,7 @@ class TapedDice(Dice):
     def __init__(self, model: Tape, fresh: Callable[[int], int]) -> None:
         super().__init__(self._next)
         self.tape = Tape(model.number)
-        self._fresh, self._model = fresh, model
+        self._fresh = fresh
         self._moves = iter(model.moves)
         self._begin(model.opening, self.tape.opening)
 
@@ -59,4 +58,4 @@ class TapedDice(Dice):
         return move
 
     def end_moves(self) -> None:
-        self._begin(self._model.closing, self.tape.closing)
+        self._begin(Section(), Section())
