@@ -20,6 +20,7 @@ from realmcheck.targets.target import Target
 from realmcheck.testing.fuzz import campaign
 from realmcheck.testing.fuzz.campaign import Fuzzer, Plan
 from realmcheck.testing.fuzz.examples import explore
+from realmcheck.testing.mutation.workshop import Workshop
 from realmcheck.testing.replay import Replayer
 from realmcheck.testing.triage.known import Entry, Known, read_known, write_known
 from realmcheck.testing.trials import tried
@@ -113,6 +114,30 @@ def test_the_modules_that_are_loaded_do_not_change_the_examples(reference, tmp_p
     monkeypatch.syspath_prepend(tmp_path)
     importlib.import_module("numbers_to_draw")
     assert examples() == before
+
+
+def test_a_build_for_coverage_guides_the_run_unless_it_is_told_not_to(
+    fuzzed, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(campaign, "NEW_AT_FIRST", 2)
+    build = tmp_path / "build"
+    counted = Workshop(build, flags=["--coverage", "-O0"]).linked({}, tmp_path / "counted")
+
+    def run(executable, **plan):
+        return fuzzed(executable, examples=5, moves=3, **plan)[0]
+
+    plain, guided, again = run(build_reference()), run(counted), run(counted)
+    assert (guided.verdict, guided.guidance.examples_derived) == ("conforms", 2)
+    assert 0 < guided.guidance.arcs_reached < guided.guidance.arcs_total
+    assert guided.stimuli_digest == again.stimuli_digest != plain.stimuli_digest
+    assert guided.guidance == again.guidance
+
+    unguided = run(counted, guided=False)
+    (build / "0.gcno").unlink()
+    without_notes = run(counted)
+    assert "0.gcno" in without_notes.unguided_because and not unguided.unguided_because
+    for result in (plain, unguided, without_notes):
+        assert (result.stimuli_digest, result.guidance) == (plain.stimuli_digest, None)
 
 
 def assert_shrunk(result, cause, longest, executable, judge, out):

@@ -91,7 +91,10 @@ class Suite:
 
 
 class Fuzzing(abc.ABC):
-    """Makes examples for one target. They depend on the dice, and not on what the target does."""
+    """Makes examples for one target. They depend on the dice, and not on what the target does.
+
+    Guidance by coverage is finer if each move is chosen by `dice.next_move`.
+    """
 
     conditions: Sequence[str] = ()
     # If none of these succeeds, next to nothing was tested.

@@ -30,7 +30,7 @@ class _Reader:
 
     def __init__(self, file: Path) -> None:
         self._data, self._at = file.read_bytes(), 0
-        _, version, _ = self.take("3I")
+        _, version, self.stamp = self.take("3I")
         gcc = ((version >> 24) - ord("A")) * 10 + (version >> 16 & 0xFF) - ord("0")
         if gcc < _OLDEST_GCC:
             raise Undecided(f"{file} is not from GCC {_OLDEST_GCC} or later")
@@ -131,13 +131,15 @@ class ArcCounter:
         target.run([])
         for file, notes in coverage.data_and_notes(target, folder):
             try:
+                if _Reader(notes).stamp != _Reader(file).stamp:
+                    raise Undecided(f"{notes} is of another build than {target.name}")
                 self._graphs[file] = _graphs_in(notes)
                 for graph in self._graphs[file].values():
                     graph.solve(self.total)
                     self.total += len(graph.numbers)
                 self._hits_in(file)
-            except (struct.error, ValueError) as error:
-                raise Undecided(f"{notes} is damaged, or is of another build") from error
+            except (OSError, struct.error, ValueError) as error:
+                raise Undecided(f"{notes} cannot be read; build the firmware again") from error
             file.unlink()
         if not self.total:
             raise Undecided(f"only the kit of {target.name} is compiled with --coverage")

@@ -28,7 +28,10 @@ def bench(
         typer.Option(help="Run one benchmark alone. `hunt`, `fuzz` and `scale` run only so."),
     ] = None,
     seconds: Annotated[
-        float, typer.Option(min=1, max=MOST_SECONDS, help="For `hunt`, each flaw's time; for `fuzz`, each run's.")
+        float,
+        typer.Option(
+            min=1, max=MOST_SECONDS, help="For `hunt`, each flaw's time; for `fuzz`, each run's."
+        ),
     ] = 120,
     compared: Annotated[
         int, typer.Option(min=0, help="For `hunt`: how many flaws TLC and random walks get too.")

@@ -63,7 +63,9 @@ def measure_guidance(
                 continue
             if changed := workshop.changed_objects({mutant.file: mutant.applied()}):
                 figures["mutants"] += 1
-                figures.update(_trials(workshop.linked(changed, folder / "mutant"), judge, recordings))
+                figures.update(
+                    _trials(workshop.linked(changed, folder / "mutant"), judge, recordings)
+                )
     return dict(figures)
 
 

@@ -18,14 +18,14 @@ from realmcheck.formats import log
 from realmcheck.formats.log import Event
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.arcs import ArcCounter, arc_counter
-from realmcheck.targets.coverage import is_instrumented
 from realmcheck.targets.builds import allowed_for, command_of
+from realmcheck.targets.coverage import is_instrumented
 from realmcheck.targets.image.flash import NO_IMAGES, Images
 from realmcheck.targets.target import DEFAULT_TIMEOUT, Target
 from realmcheck.testing.conversation import Rehearsals
+from realmcheck.testing.fuzz.corpus import Corpus
 from realmcheck.testing.fuzz.examples import explore
 from realmcheck.testing.fuzz.results import FuzzResult, Guidance
-from realmcheck.testing.fuzz.corpus import Corpus
 from realmcheck.testing.fuzz.tapes import TapedDice
 from realmcheck.testing.fuzz.triage import Triage
 from realmcheck.testing.suites import Suites
@@ -146,7 +146,9 @@ class Fuzzer:
             or len(self._doubts) >= _MAX_DOUBTS
         )
 
-    def _past_divergences(self, name: str, stimuli: list[Event], run: Run) -> tuple[Tally, list[Event]]:
+    def _past_divergences(
+        self, name: str, stimuli: list[Event], run: Run
+    ) -> tuple[Tally, list[Event]]:
         """Gives the tally of the example's last run, and as much of its log as was judged."""
         examination = Examination(self._target, self._judge, stimuli, run)
         runs = 0

@@ -73,4 +73,6 @@ class Corpus:
         """One draw is another, or all from there on are."""
         at = self._random.randrange(len(section.draws) + 1)
         rest = section.draws[at + 1 :] if self._random.randrange(2) else []
-        return replace(section, draws=[*section.draws[:at], self._random.randrange(_ANY_DRAW), *rest])
+        return replace(
+            section, draws=[*section.draws[:at], self._random.randrange(_ANY_DRAW), *rest]
+        )

@@ -11,7 +11,13 @@ from realmcheck.targets.builds import DEFAULT_TARGET, shipped_firmware
 
 
 class Workshop:
-    def __init__(self, folder: Path, target: str = DEFAULT_TARGET, variant: str = "", flags: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        target: str = DEFAULT_TARGET,
+        variant: str = "",
+        flags: Sequence[str] = (),
+    ) -> None:
         self._copy = Path(shutil.copytree(paths.CONFORMANCE, folder / "conformance"))
         firmware = replace(shipped_firmware(target), tree=self._copy)
         builds = {each.name: each for each in firmware.targets()}
