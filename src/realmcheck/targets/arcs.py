@@ -146,7 +146,8 @@ class ArcCounter:
 
     def run(self, stimuli: Sequence[Event]) -> tuple[Run, Hits]:
         """A trace that hangs has no hits."""
-        run, hits = self._target.run(stimuli), {}
+        run = self._target.run(stimuli)
+        hits: Hits = {}
         for file in self._graphs:
             # A target that is ended may leave a file half written, or none.
             with contextlib.suppress(OSError, struct.error, ValueError):
