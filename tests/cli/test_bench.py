@@ -1,10 +1,14 @@
 """That `bench` compares like with like. No test here depends on a time."""
 
+import sys
+
 import pytest
 from rich.console import Console
 
 from realmcheck.checking import selection
 from realmcheck.cli.bench import checks as bench_checks
+from realmcheck.cli.bench.guidance import _cpu_seconds
+from realmcheck.engines.processes import child
 from realmcheck.errors import Undecided
 from realmcheck.views.benchmarks import print_figures
 
@@ -28,6 +32,14 @@ def test_bare_tlc_searches_the_states_that_check_does():
     figures = bench_checks.measure_check(print, row.name)
     assert figures["check_states"] == row.check.distinct_states
     assert f"{figures['bare_tlc_seconds']} s, bare TLC" in printed(figures)[1]
+
+
+def test_the_cpu_time_of_fuzzing_counts_a_child_that_still_runs():
+    busy = "import time\nwhile time.process_time() < 0.3: pass\nprint(flush=True)\ninput()"
+    before = _cpu_seconds()
+    with child([sys.executable, "-c", busy]) as (_, _, output):
+        output.readline()
+        assert _cpu_seconds() - before >= 0.25
 
 
 def test_a_baseline_that_finds_a_violation_gives_no_figure():

@@ -19,6 +19,8 @@ from realmcheck.testing.mutation.workshop import Workshop
 from realmcheck.testing.trials import judged
 from realmcheck.testing.verdicts import digest_of
 
+_COUNTED = ("trials", "guided_found", "unguided_found", "only_guided_found", "only_unguided_found")
+
 
 @dataclass(frozen=True)
 class _Example:
@@ -35,7 +37,7 @@ def measure_guidance(
 
     A mutant and a run are a trial, unless the examples that both sides begin with kill it.
     """
-    figures: Counter[str] = Counter(dict.fromkeys(("guided_found", "unguided_found"), 0))
+    figures: Counter[str] = Counter(dict.fromkeys(_COUNTED, 0))
     with contextlib.ExitStack() as running:
         folder = Path(running.enter_context(tempfile.TemporaryDirectory(prefix="realmcheck-")))
         progress("building")
