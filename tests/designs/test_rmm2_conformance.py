@@ -11,7 +11,7 @@ from realmcheck.designs.rmi import table
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmm2 import host
 from realmcheck.designs.rmm2.drills import aliases, lives, operations, ranges
-from realmcheck.designs.rmm2.drills.scene import Scene
+from realmcheck.designs.rmm2.drills.scene import Scene, Stage
 from realmcheck.errors import Undecided
 from realmcheck.formats import itf, log
 from realmcheck.formats.results import ALLOWED
@@ -311,3 +311,30 @@ def test_fuzzing_finds_nothing_in_the_reference_and_a_fault_in_a_copy(cli, with_
     faulty = with_fault(*FAULTS["an undelegated page is not wiped"][1:4])
     brief = ("--seed", "1", "--examples", "5", "--moves", "5", "--causes", "1")
     assert cli("fuzz", "--target", faulty, *brief).status == 1
+
+
+def test_hundreds_of_rounds_of_loading_on_eight_cpus_are_judged_to_the_end(short, judge, tmp_path):
+    stage, cpus, rounds = Stage(short.header), 8, 200
+    realm, data = stage.tour.realm(stage.tour.bits, 1), stage.pages(cpus * rounds)
+    stage.tour.tables(realm, 0, 2)
+    for ipa in range(0, len(data) * PAGE, 512 * PAGE):
+        stage.tour.tables(realm, ipa, 3)
+    for first in range(0, len(data), cpus):
+        pages = list(enumerate(data[first : first + cpus]))
+        for cpu, page in pages:
+            stage.call("GRANULE_RANGE_DELEGATE", page, page + PAGE, cpu=cpu)
+        for cpu, page in pages:
+            arguments = realm.rd, page, page - data.start, stage.tour.source, 1
+            stage.call("RTT_DATA_MAP_INIT", *arguments, cpu=cpu)
+    with Rehearsals(short) as rehearsals:
+        in_turn = short.run(rehearsals.played(host.react, stage.plan)).events
+    events = in_turn[: -4 * len(data)]
+    for first in range(len(events), len(in_turn), 2 * cpus):
+        batch = in_turn[first : first + 2 * cpus]
+        events += [*batch[::2], *batch[::-2]]
+    *earlier, last = events
+    assert last.x[0] == 0
+    assert verdict(judge, log.write_log(tmp_path / "right.jsonl", short.header, events)) is None
+    wrong = [*earlier, last.model_copy(update={"x": (1, *last.x[1:])})]
+    refused = verdict(judge, log.write_log(tmp_path / "wrong.jsonl", short.header, wrong))
+    assert refused.line == len(wrong) + 1

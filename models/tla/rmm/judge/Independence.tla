@@ -10,9 +10,12 @@ TheVmids == -3
 \* Of a Realm's tables, these read and change only what lies under the addresses that they name.
 Local == {"DATA_CREATE", "DATA_CREATE_UNKNOWN", "RTT_CREATE", "RTT_READ_ENTRY", "RTT_MAP_UNPROTECTED", "RTT_INIT_RIPAS"}
 
-\* A design that adds state may count or order them there.
+\* A design that adds state may count or order them there, unless it names that state here.
+\* @type: Set(Str);
+AddedBystanders == {}
+
 \* @type: ($machine, $call) => Bool;
-IsLocal(m, call) == call.name \in Local /\ EntryLevel(call) \in (-1)..PageLevel /\ DOMAIN m = DOMAIN Reset
+IsLocal(m, call) == call.name \in Local /\ EntryLevel(call) \in (-1)..PageLevel /\ DOMAIN m \ AddedBystanders = DOMAIN Reset
 
 (* A granule that an object has may be freed by a call that does not name it,    *)
 (* and a Realm's access may reach any.                                           *)

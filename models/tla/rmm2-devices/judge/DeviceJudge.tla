@@ -75,6 +75,9 @@ MayShowDma(j, e, ruling) ==
 \* @type: ($judged2, $exchange, $pa) => $ruling;
 AfterDma(j, e, pa) == [JudgeWhole([j EXCEPT !.machine = Stored(@, pa.granule, pa.offset, Public(e.access))], e) EXCEPT !.open = 1]
 
+\* Calls that add pages and tables at different addresses leave the devices the same in any order.
+DeviceBystanders == DOMAIN JudgedBoot \ DOMAIN Reset
+
 \* In place of AddedReview.
 \* @type: ($judged2, $exchange, $ruling) => $ruling;
 DeviceReviewed(j, e, ruling) ==
