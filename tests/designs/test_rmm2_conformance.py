@@ -12,6 +12,7 @@ from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmm2 import host
 from realmcheck.designs.rmm2.drills import aliases, lives, operations, ranges
 from realmcheck.designs.rmm2.drills.scene import Scene, Stage
+from realmcheck.designs.rmm2.plans import ONE_DESCRIPTOR
 from realmcheck.errors import Undecided
 from realmcheck.formats import itf, log
 from realmcheck.formats.results import ALLOWED
@@ -313,22 +314,28 @@ def test_fuzzing_finds_nothing_in_the_reference_and_a_fault_in_a_copy(cli, with_
     assert cli("fuzz", "--target", faulty, *brief).status == 1
 
 
-def test_hundreds_of_rounds_of_loading_on_eight_cpus_are_judged_to_the_end(short, judge, tmp_path):
-    stage, cpus, rounds = Stage(short.header), 8, 200
-    realm, data = stage.tour.realm(stage.tour.bits, 1), stage.pages(cpus * rounds)
+@pytest.mark.parametrize(("rounds", "run"), [(200, 0), (20, 1), (20, 4)])
+def test_rounds_of_loading_on_eight_cpus_are_judged_to_the_end(short, judge, tmp_path, rounds, run):
+    """Each call maps a run of so many wiped pages, or with 0, one measured page."""
+    stage, cpus, size = Stage(short.header), 8, max(run, 1)
+    realm, data = stage.tour.realm(stage.tour.bits, 1), stage.pages(cpus * rounds * size)
     stage.tour.tables(realm, 0, 2)
     for ipa in range(0, len(data) * PAGE, 512 * PAGE):
         stage.tour.tables(realm, ipa, 3)
-    for first in range(0, len(data), cpus):
-        pages = list(enumerate(data[first : first + cpus]))
+    for first in range(0, len(data), cpus * size):
+        pages = list(enumerate(data[first : first + cpus * size : size]))
         for cpu, page in pages:
-            stage.call("GRANULE_RANGE_DELEGATE", page, page + PAGE, cpu=cpu)
+            stage.call("GRANULE_RANGE_DELEGATE", page, page + size * PAGE, cpu=cpu)
         for cpu, page in pages:
-            arguments = realm.rd, page, page - data.start, stage.tour.source, 1
-            stage.call("RTT_DATA_MAP_INIT", *arguments, cpu=cpu)
+            ipa = page - data.start
+            if run:
+                extent = ipa, ipa + run * PAGE, ONE_DESCRIPTOR, stage.descriptor(page, run)
+                stage.call("RTT_DATA_MAP", realm.rd, *extent, cpu=cpu)
+            else:
+                stage.call("RTT_DATA_MAP_INIT", realm.rd, page, ipa, stage.tour.source, 1, cpu=cpu)
     with Rehearsals(short) as rehearsals:
         in_turn = short.run(rehearsals.played(host.react, stage.plan)).events
-    events = in_turn[: -4 * len(data)]
+    events = in_turn[: -4 * cpus * rounds]
     for first in range(len(events), len(in_turn), 2 * cpus):
         batch = in_turn[first : first + 2 * cpus]
         events += [*batch[::2], *batch[::-2]]

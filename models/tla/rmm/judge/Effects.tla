@@ -4,11 +4,12 @@ EXTENDS Registers, Claims, Orderings, Resumption, InitialMeasurement, Wipes, Tok
 
 (* `stage` is "issued", "fetched" or "done". A task that is done remembers what *)
 (* the log may show of it, which conditions held, and what a token's buffer had. *)
+(* `span` has the granules of a range that it crosses, if those are known.      *)
 (* One that is `wide` may reach granules that its call does not name. With an   *)
 (* `objection`, no answer is right.                                             *)
 (* @typeAlias: task = { stage: Str, call: $call, args: Str -> Str, set: Seq(Str), claims: $claims,
                         allowed: Set($allowed), failed: Set(Str), outranked: Set(Str), buffer: Int -> $word,
-                        wide: Bool, objection: Str };
+                        wide: Bool, span: Set(Int), objection: Str };
 *)
 (* `running` is the REC on each CPU that is in a Realm, and `entered` the Host's *)
 (* registers there. `initial` has each Realm's initial measurement. If the log's *)
@@ -32,7 +33,7 @@ ProcessorOf(j, call) == Get(j.processors, call.rec.granule, NewProcessor)
 \* @type: ($judged, Int, Str, Str -> Str, Seq(Str)) => Set($task);
 NewTasks(j, cpu, name, args, set) ==
     {[stage |-> "issued", args |-> args, set |-> set, claims |-> NoClaims,
-      allowed |-> {}, failed |-> {}, outranked |-> {}, buffer |-> Empty, wide |-> FALSE, objection |-> "",
+      allowed |-> {}, failed |-> {}, outranked |-> {}, buffer |-> Empty, wide |-> FALSE, span |-> {}, objection |-> "",
       call |-> IF name \in ByRealms THEN WithStoredWord(j.registers, [call EXCEPT !.rec = Pa(j.running[cpu])]) ELSE call] :
         call \in Readings(name, args)}
 

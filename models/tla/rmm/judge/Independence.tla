@@ -8,7 +8,8 @@ Everything == -2
 TheVmids == -3
 
 \* Of a Realm's tables, these read and change only what lies under the addresses that they name.
-Local == {"DATA_CREATE", "DATA_CREATE_UNKNOWN", "RTT_CREATE", "RTT_READ_ENTRY", "RTT_MAP_UNPROTECTED", "RTT_INIT_RIPAS"}
+LocalUpToTop == {"RTT_INIT_RIPAS", "RTT_DATA_MAP", "RTT_UNPROT_MAP"}
+Local == {"DATA_CREATE", "DATA_CREATE_UNKNOWN", "RTT_CREATE", "RTT_READ_ENTRY", "RTT_MAP_UNPROTECTED"} \union LocalUpToTop
 
 \* A design that adds state may count or order them there, unless it names that state here.
 \* @type: Set(Str);
@@ -29,15 +30,17 @@ Footprint(j, task) ==
         recs == {m.recs[g] : g \in named \intersect DOMAIN m.recs}
         reads == IF IsLocal(m, call) THEN {call.rd.granule, call.buffer.granule} \ {call.granule.granule, NoGranule} ELSE {}
     IN  [reads |-> reads,
-         changes |-> (named \ reads) \union (({rec.rd : rec \in recs} \union {rec.run : rec \in recs}) \ {NoGranule})
+         changes |-> (named \ reads) \union task.span \union (({rec.rd : rec \in recs} \union {rec.run : rec \in recs}) \ {NoGranule})
                      \union When(call.name \in {"REALM_CREATE", "REALM_DESTROY"}, TheVmids)
                      \union When(unread \/ task.wide \/ call.name \in {"REALM_READ", "REALM_WRITE"}
-                                 \/ \E g \in named : StateOf(m, g) \in {"DATA", "RTT", "REC_AUX"}, Everything)]
+                                 \/ (\E g \in named : StateOf(m, g) \in {"DATA", "RTT", "REC_AUX"})
+                                 \* A range makes DATA as it goes, and what frees that in 2.0 is wide itself.
+                                 \/ \E g \in task.span : StateOf(m, g) \notin {"UNDELEGATED", "DELEGATED", "DATA"}, Everything)]
 
 \* @type: ($call, $call) => Bool;
 StartsBeforeEndOf(a, b) ==
     LET start == Floor(a.ipa, EntryLevel(a)) IN
-    IF b.name = "RTT_INIT_RIPAS" THEN ~Before(b.ipa, start) \/ Before(start, b.top)
+    IF b.name \in LocalUpToTop THEN ~Before(b.ipa, start) \/ Before(start, b.top)
     ELSE ~Before(Floor(b.ipa, EntryLevel(b)), Floor(start, EntryLevel(b)))
 
 \* @type: ($judged, $call) => Bool;

@@ -47,14 +47,28 @@ WithFields2(call, args) ==
       [] call.name \in {"OP_MEM_DONATE", "OP_MEM_RECLAIM"} -> [call EXCEPT !.number = Count(args["number"])]
       [] OTHER -> call
 
+(* The granules of a short range. A call with any other status may begin an operation, or *)
+(* have met another call wherever in the Realm that is, and so gets none.                 *)
+\* @type: $task => Set(Int);
+SpanOf(task) ==
+    LET call == task.call
+        run == IF call.name \in Delegations /\ call.top.high = call.ipa.high
+               THEN [NoRun EXCEPT !.first = call.granule, !.pages = call.top.page - call.ipa.page]
+               ELSE IF call.name \in {"RTT_DATA_MAP", "RTT_UNPROT_MAP"} /\ call.flags = OneDescriptor
+               THEN Described(task.args["oaddr"]) ELSE NoRun
+    IN  IF run.pages \in 1..Fanout /\ IsMemory(run.first) /\ \E status \in {"SUCCESS", "ERROR_INPUT", "ERROR_RTT"} : Says(task, status)
+        THEN run.first.granule..(run.first.granule + run.pages - 1) ELSE {}
+
 \* @type: ($judged2, Int, $exchange) => Set($task);
 NewTasks2(j, cpu, e) ==
     LET name == AsIn1(Named(e.name)).name
-        \* @type: $call => Bool;
-        IsWide(call) == \/ name \in OperationNames \union Maps \union Unmaps \union AddedNames \/ DOMAIN j.pending # {}
-                        \/ name \in Delegations /\ call.top # OneGranuleOn(call).top
+        \* @type: $task => Bool;
+        IsWide(task) == \/ name \in OperationNames \union Unmaps \union AddedNames \/ DOMAIN j.pending # {}
+                        \/ task.span = {} /\ (name \in Maps \/ (name \in Delegations /\ task.call.top # OneGranuleOn(task.call).top))
                         \/ name \in {"RMM_ACTIVATE", "ATTEST_PLAT_TOKEN_REFRESH"} \/ ~j.rmm.active
-    IN  {[task EXCEPT !.call = WithFields2(@, e.args), !.wide = IsWide(task.call)] : task \in NewTasks(j, cpu, name, e.args, e.set)}
+        read == {[task EXCEPT !.call = WithFields2(@, e.args)] : task \in NewTasks(j, cpu, name, e.args, e.set)}
+        spanned == {[task EXCEPT !.span = SpanOf(task)] : task \in read}
+    IN  {[task EXCEPT !.wide = IsWide(task)] : task \in spanned}
 
 -------------------------------------------------------------------------------
 \* Readings
