@@ -74,6 +74,41 @@ FAULTS = {
         ("vdevs.c", "other->function == vdev->function || ", ""),
         "tdi_id_free",
     ),
+    "a stream connects though its device has failed": (
+        (states.of_pdevs, "connecting-failed"),
+        ("pdevs.c", "task == TASK_STOP, /*", "task != TASK_NONE && pdev->state == PDEV_READY, /*"),
+        "the Host reads",
+    ),
+    "a dead device cannot be stopped": (
+        (states.of_pdevs, "stopping-failed"),
+        ("pdevs.c", "pdev->task == TASK_STOP, /*", "false, /*"),
+        "the Host reads",
+    ),
+    "an endpoint is ready without a message": (
+        (states.lives, ""),
+        ("pdevs.c", ".kind = pdev->is_root_port ?", ".kind = pdev ?"),
+        "the Host reads",
+    ),
+    "a failure looks complete": (
+        (states.of_neighbours, ""),
+        ("channel.c", "= COMM_FLAG_RESET_TIMER;", "= 0;"),
+        "failure_looks_complete",
+    ),
+    "a request is longer than its buffer": (
+        (states.lives, ""),
+        ("channel.c", "SIZE] = sizeof request;", "SIZE] = GRANULE_SIZE + 8;"),
+        "the Host reads",
+    ),
+    "a device gets two requests at once": (
+        (states.of_neighbours, ""),
+        ("objects.c", "vdev->pdev_pa == pdev_pa &&", "vdev->pdev_pa != pdev_pa &&"),
+        "the Host reads",
+    ),
+    "a donated stream table is not cleared": (
+        (states.of_forged_tables, ""),
+        ("smmu.c", "memset(words_at(level1_pa), 0, GRANULE_SIZE);", ""),
+        "does not fault",
+    ),
 }
 
 
@@ -114,13 +149,33 @@ def verdict(folder, header, events):
         return judge.first_divergence(file, numbered, Tally(), complete=False)
 
 
-@pytest.mark.parametrize("name", FAULTS)
-def test_a_seeded_fault_is_caught(name, workshop, judge, tmp_path):
-    (family, start), (source, old, new), mention = FAULTS[name]
+def with_fault(workshop, folder, source, old, new):
     file = paths.CONFORMANCE / "firmware/rmm2/devices" / source
     assert old in file.read_text(), f"{source} no longer has: {old}"
     changed = workshop.changed_objects({file: file.read_text().replace(old, new, 1).encode()})
-    with Target("faulty", workshop.linked(changed, tmp_path / SHORT)) as target:
+    return Target("faulty", workshop.linked(changed, folder / SHORT))
+
+
+def test_an_operation_that_never_ends_is_undecided(workshop, judge, tmp_path):
+    stalling = "if (message.kind == MESSAGE_REPORT) return CHANNEL_ACTIVE; bool is_accepted"
+    with (
+        with_fault(workshop, tmp_path, "channel.c", "bool is_accepted", stalling) as target,
+        pytest.raises(Undecided, match="goes on and on"),
+    ):
+        next(trials(target, judge, states.lives(target.header)))
+
+
+def test_a_firmware_that_refreshes_keys_at_an_unlock_is_undecided(handover, short, tmp_path):
+    header = json.loads(short.header.json_line())
+    header["more_features"][1] = hex(int(header["more_features"][1], 16) | 1 << 8)
+    with pytest.raises(Undecided, match="refreshes keys"):
+        verdict(tmp_path, header, handover)
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_seeded_fault_is_caught(name, workshop, judge, tmp_path):
+    (family, start), fault, mention = FAULTS[name]
+    with with_fault(workshop, tmp_path, *fault) as target:
         plans = (each for each in family(target.header) if each[0].startswith(start))
         found = next(filter(None, (trial.divergence for trial in trials(target, judge, plans))))
     assert mention in f"{found.cause} {found.explanation}"

@@ -2,9 +2,33 @@
 (* What the device calls write, word by word, where `rmm2-devices` has one word for all. *)
 EXTENDS DeviceReadings
 
-\* The exit flags that say that a communication goes on (A9.5.2.1).
-FlagsOfUnfinished == OneOf({Masked(NumberWord(bit), NumberWord(bit)) : bit \in {1, 2, 4, 8, 16, 64}})
-FlagsOfFinished == Masked(Zero.value, "0x5f")
+\* The exit flags of A9.5.2.1. One that sends does not wait, and only it may say that more will follow.
+Sends == 4
+Waits == 8
+HasMore == 32
+FlagsOfSending == Masked(NumberWord(Sends), NumberWord(Sends + Waits))
+FlagsOfWaiting == OneOf({Masked(NumberWord(bit), NumberWord(bit + Sends + HasMore)) : bit \in {1, 2, Waits, 16, 64}})
+FlagsOfUnfinished == Either(FlagsOfSending, FlagsOfWaiting)
+FlagsOfFinished == Masked(Zero.value, "0x7f")
+UpToOneGranule == Either(Masked(Zero.value, "0xfffffffffffff000"), NumberWord(PageSize))
+
+\* @type: ($equipped, $call) => { channel: Str };
+PartyOf(m, call) == IF call.name = "VDEV_COMMUNICATE" THEN VdevAt(m, call.granule) ELSE PdevAt(m, call.granule)
+
+\* A device has one transaction at a time (A9.5.3).
+\* @type: ($equipped, $call) => Bool;
+MustWait(m, call) ==
+    /\ call.name = "VDEV_COMMUNICATE" /\ PartyOf(m, call).channel = "PENDING"
+    /\ \E other \in Values(m.devices.vdevs) : other.pdev = VdevAt(m, call.granule).pdev /\ other.channel = "ACTIVE"
+
+\* @type: ($equipped, $deviceCall, $equipped) => $equipped;
+WithRoundCounted(m, call, next) ==
+    LET g == call.granule.granule
+        party == PartyOf(m, call)
+        acceptance == IF call.name = "VDEV_COMMUNICATE" THEN AcceptingWord(party.op, party.function) ELSE AcceptingWord("SESSION", 0)
+        hasHeard == g \in DOMAIN m.heard \/ Brought(m, call, acceptance) \in {"acceptance", "unclear"}
+    IN  [next EXCEPT !.heard = IF IsMock /\ party.channel = "ACTIVE" /\ call.device.choice = "active" /\ hasHeard
+                               THEN Put(@, g, Get(@, g, 0) + 1) ELSE Drop(@, g)]
 
 \* A mock's messages are one word long.
 AnyMessage == PutAll(Empty, {8 * n : n \in 0..(IF IsMock THEN 0 ELSE PageSize \div 8 - 1)}, Unspecified)
@@ -13,10 +37,12 @@ AnyMessage == PutAll(Empty, {8 * n : n \in 0..(IF IsMock THEN 0 ELSE PageSize \d
 \* @type: ($equipped, $deviceCall, $equipped) => $equipped;
 WithCommunicationShown(m, call, next) ==
     LET choice == call.device.choice
-        flags == IF choice = "active" THEN Public(FlagsOfUnfinished) ELSE IF choice = "error" THEN Unspecified ELSE Public(FlagsOfFinished)
-        record == (At("comm_flags") :> flags) @@ PutAll(Empty, Array("comm_flags", 10), Unspecified)
+        flags == CASE choice = "active" -> IF MustWait(m, call) THEN FlagsOfWaiting ELSE FlagsOfUnfinished
+                   [] choice = "error" -> Either(FlagsOfUnfinished, Excused("failure_looks_complete", FlagsOfFinished))
+                   [] OTHER -> FlagsOfFinished
+        record == (At("comm_flags") :> Public(flags)) @@ (At("request_len") :> Public(UpToOneGranule)) @@ PutAll(Empty, Array("comm_flags", 10), Unspecified)
         response == AsPa(Param(m, call, "response"))
-        written == StoredAll(next, call.descriptor.granule, AnyMessage)
+        written == StoredAll(WithRoundCounted(m, call, next), call.descriptor.granule, AnyMessage)
     IN  StoredAll(IF IsMock \/ ~Accessible(m, response, "ns") THEN written ELSE StoredAll(written, response.granule, AnyMessage), call.buffer.granule, record)
 
 \* A firmware that only waits may leave the buffer as it was.
@@ -65,7 +91,10 @@ LaidOut(m, call, outcome) ==
                  [outcome EXCEPT !.next = WithInfoShown(m, call, @)]
            [] call.name = "REC_ENTER" /\ results.answers = "VDEV_DMA_ENABLE" /\ results.status = "SUCCESS" /\ ~IsMock ->
                  [outcome EXCEPT !.next.exposed = @ \union {RecOf(m, call).rd}]
-           [] call.name = "REALM_DESTROY" -> [outcome EXCEPT !.next.exposed = @ \ {call.rd.granule}]
+           [] call.name = "REALM_DESTROY" ->
+                 \* The next Realm in this granule has seen none of them.
+                 [outcome EXCEPT !.next.exposed = @ \ {call.rd.granule},
+                                 !.next.nonces = TLCEval([n \in DOMAIN m.nonces |-> IF m.nonces[n].rd = call.rd.granule THEN [m.nonces[n] EXCEPT !.rd = NoGranule] ELSE m.nonces[n]])]
            [] call.name = "DEVICE_MESSAGE" ->
                  [outcome EXCEPT !.results.word = Public(Or({call.word.value, IF results.status = "accepted" THEN "0x100" ELSE "0x200"})),
                                  !.next.sent = @ \ {call.word.value}]

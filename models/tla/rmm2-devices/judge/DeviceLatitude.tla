@@ -102,6 +102,8 @@ DeviceOptions(j, own, course, failed) ==
                         \union IF name = "RTT_DEV_VALIDATE" THEN ValidationOptions(j, call) ELSE {})
                     \union DeviceDepartures(j, call, failed)
 
+MostRounds == 8
+
 \* In place of AddedDoubt.
 \* @type: ($judged2, $task) => Str;
 DeviceDoubt(j, task) ==
@@ -112,5 +114,11 @@ DeviceDoubt(j, task) ==
         ELSE IF \E call \in calls : name = "PDEV_CREATE" /\ call.fetched /\ Param(j.machine, call, "routing_id") # Zero.value
         THEN "it names a second PCIe segment, which is not modelled"
         ELSE IF name = "PDEV_STREAM_CONNECT" /\ calls # {} /\ Reply(task, "r1") = "" THEN "its answer leaves out the stream's handle"
+        ELSE IF name = "VDEV_UNLOCK" /\ Says(task, "SUCCESS") /\ Offered("unlock_refreshes_keys") = 1
+        THEN "the firmware refreshes keys at an unlock, which is not modelled"
+        ELSE IF /\ name \in {"PDEV_COMMUNICATE", "VDEV_COMMUNICATE"} /\ Get(j.machine.heard, task.call.granule.granule, 0) >= MostRounds
+                /\ \E objects \in {j.machine.devices.pdevs, j.machine.devices.vdevs} :
+                       \E g \in DOMAIN objects \intersect {task.call.granule.granule} : objects[g].channel = "ACTIVE" /\ objects[g].op \notin StreamOps
+        THEN "its operation goes on and on, though the device has answered"
         ELSE ""
 ===============================================================================

@@ -16,8 +16,9 @@ Blanks == AsRecord([odd |-> FALSE] @@ NoArguments)
 \* The machine also has each nonce that was made: whose it is, and its `value` once a Realm has read it.
 \* @typeAlias: made = { rd: Int, name: Str, kind: Str, value: Str };
 \* A Realm is `exposed` once a device that is no mock has had DMA to it, which no log shows. `sent` are the requests
-\* that the Host has been given, and has yet to carry.
-JudgedBoot == AsRecord([nonces |-> <<>>, exposed |-> {}, sent |-> {}] @@ DeviceBoot)
+\* that the Host has been given, and has yet to carry. `heard` counts the rounds of a PDEV's or a VDEV's operation since the
+\* Host first brought the device's acceptance.
+JudgedBoot == AsRecord([nonces |-> <<>>, exposed |-> {}, sent |-> {}, heard |-> Empty] @@ DeviceBoot)
 
 \* @type: Int => $word;
 Nonce(number) == [value |-> PartOf("nonce", number), owner |-> -10 - number]
@@ -144,12 +145,16 @@ PdevProgress(m, call) ==
         g == call.granule.granule
         streams == m.devices.streams
         peers == {m.devices.pdevs[each] : each \in {end \in DOMAIN streams : streams[end].port = g} \union When(g \in DOMAIN streams, streams[g].port)}
-        isAmiss == pdev.state = "ERROR" \/ \E peer \in peers : peer.state # "READY" \/ (peer.channel = "IDLE" /\ peer.op \in StreamOps)
+        isAmiss == /\ pdev.op # "STOP"
+                   /\ pdev.state = "ERROR" \/ \E peer \in peers : peer.state # "READY" \/ (peer.channel = "IDLE" /\ peer.op \in StreamOps)
         brought == Brought(m, call, AcceptingWord("SESSION", 0))
+        \* A session and a stream's keys are made with the device (A9.2.3.2.1).
+        needsDevice == IsMock /\ pdev.category = "endpoint" /\ (pdev.op \in {"CONNECT", "KEY_REFRESH"} \/ (pdev.op = "" /\ pdev.state = "HAS_KEY"))
+        hasHeard == pdev.channel = "ACTIVE" /\ (g \in DOMAIN m.heard \/ brought \in {"acceptance", "unclear"})
     IN  IF IsMock /\ brought = "failure" /\ pdev.channel = "ACTIVE" /\ pdev.category = "endpoint" /\ pdev.op = "" THEN {"error"}
         \* A9.2.3.2.3: a Host can give up on a device that it is stopping, or a dead one could never be let go.
         ELSE IF pdev.op = "STOP" /\ pdev.channel = "ACTIVE" /\ Param(m, call, "comm_status") = "0x2" THEN {"done"}
-        ELSE {"active", "done"} \union When(pdev.category = "root port" /\ pdev.state = "NEW", "ready")
+        ELSE {"active"} \union When(hasHeard \/ ~needsDevice, "done") \union When(pdev.category = "root port" /\ pdev.state = "NEW", "ready")
              \union When(~IsMock \/ isAmiss \/ brought \in {"failure", "unclear"} \/ (brought = "acceptance" /\ pdev.channel # "ACTIVE"), "error")
 
 \* @type: ($equipped, $call) => Set($deviceCall);

@@ -152,6 +152,7 @@ class DeviceHost(Host):
         channel.answer = None
         flags = self._value_of(event="read", pa=page + offsets["comm_flags"]) or 0
         if self._table.extracted(flags, "sends"):
+            self._value_of(event="read", pa=page + offsets["request_len"])
             channel.request = self._value_of(event="read", pa=request)
         if status == _ERROR or not flags & _GOES_ON:
             self._channels[objects[-1]] = _Channel()

@@ -120,6 +120,11 @@ def _pdev_states(header: Header) -> States:
     ):
         steps[begin](bench)
         yield from _half_done(state, bench)
+        failing = ("COMMUNICATE", "fail", "ABORT", "STOP")
+        yield (
+            f"{state} failed and stopping",
+            _after(bench, *(steps[f"{n} endpoint"] for n in failing)),
+        )
         bench.tell("converse", endpoint)
         yield end, bench
         if end == "needs key":
