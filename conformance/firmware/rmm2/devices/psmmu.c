@@ -42,8 +42,6 @@ uint64_t psmmu_check_entry(uint64_t stream_id)
 
 uint64_t rmi_psmmu_activate(uint64_t smmu_pa, uint64_t params_pa)
 {
-    if (!rmm_is_active()) /* Until then, the Host has nothing to donate. */
-        return RMI_ERROR_GLOBAL;
     uint64_t status = check_smmu(smmu_pa, false);
     if (status != RMI_SUCCESS)
         return status;
