@@ -297,6 +297,8 @@ def test_an_edition_is_data_and_replaced_operators(short, judge, tmp_path, monke
         'base = "bet1"\nreplaced = { MostBusy = "MostCalls" }\n'
         'commands.RMM_ACTIVATE = { id = 0xc4000222, conditions = ["state"] }\n'
     )
+    devices = (folder / "devices/bet1.toml").read_text()
+    (folder / "devices/next.toml").write_text(devices.replace('base = "bet1"', 'base = "next"'))
     monkeypatch.setattr(table, "EDITIONS", folder)
     call = {"event": "call", "cpu": 0, "x": ["0xc4000222"]}
     busy, done = ({"event": "return", "cpu": 0, "x": [status]} for status in (10, 0))
