@@ -84,6 +84,16 @@ FAULTS = {
         ("pdevs.c", "pdev->task == TASK_STOP, /*", "false, /*"),
         "the Host reads",
     ),
+    "a device that has failed never stops": (
+        (states.of_pdevs, "new-failed-and-stopping"),
+        (
+            "pdevs.c",
+            "    if (pdev->channel == CHANNEL_ERROR)\n",
+            "if (pdev->state == PDEV_ERROR && pdev->channel == CHANNEL_IDLE)\n"
+            "pdev->channel = CHANNEL_ERROR;\nif (pdev->channel == CHANNEL_ERROR)\n",
+        ),
+        "PDEV_GET_STATE gives a wrong state",
+    ),
     "an endpoint is ready without a message": (
         (states.lives, ""),
         ("pdevs.c", ".kind = pdev->is_root_port ?", ".kind = pdev ?"),
