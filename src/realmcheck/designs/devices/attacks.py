@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from realmcheck.design.suite import BadStep
-from realmcheck.designs.devices.host import directive
+from realmcheck.designs.devices.host import P384_KEY, directive
 from realmcheck.designs.rmi.addresses import PAGE, ipa, ipa_number, pa_number
 from realmcheck.designs.rmi.lowering.enlarge import Enlarger
 from realmcheck.designs.rmi.lowering.lower import Lowering
@@ -21,7 +21,6 @@ from realmcheck.targets.arena import arena_of
 _ROOT_LEVEL = 2
 _DEVICE_GRANULES = {20: (0, 0), 21: (0, 1), 22: (1, 0), 23: (2, 0)}
 _HOSTS_PAGE = 1
-_P384_KEY = {"key_len": 97, "metadata_len": 0, "key_algorithm": 2}
 _NEVER_TOLD = 0
 
 
@@ -166,7 +165,7 @@ class _Attack:
             further = {"ACTIVATE": self._page, "DEACTIVATE": 0}.get(action[6:], function)
             yield self._call(action, self._port.smmu, further)
         else:
-            yield from self._given(**self._pdev_fields(device) if device else _P384_KEY)
+            yield from self._given(**self._pdev_fields(device) if device else P384_KEY)
             yield self._call(action, pa_number(args["granule"]), self._page)
 
     def _pdev_fields(self, device: Record) -> dict[str, int]:

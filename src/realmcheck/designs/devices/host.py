@@ -36,6 +36,7 @@ Directive: TypeAlias = Literal[
     "consent",
 ]
 NONCES = ("info_lock", "info_measurements", "info_report")
+P384_KEY = {"key_len": 97, "metadata_len": 0, "key_algorithm": 2}
 _CLOSING = ("PDEV_ABORT", "VDEV_ABORT", "VDEV_DESTROY")
 # The registers that name the objects whose channels a command opens or closes.
 _CHANNELS = {
@@ -152,7 +153,8 @@ class DeviceHost(Host):
         channel.answer = None
         flags = self._value_of(event="read", pa=page + offsets["comm_flags"]) or 0
         if self._table.extracted(flags, "sends"):
-            self._value_of(event="read", pa=page + offsets["request_len"])
+            # Only the judge needs the length.
+            self._talk.tell(plans.event(event="read", pa=page + offsets["request_len"]))
             channel.request = self._value_of(event="read", pa=request)
         if status == _ERROR or not flags & _GOES_ON:
             self._channels[objects[-1]] = _Channel()

@@ -8,7 +8,7 @@ from realmcheck.design.dialect import Dialect, Divergence, Exchange, Reader
 from realmcheck.designs.el3.calls import direction_of
 from realmcheck.designs.rmi import explain, instructions, rules, token
 from realmcheck.designs.rmi.platform import INSTRUCTIONS, real_size_instance
-from realmcheck.designs.rmi.table import interface_of, table_of
+from realmcheck.designs.rmi.table import table_for
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.engines.tla.stepper import Stepper
 from realmcheck.errors import BadFile, Undecided
@@ -33,7 +33,7 @@ class RmiDialect(Dialect):
 
     def __init__(self, model: Model, header: Header) -> None:
         super().__init__(model, header)
-        self.table = table_of(header) if header.edition else interface_of(model)
+        self.table = table_for(model, header)
         # By the identity of an event: its name and arguments, and itself to keep that identity.
         self._calls: dict[int, tuple[tuple[str, Record], Event]] = {}
 

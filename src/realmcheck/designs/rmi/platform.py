@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from realmcheck.design.catalogue import Model
 from realmcheck.designs.rmi.relocation import Relocation
-from realmcheck.designs.rmi.table import interface, interface_of, table_of
+from realmcheck.designs.rmi.table import interface, table_for
 from realmcheck.engines.tla.instance import Instance
 from realmcheck.formats.log import WORD_MASK, Header
 from realmcheck.formats.values import Record, as_tla, map_of, set_of
@@ -65,7 +65,7 @@ def platform_of(header: Header) -> Record:
 
 
 def real_size_instance(model: Model, header: Header, allowed: Iterable[str] = ()) -> Instance:
-    table = table_of(header) if header.edition else interface_of(model)
+    table = table_for(model, header)
     psci = {name: command for name, command in table.commands.items() if command.is_psci}
     registers = table.system_registers.items()
     layout = {

@@ -38,6 +38,11 @@ def table_of(header: Header) -> Interface:
     return interface(f"devices/{header.edition}" if header.devices else header.edition)
 
 
+def table_for(model: Model, header: Header) -> Interface:
+    """In 1.0 the model may add commands, and in 2.0 the header decides."""
+    return table_of(header) if header.edition else interface_of(model)
+
+
 def _tables_of(edition: str | None) -> Record:
     if edition is None:
         files = (Path(__file__).with_name(f"{kind}-{VERSION}.toml") for kind in ("rmi", "refusals"))

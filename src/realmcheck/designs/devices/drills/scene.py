@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from realmcheck.designs.devices.host import Directive, directive
+from realmcheck.designs.devices.host import P384_KEY, Directive, directive
 from realmcheck.designs.rmi.addresses import PAGE
 from realmcheck.designs.rmm2.bus import STREAM_TABLE_SIZE
 from realmcheck.designs.rmm2.drills.scene import REALMS_CPU, Stage
@@ -24,7 +24,6 @@ INFO_WORDS = 64
 NAME = 7
 _FUNCTIONS = 4
 _EXIT_FIELDS = ("exit_reason", "vdev_id", "dev_mem_base", "dev_mem_top", "dev_mem_pa")
-_P384, _P384_KEY_LENGTH = 2, 97
 _NON_COHERENT = 1
 
 
@@ -112,7 +111,7 @@ class Bench(Stage):
         return self.give(**fields | changes)
 
     def key_params(self, **changes: int) -> int:
-        return self.give(**{"key_len": _P384_KEY_LENGTH, "key_algorithm": _P384} | changes)
+        return self.give(**P384_KEY | changes)
 
     def make_ready(self, pdev: int, **changes: int) -> None:
         self.call("PDEV_CREATE", pdev, self.pdev_params(pdev, **changes))
