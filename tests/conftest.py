@@ -79,6 +79,13 @@ def story_of(trace):
     return tell(trace, model_named(trace.model))
 
 
+def built_with(workshop, file, old, new, program):
+    """The workshop's firmware with the first `old` of one file replaced, which stays as it is."""
+    assert old in file.read_text(), f"{file.name} no longer has: {old}"
+    changed = workshop.changed_objects({file: file.read_text().replace(old, new, 1).encode()})
+    return workshop.linked(changed, program)
+
+
 def edit(path, old, new):
     text = path.read_text()
     assert old in text, f"{path.name} no longer has: {old}"

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import lines
+from conftest import built_with, lines
 
 from realmcheck import paths
 from realmcheck.designs.devices import attacks, host
@@ -161,9 +161,7 @@ def verdict(folder, header, events):
 
 def with_fault(workshop, folder, source, old, new):
     file = paths.CONFORMANCE / "firmware/rmm2/devices" / source
-    assert old in file.read_text(), f"{source} no longer has: {old}"
-    changed = workshop.changed_objects({file: file.read_text().replace(old, new, 1).encode()})
-    return Target("faulty", workshop.linked(changed, folder / SHORT))
+    return Target("faulty", built_with(workshop, file, old, new, folder / SHORT))
 
 
 def test_an_operation_that_never_ends_is_undecided(workshop, judge, tmp_path):

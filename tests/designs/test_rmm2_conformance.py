@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from conftest import lines
+from conftest import built_with, lines
 
 from realmcheck import paths
 from realmcheck.designs.rmi import table
@@ -153,9 +153,7 @@ def with_fault(tmp_path_factory):
 
     def build(name, old, new):
         file = paths.CONFORMANCE / "firmware/rmm2" / name
-        assert old in file.read_text(), f"{name} no longer has: {old}"
-        changed = workshop.changed_objects({file: file.read_text().replace(old, new, 1).encode()})
-        return workshop.linked(changed, tmp_path_factory.mktemp("faulty") / SHORT)
+        return built_with(workshop, file, old, new, tmp_path_factory.mktemp("faulty") / SHORT)
 
     return build
 
