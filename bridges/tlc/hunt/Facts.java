@@ -1,4 +1,5 @@
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 
 /**
  * A state taken apart into facts, each a path and the value at its end. A fact is also taken with its names left
@@ -8,6 +9,8 @@ final class Facts {
     private static final int DEEPEST = 16;
     /** Beyond this, only a number's magnitude is a fact, since some count without end. */
     private static final int LARGEST_EXACT = 64;
+    private static final int NUMERALS_PER_PATH = 4;
+    private static final int SHAPES_PER_PATH = 16;
 
     /** Sorted, and each once. */
     final long[] named;
@@ -34,9 +37,20 @@ final class Facts {
         private final Prints paths = new Prints(18);
         private final Prints facts = new Prints(20);
         private final Prints varied = new Prints(18);
+        private final Prints exact = new Prints(20);
+
+        /** One value for all but the first few at a path, or each new nonce and count would be news. */
+        long lumped(long path, long value, int most) {
+            boolean isExact = exact.count(Datum.mix(path, value)) > 0;
+            if (!isExact && exact.count(path) < most) {
+                exact.add(path);
+                isExact = exact.add(Datum.mix(path, value));
+            }
+            return isExact ? value : path;
+        }
 
         boolean has(long path, long fact) {
-            if (varied.contains(path)) {
+            if (varied.count(path) > 0) {
                 return true;
             }
             return facts.add(fact) && (paths.add(path) || varied.add(path));
@@ -71,12 +85,16 @@ final class Facts {
         return Arrays.copyOf(prints, kept);
     }
 
-    private static boolean isName(Datum datum) {
+    static boolean isName(Datum datum) {
         return datum instanceof Datum.Word && ((Datum.Word) datum).kind == Datum.Word.Kind.NAME;
     }
 
     private static boolean isScalar(Datum datum) {
         return datum instanceof Datum.Word || datum instanceof Datum.Num;
+    }
+
+    static boolean isNumeral(Datum datum) {
+        return datum instanceof Datum.Num || (datum instanceof Datum.Word && !datum.text().isEmpty() && Character.isDigit(datum.text().charAt(0)));
     }
 
     private static long exact(Datum datum) {
@@ -94,14 +112,16 @@ final class Facts {
         if (isScalar(datum)) {
             along[depth] = datum;
             if (isName(datum) || variety.has(plainPath, Datum.mix(plainPath, family(datum)))) {
-                fact(Datum.mix(path, exact(datum)), Datum.mix(plainPath, family(datum)), isName(datum) ? depth + 1 : depth);
+                long plain = isNumeral(datum) ? variety.lumped(plainPath, family(datum), NUMERALS_PER_PATH) : family(datum);
+                fact(Datum.mix(path, exact(datum)), Datum.mix(plainPath, plain), isName(datum) ? depth + 1 : depth);
             }
         } else if (datum instanceof Datum.Members) {
             Datum[] items = datum.items();
             fact(Datum.mix(path, ~Math.min(items.length, 3)), Datum.mix(plainPath, ~Math.min(items.length, 3)), depth);
             for (Datum item : items) {
                 if (!isScalar(item)) {
-                    fact(Datum.mix(path, shape(item)), Datum.mix(plainPath, shape(item)), depth);
+                    long shape = shape(item);
+                    fact(Datum.mix(path, shape), Datum.mix(plainPath, variety.lumped(plainPath, shape, SHAPES_PER_PATH)), depth);
                 }
                 walk(item, path + 1, plainPath + 1, depth);
             }
@@ -205,20 +225,20 @@ final class Facts {
         return Arrays.binarySearch(held, role + object.id) >= 0;
     }
 
-    /** Notes each two facts about one object of which `before` lacks one. Gives how many pairs are new. */
-    int noteObjects(Facts before, Prints known) {
-        int fresh = 0;
+    /** Each two facts about one object of which `before` lacks one. */
+    void eachFreshPair(Facts before, LongConsumer noted) {
         for (int i = 0; i < roleCount; i++) {
             if (before == null || !before.has(objects[i], roles[i])) {
                 for (int j = 0; j < roleCount; j++) {
-                    fresh += objects[j].id == objects[i].id && known.add(Datum.mix(roles[i] + roles[j], 0)) ? 1 : 0;
+                    if (objects[j].id == objects[i].id) {
+                        noted.accept(Datum.mix(roles[i] + roles[j], 0));
+                    }
                 }
             }
         }
-        return fresh;
     }
 
-    /** The same of any two of these facts, or with `alone` of each by itself. */
+    /** Notes each two of these facts of which `before` lacks one, or with `alone` each by itself. Gives how many are new. */
     static int note(long[] facts, long[] before, Prints known, boolean alone) {
         int fresh = 0;
         for (long fact : facts) {

@@ -71,7 +71,7 @@ final class Ground {
     private final Facts.Variety variety = new Facts.Variety();
     private final Prints seen = new Prints(23);
     private final Map<Long, Trail> shortest = new HashMap<>();
-    private final Prints aboutObjects = new Prints(21);
+    private final Frontier frontier;
     private final Prints pairs = new Prints(22);
 
     Ground(int index, Machine machine, Selection selection, SplittableRandom random, Brief brief, Set<String> counters) {
@@ -80,6 +80,7 @@ final class Ground {
         this.selection = selection;
         this.random = random;
         this.brief = brief;
+        frontier = new Frontier(random);
         this.counters = selection.counters = new boolean[machine.variables().size()];
         for (int i = 0; i < this.counters.length; i++) {
             this.counters[i] = counters.contains(machine.variables().get(i));
@@ -98,6 +99,9 @@ final class Ground {
     Trail somewhere() {
         if (!suspects.isEmpty() && random.nextBoolean()) {
             return shorter(suspects);
+        }
+        if (!frontier.isEmpty() && random.nextBoolean()) {
+            return frontier.remote();
         }
         int place = random.nextInt(8);
         List<Trail> trails = place == 0 ? starts : kept.get(place < 4 ? 0 : place < 7 ? 1 : 2);
@@ -229,7 +233,7 @@ final class Ground {
         Facts facts = sighting.facts;
         long[] old = before == null ? null : before.nameless;
         boolean isFirst = noteChanges(sighting, old) | isNewPath;
-        boolean isSecond = facts.noteObjects(before, aboutObjects) > 0;
+        boolean isSecond = frontier.note(sighting.trail, facts, before);
         long[] oldNamed = before == null ? null : before.named;
         boolean isThird = Facts.note(facts.nameless, old, pairs, false) + Facts.note(facts.named, oldNamed, pairs, true) > 0;
         sighting.tier = isFirst ? 0 : isSecond ? 1 : isThird ? 2 : TIERS;

@@ -42,9 +42,13 @@ interface Machine {
             return label.get(SETUP, null) == Datum.Word.TRUE;
         }
 
+        Datum arguments() {
+            return label.get(ARGS, label);
+        }
+
         /** Equal for the same call in another state. */
         long call() {
-            return Datum.mix(action().id, label.get(ARGS, label).id);
+            return Datum.mix(action().id, arguments().id);
         }
     }
 

@@ -1,6 +1,8 @@
-/** A set of fingerprints. Once it is full it forgets some, which only makes a search repeat itself. */
+/** Fingerprints, and how often each has come. Once it is full it forgets some, which only makes a search repeat itself. */
 final class Prints {
     private static final int PROBES = 8;
+    /** A slot's low bits are its count, which stops at the largest. */
+    private static final long COUNT = (1 << 20) - 1;
 
     private final int mostBits;
     private long[] table = new long[256];
@@ -12,42 +14,46 @@ final class Prints {
 
     /** Whether it is new. */
     boolean add(long print) {
-        long wanted = print | 1;
-        int home = (int) (print >>> 20);
-        for (int i = 0; i < PROBES; i++) {
-            int index = (home + i) & (table.length - 1);
-            if (table[index] == wanted) {
-                return false;
-            }
-            if (table[index] == 0) {
-                table[index] = wanted;
-                if (++size > table.length / 3 && table.length < 1 << mostBits) {
-                    grow();
-                }
-                return true;
-            }
+        int index = placeOf(print);
+        if (holds(index, print)) {
+            table[index] += (table[index] & COUNT) < COUNT ? 1 : 0;
+            return false;
         }
-        table[home & (table.length - 1)] = wanted;
+        size += table[index] == 0 ? 1 : 0;
+        table[index] = print & ~COUNT | 1;
+        if (size > table.length / 3 && table.length < 1 << mostBits) {
+            grow();
+        }
         return true;
     }
 
-    boolean contains(long print) {
-        for (int i = 0; i < PROBES; i++) {
-            long held = table[((int) (print >>> 20) + i) & (table.length - 1)];
-            if (held == 0 || held == (print | 1)) {
-                return held != 0;
+    int count(long print) {
+        int index = placeOf(print);
+        return holds(index, print) ? (int) (table[index] & COUNT) : 0;
+    }
+
+    private boolean holds(int index, long print) {
+        return table[index] != 0 && (table[index] ^ print) >>> 20 == 0;
+    }
+
+    /** Where it is, or else a free place, or else the one that it takes over. */
+    private int placeOf(long print) {
+        int home = (int) (print >>> 20);
+        for (int i = 0; i < PROBES || table.length < 1 << mostBits; i++) {
+            int index = (home + i) & (table.length - 1);
+            if (table[index] == 0 || holds(index, print)) {
+                return index;
             }
         }
-        return false;
+        return home & (table.length - 1);
     }
 
     private void grow() {
         long[] old = table;
         table = new long[2 * old.length];
-        size = 0;
-        for (long print : old) {
-            if (print != 0) {
-                add(print);
+        for (long slot : old) {
+            if (slot != 0) {
+                table[placeOf(slot)] = slot;
             }
         }
     }

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 /** The ways to search one ground. Each does a little at a time, and all share what is kept. */
 final class Tactics {
     /** Of the work, for each tactic in the order of `use`. */
-    static final int[] SHARES = {6, 1, 20, 2, 40, 1};
+    static final int[] SHARES = {6, 1, 10, 2, 40, 20, 1};
     static final int COUNT = SHARES.length;
     static final int BREADTH = 32;
     private static final int MOST_QUEUED = 20_000;
@@ -36,8 +36,11 @@ final class Tactics {
 
     private final Ground ground;
     private final List<Opening> unchased;
+    /** One is made at each turn, or a model with many calls would keep the other tactics waiting. */
+    private final Deque<Runnable> dueChases = new ArrayDeque<>();
     private final Splicer splicer;
     private final Racer racer;
+    private final Weaver weaver;
     /** For each kind of step, the kinds that it has made possible, and how often it was chased. */
     private final Map<Datum, Set<Datum>> sequels = new HashMap<>();
     private final Map<Datum, Integer> chases = new HashMap<>();
@@ -52,6 +55,7 @@ final class Tactics {
         random = ground.random;
         splicer = new Splicer(ground);
         racer = new Racer(ground);
+        weaver = new Weaver(ground);
         shallow.addAll(ground.starts);
         unchased = ground.starts.stream().map(Opening::new).collect(Collectors.toList());
     }
@@ -61,7 +65,7 @@ final class Tactics {
     }
 
     boolean applies(int tactic) {
-        return !isExhausted() && (tactic != 4 || racer.applies());
+        return !isExhausted() && (tactic != 4 || racer.applies()) && (tactic != 5 || weaver.applies());
     }
 
     void use(int tactic) {
@@ -81,6 +85,9 @@ final class Tactics {
                 break;
             case 4:
                 racer.race();
+                break;
+            case 5:
+                weaver.weave();
                 break;
             default:
                 expandShallowest();
@@ -108,6 +115,10 @@ final class Tactics {
 
     /** Every kind of step, from a state that taught something. */
     private void expandNewest() {
+        if (!dueChases.isEmpty()) {
+            dueChases.removeFirst().run();
+            return;
+        }
         if (!unchased.isEmpty() && random.nextInt(3) == 0) {
             chaseFromStart();
             return;
@@ -134,7 +145,7 @@ final class Tactics {
         for (Machine.Move move : ground.thinned(moves)) {
             Ground.Sighting to = ground.follow(from, move);
             if (isWorthChasing(to)) {
-                chase(to, calls, CHASE);
+                dueChases.add(() -> chase(to, calls, CHASE));
             }
         }
     }
@@ -150,7 +161,8 @@ final class Tactics {
         }
         for (int count = 0; count < BREADTH && !opening.moves.isEmpty(); count++) {
             Machine.Move move = opening.moves.remove(random.nextInt(opening.moves.size()));
-            chase(ground.follow(from, move), opening.calls, CHASE);
+            Ground.Sighting to = ground.follow(from, move);
+            dueChases.add(() -> chase(to, opening.calls, CHASE));
         }
         if (opening.moves.isEmpty()) {
             unchased.remove(index);
