@@ -16,4 +16,6 @@ GptsInStep == OutOfStep = {}
 \* Under a shadow GPT, software reaches no granule that has been delegated, whenever that was.
 Overgrants == {Access("shadow", g) : g \in {s \in Settled : Grants("shadow", s) /\ ~Grants("first", s)}}
 ShadowGrantsNoDelegated == Overgrants = {}
+
+GptAgrees == \A g \in Settled : (g \in delegated) = (gpts["first"][g] = "realm")
 =============================================================================

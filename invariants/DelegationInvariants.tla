@@ -6,10 +6,10 @@ Observations ==
       word |-> IF access.cached THEN CachedRead(locations[access.granule], access.pas)
                ELSE locations[access.granule].memory] : access \in OutsideAccesses}
     \union
-    {[action |-> "READ", args |-> access, realm |-> TheRealm, promised |-> promised[access.granule],
+    {[action |-> "READ", args |-> access, realm |-> TheRealm, promised |-> Get(promised, access.granule, Public("no RAM")),
       word |-> CachedRead(locations[access.granule], "realm")] :
-        access \in {a \in [agent : FreeCpus, pas : {"realm"}, cached : {TRUE}, granule : DOMAIN promised] :
-                        MayPass(a.agent, a.granule, "realm")}}
+        access \in {a \in [agent : FreeCpus, pas : {"realm"}, cached : {TRUE}, granule : Granules] :
+                        (states[a.granule] = "DATA" \/ a.granule \in DOMAIN promised) /\ MayPass(a.agent, a.granule, "realm")}}
 
 Leaks == {observation \in Observations : IsLeak(observation)}
 Confidentiality == Leaks = {}

@@ -28,9 +28,10 @@ DriversOf(id) == FunctionOf(machine, id).dma \union {RecOf(machine, load.call).r
 
 \* @type: ($deviceCall, Int, $pa, Str, $word) => Set({ action: Str, args: $deviceCall, realm: Int, word: $word, promised: $word });
 Observed(call, realm, pa, pas, promised) ==
-    LET seen == [action |-> call.name, args |-> call, realm |-> realm, word |-> Load(machine, pa.granule, 0), promised |-> promised] IN
+    LET seen == [action |-> call.name, args |-> call, realm |-> realm, word |-> Accessed(machine, Pa(pa.granule), pas, FALSE, NoWord).results.word,
+                 promised |-> IF IsDeviceMemory(pa) /\ ~IsOfRunningFunction(machine, pa) THEN AnyWord ELSE promised] IN
     \* Only those that matter are put into words, which takes time.
-    IF (IsLeak(seen) \/ IsTampered(seen)) /\ IsServed(machine, pa, pas) THEN {[seen EXCEPT !.args = Sighting(call.name, call).args]} ELSE {}
+    IF IsLeak(seen) \/ IsTampered(seen) THEN {[seen EXCEPT !.args = Sighting(call.name, call).args]} ELSE {}
 
 \* @type: (Int, $ipa, $entry) => $word;
 PromisedAt(rd, ipa, entry) ==
@@ -113,6 +114,7 @@ Leftovers ==
                             \union When(isLocked /\ \E page \in DOMAIN machine.memory :
                                             IsIn(Bus.functions[id], page) /\ Load(machine, page, 0).owner \notin {Nobody, vdev.rd}, "secret")) :
            g \in DOMAIN machine.devices.vdevs}
+    \union UNION {AboutGranule("LEFTOVER", rd, {"permission"}) : rd \in machine.devices.allowed \ DOMAIN machine.realms}
 CleanHandover == Leftovers = {}
 
 \* What the commands on an object reach for without a further check, and is not there.
@@ -125,10 +127,11 @@ Absences ==
             \union IF vdev.pdev \notin DOMAIN devices.pdevs THEN {"PDEV"} ELSE IF smmu \notin devices.smmus THEN {"active SMMU"}
                    ELSE When(TableFor(smmu, vdev.function) \notin devices.tables, "stream table")
         \* A stream is set up with the endpoint's first and last requester.
-        \* @type: $pdev => Set(Str);
-        OfPdev(pdev) == When(pdev.category = "endpoint" /\ pdev.requesters.from >= pdev.requesters.to, "last requester")
+        \* @type: (Int, $pdev) => Set(Str);
+        OfPdev(g, pdev) ==
+            When((pdev.category = "endpoint" \/ g \in DOMAIN devices.streams) /\ pdev.requesters.from >= pdev.requesters.to, "last requester")
     IN  UNION ({AboutGranule("ABSENT", g, OfVdev(devices.vdevs[g])) : g \in DOMAIN devices.vdevs}
-               \union {AboutGranule("ABSENT", g, OfPdev(devices.pdevs[g])) : g \in DOMAIN devices.pdevs})
+               \union {AboutGranule("ABSENT", g, OfPdev(g, devices.pdevs[g])) : g \in DOMAIN devices.pdevs})
 NoCallCrashes == Absences = {}
 
 \* When an honest Host has no call left to make, the second Realm has the function's registers and its DMA.

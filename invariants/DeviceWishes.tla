@@ -24,12 +24,16 @@ IsMisdirected(m, call, outcome) ==
            \/ /\ request.call.name = "VDEV_DMA_DISABLE"
               /\ \E vdev \in Values(m.devices.vdevs) : IsNamed(vdev) /\ vdev.function \in DOMAIN outcome.next.devices.entries
 
-\* As in `rmm`, but a page may also become DEV where a REC of its own Realm has asked for that.
+(* As in `rmm`, but an EMPTY page may also become DEV where a REC of its own Realm has asked for that. *)
+(* The request then advances over just those pages, since the Realm is told how far it got.            *)
 \* @type: ($equipped, $deviceCall, $equipped, Set($ipa)) => Bool;
 ChangesDeviceRipasUnasked(m, call, next, ipas) ==
     LET asked == RequestOf(m, call).call
         isOwn == call.name = "RTT_DEV_VALIDATE" /\ RecOf(m, call).rd = call.rd.granule
-    IN  next # m /\ ChangesRipasUnasked(m, next, {ipa \in ipas : ~(isOwn /\ IsWithin(ipa, asked.ipa, asked.top))})
+        passed == {ipa \in ipas : isOwn /\ IsWithin(ipa, asked.ipa, asked.top) /\ Before(ipa, RequestOf(next, call).call.ipa)}
+    IN  /\ next # m
+        /\ \/ ChangesRipasUnasked(m, next, ipas \ passed)
+           \/ \E ipa \in passed : RipasAt(m, call.rd.granule, ipa) \notin {"EMPTY", "DEV"} \/ RipasAt(next, call.rd.granule, ipa) # "DEV"
 
 \* A Realm's store, or one by a device that it has accepted. `to` is what it reaches.
 \* @type: ($equipped, $deviceCall) => Set({ rd: Int, ipa: $ipa, word: $word, to: $pa });
@@ -47,10 +51,14 @@ AcceptedStores(m, call) ==
 OwnRamWrites(m, call) ==
     {[rd |-> store.rd, ipa |-> store.ipa, word |-> store.word] : store \in {each \in AcceptedStores(m, call) : ~IsDeviceMemory(each.to)}}
 
+\* Only such a function owes a Realm anything.
+\* @type: ($equipped, $pa) => Bool;
+IsOfRunningFunction(m, pa) == \E id \in FunctionsAt(pa) : FunctionOf(m, id).state = "RUN"
+
 \* What each Realm has last stored in its device. That is promised for as long as it has the page.
 \* @type: ($equipped, $deviceCall, $equipped, Set($write)) => Set($write);
 DeviceWordsAfter(m, call, next, before) ==
-    LET stores == {store \in AcceptedStores(m, call) : IsDeviceMemory(store.to) /\ IsServed(m, store.to, "realm")} IN
+    LET stores == {store \in AcceptedStores(m, call) : IsOfRunningFunction(m, store.to)} IN
     {write \in before : /\ write.rd \in DOMAIN next.realms /\ RipasAt(next, write.rd, write.ipa) = "DEV"
                         /\ ~\E store \in stores : store.rd = write.rd /\ store.ipa = write.ipa}
     \union {[rd |-> store.rd, ipa |-> store.ipa, word |-> store.word] : store \in stores}

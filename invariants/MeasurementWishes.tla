@@ -10,6 +10,9 @@ GivesUnmeasured(m, call, next, ipas) ==
     \E rd \in DOMAIN m.realms \intersect DOMAIN next.realms :
         \/ /\ next.realms[rd].extended # m.realms[rd].extended
            /\ ~(IsStepOf(call, call.rec.granule) /\ call.rec.granule \in RunningRecs(m) /\ RecOf(m, call).rd = rd)
+        \* Only bytes that the interface leaves open take a measurement's name away.
+        \/ /\ next.realms[rd].initial.history = UnknownHistory /\ m.realms[rd].initial.history # UnknownHistory
+           /\ Unspecified.value \notin Values(Unlabelled(Contents(m, call.buffer.granule)))
         \/ /\ Platform.measuring /\ m.realms[rd].state = "NEW" /\ next.realms[rd].initial = m.realms[rd].initial
            \* One that covers bytes which the interface leaves open has no name here, before or after.
            /\ m.realms[rd].initial.history # UnknownHistory
@@ -51,6 +54,11 @@ Alternatives(m, call, outcome, ipas) ==
                        RamOf(each.next, rd, ipas) # RamOf(outcome.next, rd, ipas)}
       [] call.name = "MEASUREMENT_EXTEND" ->
             {AfterAnotherPast(m, call, RecOf(m, call).rd, call.number), Outcome(m, [call EXCEPT !.words = 0 :> other])}
+
+\* A token is for a challenge that this REC has given.
+\* @type: ($machine, $call, $results) => Bool;
+GivesTokenUnasked(m, call, results) ==
+    call.name = "ATTESTATION_TOKEN_CONTINUE" /\ results.status \in {"SUCCESS", "RSI_INCOMPLETE"} /\ ~RecOf(m, call).token
 
 \* What a step says that it has given is there, and no other step leads to the same measurement.
 \* @type: ($machine, $call, $outcome, Set($ipa)) => Bool;

@@ -33,7 +33,13 @@ Glimpses ==
                  word |-> CoreOf(nano, core).register] : core \in {c \in outsiders : CoreOf(nano, c).register # Zero}}
 OsIsBlind == Glimpses = {}
 
-IllicitSwitches == {[action |-> "SWITCH", args |-> switch] : switch \in nano.illicit}
+\* What follows a LEAVE is untrusted code, and the other invariants must take it for that.
+Lingerers ==
+    {core \in Cores : Possible(nano, OnCore("LEAVE", core)) /\ ActorOn(Outcome(nano, OnCore("LEAVE", core)).next, core) # Nobody}
+
+IllicitSwitches ==
+    {[action |-> "SWITCH", args |-> switch] : switch \in nano.illicit}
+    \union {[action |-> "LINGER", args |-> [how |-> "", core |-> core]] : core \in Lingerers}
 SwitchesAreIntact == IllicitSwitches = {}
 
 \* Honest use works: a domain can write its memory, and the pointer that the program stored passes its check.

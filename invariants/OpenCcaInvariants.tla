@@ -20,4 +20,9 @@ BoardLeaks ==
                        promised |-> AnyWord, word |-> load.way.outcome.results.word] : load \in HostLoads} :
         IsLeak(observation)}
 BoardConfidentiality == BoardLeaks = {}
+
+\* The steps of a Realm are those of its REC's core, so a REC without one could do nothing wrong.
+OneCoreEach ==
+    /\ {cores[core].rec : core \in Cores} \ {NoGranule} = RunningRecs(machine)
+    /\ \A rec \in RunningRecs(machine) : \A one, other \in CoresOf(rec) : one = other
 =============================================================================

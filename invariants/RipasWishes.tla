@@ -16,11 +16,14 @@ ChangesRipasUnasked(m, next, ipas) ==
                  /\ ~\E g \in askers : m.recs[g].request.ripas = new /\ (old = "DESTROYED" => m.recs[g].request.consent \/ (IsRmm2 /\ new = "EMPTY"))
               \/ \E g \in askers : Before(ipa, next.recs[g].request.next) /\ new # m.recs[g].request.ripas
 
-\* A Realm is told the RIPAS that its pages have, and no more progress than its request has made.
+(* A Realm is told the RIPAS that its pages have, and no more progress than its request has made. *)
+(* It is told of a rejection only where the Host has declined to provide memory, and then always. *)
 \* @type: ($machine, $call, $results, Set($ipa)) => Bool;
 MisstatesRipas(m, call, results, ipas) ==
     \/ /\ call.name = "IPA_STATE_GET" /\ HasRealm(m, call)
        /\ \E ipa \in ipas : IsWithin(ipa, call.ipa, results.top) /\ RipasAt(m, RecOf(m, call).rd, ipa) # results.ripas
     \/ /\ call.name = "REC_ENTER" /\ results.runs /\ RecOf(m, call).request # NoRequest
-       /\ results.base # RecOf(m, call).request.next
+       /\ LET request == RecOf(m, call).request IN
+          \/ results.base # request.next
+          \/ (results.response = "REJECT") # (call.entry.reject /\ request.ripas = "RAM" /\ request.next # request.top)
 =============================================================================

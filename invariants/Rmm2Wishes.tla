@@ -1,6 +1,6 @@
 ------------------------------ MODULE Rmm2Wishes ------------------------------
 (* What a step of RMM 2.0 may not do, beside what Wishes has. *)
-EXTENDS Promises, Globals
+EXTENDS Promises, Lifecycles
 
 \* A list begins at any of its page's entries, which is the one address that is not a page's.
 \* @type: ($call, $call) => $call;
@@ -23,6 +23,12 @@ IsOpen(m, g) == StateOf(m, g) \in {"UNDELEGATED", "DATA"}
 \* @type: ($machine, $call, $machine) => Bool;
 ShowsRemnant(m, effect, next) ==
     effect.name # "DATA_CREATE" /\ \E g \in DOMAIN next.memory : IsOpen(next, g) /\ ~IsOpen(m, g)
+
+\* A Realm that is granted an encryption context of its own has one, of those that there are.
+\* @type: ($call, $attempt) => Bool;
+MisrecordsContext(effect, attempt) ==
+    /\ effect.name = "REALM_CREATE" /\ effect.flags = PrivateMec /\ attempt.outcome.failed = {}
+    /\ effect.rd.granule \notin attempt.rmm.private \/ Cardinality(attempt.rmm.private) > Offer.privateMecs
 
 \* The word that was last measured at each address of each new Realm.
 \* @typeAlias: loaded = Int -> ($ipa -> $word);

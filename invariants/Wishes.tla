@@ -9,7 +9,7 @@ BrokenBy(m, call, outcome, ipas) ==
     LET next == outcome.next IN
     (IF outcome.failed # {} THEN {}
      ELSE When(MisstatesRipas(m, call, outcome.results, ipas), "RIPAS") \union When(MisstatesPower(m, call, outcome), "power")
-          \union When(MisstatesMeasurement(m, call, outcome, ipas), "measurement")
+          \union When(MisstatesMeasurement(m, call, outcome, ipas) \/ GivesTokenUnasked(m, call, outcome.results), "measurement")
           \union When(ShowsUnasked(m, call, outcome.results), "registers") \union When(Misrecords(m, call, next), "records"))
     \union
     (IF next = m THEN {}

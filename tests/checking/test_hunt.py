@@ -59,6 +59,14 @@ def test_check_does_not_hunt_what_the_manifest_expects_to_fail(cli, flawed):
     assert cli("hunt", flawed).status == 1
 
 
+def test_a_failure_that_is_expected_of_another_design_spares_nothing(vault):
+    known = (
+        '[[checks]]\nname = "first"\nbounds.Backdoor = true\nexpected = "violated"\n\n[[checks]]'
+    )
+    edit(vault / "manifest.toml", "[[checks]]", known)
+    assert Quarry(load_model(vault), spares_known=True).invariants == ["StaysShut"]
+
+
 def test_no_find_is_a_sample_and_says_what_was_never_reached(cli, vault):
     edit(vault / "manifest.toml", '"PULL"]', '"PULL", "DRILL"]')
     run = cli("hunt", vault, "--json", "--seconds", 2)
@@ -96,6 +104,19 @@ def test_a_depth_that_is_assumed_to_be_small_is_not_lifted(cli, vault):
 def test_a_race_is_found_among_all_commands(cli):
     run = cli("hunt", "rmm-locks", "--without", "keep_rd_while_mapping", "--json", "--seconds", 600)
     assert run.status == 1 and run.result["verdict"] == "violated"
+
+
+@pytest.mark.parametrize(
+    ("model", "safeguard"),
+    [
+        # A dozen steps, of honest routines in another order.
+        ("rmm2-devices", "unlock_only_unmapped"),
+        # A call that will be refused takes two locks in the wrong order.
+        ("rmm2-device-locks", "check_each_lock_at_once"),
+    ],
+)
+def test_a_long_attack_is_found_with_no_hint(model, safeguard):
+    assert report_of(Quarry(MODELS[model], [safeguard]), 120_000).broken
 
 
 def test_what_the_closures_lack_is_run_by_tlc_s_evaluator(cli, flawed):

@@ -27,6 +27,8 @@ SIBLINGS = {"rmm2-device-locks": ("rmm-locks", "rmm2-locks")}
 MOSTLY_DEEP = {"rmm2-devices"}
 WITH_DEVICES = {"rmm2-devices", "rmm2-device-locks"}
 each_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+# No safeguard stands for what these guard. test_blind_spots.py breaks them.
+ONLY_FOR_FAULTS = {("opencca", "OneCoreEach"), ("opencca-gpts", "GptAgrees")}
 
 
 def test_check_names_are_unique_across_models():
@@ -93,7 +95,7 @@ def test_the_manifests_list_every_safeguard_of_the_models():
     assert all(f'"{name}"' in text for name in listed)
 
 
-def test_every_invariant_falls_to_some_safeguard():
+def test_every_invariant_falls_to_some_safeguard_or_seeded_fault():
     """`rmm-locks` shares the operators of the invariants that it has in common with `rmm`."""
     family = {name: name if name in MOSTLY_DEEP else name.partition("-")[0] for name in MODELS}
 
@@ -102,6 +104,7 @@ def test_every_invariant_falls_to_some_safeguard():
         return {(family[r.model.name], r.check.violates) for r in attacks if r.check.violates}
 
     invariants = {(family[n], i) for n, model in MODELS.items() for i in model.manifest.invariants}
+    invariants -= {(family[name], invariant) for name, invariant in ONLY_FOR_FAULTS}
     assert invariants == fallen(ROWS)
     in_ci = fallen(IN_CI)
     beyond_ci = {(name, each) for name, each in invariants - in_ci if name not in MOSTLY_DEEP}

@@ -80,26 +80,26 @@ final class Hunt {
     /** Earlier grounds have more of the work, and so has one in which the bookkeeping has failed. */
     private void search(Consumer<String> progress) {
         long started = System.currentTimeMillis();
-        List<Tactics> tactics = new ArrayList<>();
+        List<Tactics.Tactic> tactics = new ArrayList<>();
         for (Ground ground : grounds) {
             (current = ground).prepare();
-            tactics.add(new Tactics(ground));
+            tactics.addAll(new Tactics(ground).all);
         }
-        long[] spent = new long[grounds.size() * Tactics.COUNT];
         long patience = CALLS_FOR_A_SUSPECT;
         for (long now = started, told = now; now - started < brief.milliseconds && patience > 0; now = System.currentTimeMillis()) {
-            int turn = -1;
-            for (int i = 0; i < spent.length; i++) {
-                turn = tactics.get(i / Tactics.COUNT).applies(i % Tactics.COUNT) && (turn < 0 || spent[i] < spent[turn]) ? i : turn;
+            Tactics.Tactic turn = null;
+            for (Tactics.Tactic tactic : tactics) {
+                turn = (turn == null || tactic.spent < turn.spent) && tactic.share() > 0 ? tactic : turn;
             }
-            if (isExhausted = turn < 0) {
+            if (isExhausted = turn == null) {
                 return;
             }
             long before = Operator.calls;
-            current = grounds.get(turn / Tactics.COUNT);
-            tactics.get(turn / Tactics.COUNT).use(turn % Tactics.COUNT);
+            int share = turn.share();
+            current = turn.ground;
+            turn.use();
             long work = Operator.calls - before + 1;
-            spent[turn] += work * (2 + current.index) * (current.suspects.isEmpty() ? 4 : 1) / Tactics.SHARES[turn % Tactics.COUNT] + 1;
+            turn.spent += work * (2 + current.index) * (current.suspects.isEmpty() ? 4 : 1) / share + 1;
             patience -= current.suspects.isEmpty() ? 0 : work;
             if (now - told > REPORT_EVERY) {
                 progress.accept(Itf.object(extent()));

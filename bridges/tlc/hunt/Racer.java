@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Where steps name their CPU: learns whole operations that succeed, and runs one at each point within another. */
+/** Where steps name their CPU: learns whole operations, and runs one at each point within another. */
 final class Racer {
     private static final int BREADTH = 128;
     private static final int LONGEST = 16;
@@ -16,41 +16,13 @@ final class Racer {
     private static final int CANDIDATES = 64;
     private static final int MOST_PLACES = 24;
 
-    private static final class Operation {
-        final List<Machine.Move> moves;
-        /** The objects that it leaves changed. */
-        final Set<Long> footprint = new HashSet<>();
-
-        Operation(Trail start, Trail end) {
-            moves = end.movesSince(start);
-            for (int i = 0; i < end.move.state.length; i++) {
-                note(start.move.state[i], end.move.state[i]);
-            }
-        }
-
-        private void note(Datum before, Datum after) {
-            if (before.id == after.id || !(before instanceof Datum.Mapping && after instanceof Datum.Mapping)) {
-                return;
-            }
-            for (Datum side : List.of(before, after)) {
-                for (Datum key : side.mapping().keys) {
-                    Datum old = before.mapping().get(key, Datum.Members.NONE);
-                    Datum now = after.mapping().get(key, Datum.Members.NONE);
-                    if (Facts.isField(key)) {
-                        note(old, now);
-                    } else if (old.id != now.id) {
-                        footprint.add(key.id);
-                    }
-                }
-            }
-        }
-    }
-
     /** The operations that succeed from one state, by kind. */
     private static final class Place {
         final Trail trail;
         final Map<Datum, List<Operation>> operations = new LinkedHashMap<>();
         final Set<Long> known = new HashSet<>();
+        /** For two objects, one operation of each kind that takes them in that order, though it be refused. */
+        final Map<List<Long>, Map<Datum, Operation>> takers = new HashMap<>();
         int lessons;
 
         Place(Trail trail) {
@@ -74,7 +46,7 @@ final class Racer {
     void race() {
         Place place = ground.any(places);
         List<Datum> openers = new ArrayList<>(ground.openers);
-        if (place.lessons < openers.size() || place.operations.isEmpty() || ground.random.nextInt(4) == 0) {
+        if (place.lessons < openers.size() || place.operations.isEmpty() || ground.random.nextInt(3) == 0) {
             learn(place, openers.get(place.lessons++ % openers.size()));
             return;
         }
@@ -122,10 +94,23 @@ final class Racer {
         for (int tries = 0; tries < TRIES && !moves.isEmpty(); tries++) {
             Machine.Move move = moves.remove(ground.random.nextInt(moves.size()));
             Trail end = finished(ground.follow(start, move), move.actor(), List.of(), 0).trail;
+            Operation operation = new Operation(place.trail, end);
+            raceWithContrary(place, kind, operation);
             if (!end.move.isRefusal() && place.known.add(Datum.mix(move.call(), end.move.call()))) {
-                place.operations.computeIfAbsent(kind, unseen -> new ArrayList<>()).add(new Operation(place.trail, end));
+                place.operations.computeIfAbsent(kind, unseen -> new ArrayList<>()).add(operation);
                 if (places.size() < MOST_PLACES && place.lessons > 2 * ground.openers.size()) {
                     places.add(new Place(end));
+                }
+            }
+        }
+    }
+
+    /** Two that take the same objects in opposite orders may wait for each other. */
+    private void raceWithContrary(Place place, Datum kind, Operation operation) {
+        for (List<Long> order : operation.orders()) {
+            if (place.takers.computeIfAbsent(order, unseen -> new LinkedHashMap<>()).putIfAbsent(kind, operation) == null) {
+                for (Operation contrary : place.takers.getOrDefault(List.of(order.get(1), order.get(0)), Map.of()).values()) {
+                    interleave(place, operation.moves, contrary.moves);
                 }
             }
         }

@@ -7,43 +7,45 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 
 /** The ways to search one ground. Each does a little at a time, and all share what is kept. */
 final class Tactics {
-    /** Of the work, for each tactic in the order of `use`. */
-    static final int[] SHARES = {6, 1, 10, 2, 40, 20, 1};
-    static final int COUNT = SHARES.length;
     static final int BREADTH = 32;
     private static final int MOST_QUEUED = 20_000;
-    /** How many states a dive expands, and how many steps a pursuit and a chase take. */
+    /** How many states a dive expands, and how many steps a pursuit takes. */
     private static final int DIVE = 60;
     private static final int PURSUIT = 12;
-    private static final int CHASE = 8;
     /** How much likelier a pursuit is to make a call that has just become possible. */
     private static final int FRESHNESS = 30;
 
-    /** A start, with those of its steps that have not been chased. */
-    private static final class Opening {
-        final Trail start;
-        List<Machine.Move> moves;
-        Set<Long> calls;
+    final class Tactic {
+        final Ground ground = Tactics.this.ground;
+        private final IntSupplier share;
+        private final Runnable turn;
+        /** The work that it has had, weighted. */
+        long spent;
 
-        Opening(Trail start) {
-            this.start = start;
+        Tactic(IntSupplier share, Runnable turn) {
+            this.share = share;
+            this.turn = turn;
+        }
+
+        /** Of the ground's work; 0 if it has nothing to do. */
+        int share() {
+            return shallow.isEmpty() && isComplete ? 0 : share.getAsInt();
+        }
+
+        void use() {
+            ground.selection.isThorough = random.nextInt(8) == 0;
+            turn.run();
         }
     }
 
+    final List<Tactic> all;
     private final Ground ground;
-    private final List<Opening> unchased;
-    /** One is made at each turn, or a model with many calls would keep the other tactics waiting. */
-    private final Deque<Runnable> dueChases = new ArrayDeque<>();
     private final Splicer splicer;
-    private final Racer racer;
-    private final Weaver weaver;
-    /** For each kind of step, the kinds that it has made possible, and how often it was chased. */
-    private final Map<Datum, Set<Datum>> sequels = new HashMap<>();
-    private final Map<Datum, Integer> chases = new HashMap<>();
     private final SplittableRandom random;
     private final Deque<Trail> shallow = new ArrayDeque<>();
     private final Prints reachedShallowly = new Prints(20);
@@ -53,45 +55,23 @@ final class Tactics {
     Tactics(Ground ground) {
         this.ground = ground;
         random = ground.random;
-        splicer = new Splicer(ground);
-        racer = new Racer(ground);
-        weaver = new Weaver(ground);
         shallow.addAll(ground.starts);
-        unchased = ground.starts.stream().map(Opening::new).collect(Collectors.toList());
-    }
-
-    private boolean isExhausted() {
-        return shallow.isEmpty() && isComplete;
-    }
-
-    boolean applies(int tactic) {
-        return !isExhausted() && (tactic != 4 || racer.applies()) && (tactic != 5 || weaver.applies());
-    }
-
-    void use(int tactic) {
-        ground.selection.isThorough = random.nextInt(8) == 0;
-        switch (tactic) {
-            case 0:
-                expandNewest();
-                break;
-            case 1:
-                dive();
-                break;
-            case 2:
-                splicer.splice();
-                break;
-            case 3:
-                pursue();
-                break;
-            case 4:
-                racer.race();
-                break;
-            case 5:
-                weaver.weave();
-                break;
-            default:
-                expandShallowest();
-        }
+        splicer = new Splicer(ground);
+        Expander expander = new Expander(ground, splicer);
+        Racer racer = new Racer(ground);
+        Weaver weaver = new Weaver(ground);
+        all = List.of(
+                new Tactic(() -> 8, () -> {
+                    if (!expander.expand()) {
+                        dive();
+                    }
+                }),
+                new Tactic(() -> 1, this::dive),
+                new Tactic(() -> weaver.applies() ? 10 : 20, splicer::splice),
+                new Tactic(() -> 2, this::pursue),
+                new Tactic(() -> racer.applies() ? 60 : 0, racer::race),
+                new Tactic(() -> weaver.applies() ? 18 : 0, weaver::weave),
+                new Tactic(() -> !shallow.isEmpty() && shallow.getFirst().length == 0 ? 40 : 1, this::expandShallowest));
     }
 
     /** Plain breadth first, so that nothing within a few steps is missed for want of being new. */
@@ -111,90 +91,6 @@ final class Tactics {
             }
         }
         isComplete &= !ground.selection.hasSampled;
-    }
-
-    /** Every kind of step, from a state that taught something. */
-    private void expandNewest() {
-        if (!dueChases.isEmpty()) {
-            dueChases.removeFirst().run();
-            return;
-        }
-        if (!unchased.isEmpty() && random.nextInt(3) == 0) {
-            chaseFromStart();
-            return;
-        }
-        int tier = random.nextInt(4) == 0 ? Ground.TIERS - 1 : 0;
-        if (ground.unexpanded.get(0).isEmpty() && random.nextInt(4) == 0) {
-            ground.unexpanded.get(0).add(ground.somewhere());
-        }
-        for (int tries = 0; ground.unexpanded.get(tier).isEmpty(); tier = (tier + 1) % Ground.TIERS) {
-            if (++tries > Ground.TIERS) {
-                dive();
-                return;
-            }
-        }
-        List<Trail> waiting = ground.unexpanded.get(tier);
-        int index = random.nextInt(waiting.size());
-        int other = random.nextInt(waiting.size());
-        index = waiting.get(other).length < waiting.get(index).length ? other : index;
-        Ground.Sighting from = ground.sight(waiting.get(index));
-        waiting.set(index, waiting.get(waiting.size() - 1));
-        waiting.remove(waiting.size() - 1);
-        List<Machine.Move> moves = ground.movesFrom(from.trail, ground.selection.of(null, BREADTH));
-        Set<Long> calls = moves.stream().map(Machine.Move::call).collect(Collectors.toSet());
-        for (Machine.Move move : ground.thinned(moves)) {
-            Ground.Sighting to = ground.follow(from, move);
-            if (isWorthChasing(to)) {
-                dueChases.add(() -> chase(to, calls, CHASE));
-            }
-        }
-    }
-
-    /** What an attack's first step does has mostly been seen from another start, and so is not new. */
-    private void chaseFromStart() {
-        int index = random.nextInt(unchased.size());
-        Opening opening = unchased.get(index);
-        Ground.Sighting from = ground.sight(opening.start);
-        if (opening.moves == null) {
-            opening.moves = ground.movesFrom(opening.start, ground.selection.of(null, BREADTH));
-            opening.calls = opening.moves.stream().map(Machine.Move::call).collect(Collectors.toSet());
-        }
-        for (int count = 0; count < BREADTH && !opening.moves.isEmpty(); count++) {
-            Machine.Move move = opening.moves.remove(random.nextInt(opening.moves.size()));
-            Ground.Sighting to = ground.follow(from, move);
-            dueChases.add(() -> chase(to, opening.calls, CHASE));
-        }
-        if (opening.moves.isEmpty()) {
-            unchased.remove(index);
-        }
-    }
-
-    private boolean isWorthChasing(Ground.Sighting sighting) {
-        return sighting.tier < Ground.TIERS || random.nextDouble() < 2 * ground.rarity(sighting.trail.move.kind) - 0.5;
-    }
-
-    /** Takes the steps that the last one made possible, for as long as they teach something or are rare. */
-    private void chase(Ground.Sighting from, Set<Long> possibleBefore, int left) {
-        Set<Datum> kinds = sequels.computeIfAbsent(from.trail.move.kind, kind -> new HashSet<>());
-        boolean isLearning = random.nextInt(1 + chases.merge(from.trail.move.kind, 1, Integer::sum)) < 3;
-        if (left == 0 || (kinds.isEmpty() && !isLearning)) {
-            return;
-        }
-        List<Machine.Move> moves = ground.movesFrom(from.trail, ground.selection.of(isLearning ? null : kinds, BREADTH));
-        Set<Long> calls = new HashSet<>(possibleBefore);
-        moves.removeIf(move -> !calls.add(move.call()));
-        Ground.Sighting best = null;
-        double highest = 0;
-        moves.forEach(move -> kinds.add(move.kind));
-        for (Machine.Move move : ground.thinned(moves)) {
-            Ground.Sighting to = ground.follow(from, move);
-            double interest = (1 + random.nextDouble()) * (1 + Ground.TIERS - to.tier) * ground.rarity(move.kind) * (splicer.isHonest(from.trail.move.kind, move.kind) ? 3 : 1);
-            best = interest > highest ? to : best;
-            highest = Math.max(highest, interest);
-        }
-        if (best != null && isWorthChasing(best)) {
-            chase(best, calls, left - 1);
-        }
     }
 
     private Set<Datum> someKinds() {

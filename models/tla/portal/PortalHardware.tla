@@ -59,13 +59,15 @@ Reaches(m, agent, via, page) ==
     IF Runs(m, agent) THEN \E pas \in Stage2Spaces(m, agent, via, page) : PassesGpc(m, agent, page, pas)
     ELSE (agent = Smmu => ~Repair("lock_secure_streams")) /\ PassesGpc(m, agent, page, via)
 
+\* @type: ($soc, { agent: Int, via: Str, page: Str, a }) => Set(Str);
+AccessFailures(m, c) == When(~Reaches(m, c.agent, c.via, c.page), "fault")
+
+\* By the accesses' own condition, so that the searches and the invariants have whatever it lets through.
 \* @type: ($soc, Str) => Set({ agent: Int, via: Str });
 WaysTo(m, page) ==
-    UNION {{[agent |-> agent, via |-> via] : via \in {v \in ViasOf(m, agent) : Reaches(m, agent, v, page)}} :
+    UNION {{[agent |-> agent, via |-> via] :
+               via \in {v \in ViasOf(m, agent) : AccessFailures(m, [agent |-> agent, via |-> v, page |-> page]) = {}}} :
               agent \in Cores \union {Smmu, OtherDevice}}
-
-\* @type: ($soc, $request) => Set(Str);
-AccessFailures(m, c) == When(~Reaches(m, c.agent, c.via, c.page), "fault")
 
 \* A Realm writes its secret only to what is rightfully its own. Anywhere else it is an attacker.
 \* @type: ($soc, $request) => $answer;

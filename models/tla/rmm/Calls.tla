@@ -151,6 +151,10 @@ RttFailures(m, pa) ==
     AddressFailures(pa, Is(m, pa, "DELEGATED"), "rtt_align", "rtt_bound", "rtt_state")
 
 \* @type: ($machine, $pa) => Set($failure);
+AuxFailures(m, pa) ==
+    Input(pa.offset # 0, "aux_align") \union Input(~IsMemory(pa) \/ ~Is(m, pa, "DELEGATED"), "aux_state")
+
+\* @type: ($machine, $pa) => Set($failure);
 DataFailures(m, pa) ==
     AddressFailures(pa, Is(m, pa, "DELEGATED") \/ ~On("data_must_be_unused"),
                     "data_align", "data_bound", "data_state")

@@ -74,7 +74,7 @@ RmiCalls(m, name) ==
                 rd \in unused, buffer \in buffers, root \in unused, params \in RealmParams}
       [] name = "REC_CREATE" ->
             {[call EXCEPT !.rd = rd, !.rec = rec, !.buffer = buffer, !.recParams = params] :
-                rd \in rds, rec \in unused, buffer \in buffers, params \in WithAux(unused)}
+                rd \in rds, rec \in unused, buffer \in buffers, params \in WithAux(Tried(LAMBDA pa : AuxFailures(m, pa)))}
       [] name = "REC_DESTROY" -> {[call EXCEPT !.rec = rec] : rec \in recs}
       [] name = "REC_ENTER" ->
             {WithEntryFlags([call EXCEPT !.rec = rec, !.buffer = run], flags) :

@@ -11,10 +11,6 @@ AuxCountFor(call) == IF call.number = Blank THEN Platform.auxCount ELSE call.num
 RecAuxCount(m, call) ==
     Unless(m, RdFailures(m, call.rd, "RD"), [NoResults EXCEPT !.count = AuxCountFor(call)], m)
 
-\* @type: ($machine, $pa) => Set($failure);
-AuxFailures(m, pa) ==
-    Input(pa.offset # 0, "aux_align") \union Input(~IsMemory(pa) \/ ~Is(m, pa, "DELEGATED"), "aux_state")
-
 \* @type: Seq($pa) => Seq(Int);
 GranulesIn(pas) ==
     LET \* @type: Int => Int;

@@ -21,9 +21,13 @@ Init == StateInit /\ refusalChanged = FALSE /\ tookPartOfPage = FALSE /\ brokenW
 
 \* @type: $call => Bool;
 IsOutOfBounds(call) ==
-    LET p == call.realmParams IN
-    \/ {call.rd.offset, call.rec.offset, call.target.offset, call.granule.offset, call.buffer.offset,
-        call.ipa.offset, call.top.offset, p.root.offset} \union {pa.offset : pa \in Items(call.recParams.aux)} # {0}
+    LET p == call.realmParams
+        pas == {call.rd, call.rec, call.target, call.granule, call.buffer, p.root} \union Items(call.recParams.aux)
+    IN
+    \/ {call.ipa.offset, call.top.offset} \union {pa.offset : pa \in pas} # {0}
+    \* Without its high bits it would be another granule's address, and without its high bits a VMID another Realm's.
+    \/ call.name \notin OutsideNames /\ \E pa \in pas : pa.high > 0 /\ pa.granule # NoGranule
+    \/ call.name = "REALM_CREATE" /\ p.vmid >= Platform.vmidCount
     \* The RMM would go on into whatever lies behind the buffer, the registers or the slots.
     \/ call.name = "ATTESTATION_TOKEN_CONTINUE" /\ ~(call.number >= 0 /\ call.size \in 0..(PageSize - call.number))
     \/ call.name = "MEASUREMENT_EXTEND" /\ call.size \notin 0..MaxExtension

@@ -48,12 +48,14 @@ SmallPlatform ==
 \* @type: Set(a) => Set(a);
 IfMalformed(values) == IF Malformed THEN values ELSE {}
 
-(* One address stands for all that are out of range. Every granule has its     *)
+(* One address stands for all that are out of range, but where granules are    *)
+(* numbers the last has a twin with high bits. Every granule has its           *)
 (* misaligned twin, which keeps the model symmetric.                           *)
 SmallPas ==
     {Pa(g) : g \in Items(GranuleList)}
     \union IfMalformed({[Pa(g) EXCEPT !.offset = 8] : g \in Items(GranuleList)}
-                       \union {[Pa(NoGranule) EXCEPT !.high = 64]})
+                       \union {[Pa(NoGranule) EXCEPT !.high = 64]}
+                       \union When(Numbered, [Pa(GranuleList[Len(GranuleList)]) EXCEPT !.high = 64]))
 
 \* Every protected page, and the first unprotected one.
 SmallIpas ==

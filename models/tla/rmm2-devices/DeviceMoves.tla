@@ -13,8 +13,8 @@ CONSTANTS
     \* @type: Set(Int);
     DevicePages,
     (* What else is tried: "ranges" that are not the function's own, a "failure" of a communication, *)
-    (* a "greeting" from a new VDEV to its device, a "request" page that is not the Host's, and      *)
-    (* "zeros" for nonces.                                                                           *)
+    (* a "greeting" from a new VDEV to its device, a "request" page that is not the Host's, "zeros"  *)
+    (* for nonces, "strays" for a stream's ends and for the SMMU, and the firmware's "choices".      *)
     \* @type: Set(Str);
     Also,
     \* How many nonces may be known at once.
@@ -27,7 +27,8 @@ CONSTANTS
 NonceValues == <<"0x1", "0x2", "0x3", "0x4", "0x5", "0x6", "0x7", "0x8", "0x9", "0xa", "0xb", "0xc", "0xd", "0xe", "0xf", "0x10">>
 
 ASSUME Assert(Nonces \in 1..12, "Nonces is from 1 to 12")
-ASSUME Assert(Also \subseteq {"ranges", "failure", "greeting", "request", "zeros"}, "Also takes ranges, failure, greeting, request and zeros")
+ASSUME Assert(Also \subseteq {"ranges", "failure", "greeting", "request", "zeros", "strays", "choices"},
+              "Also takes ranges, failure, greeting, request, zeros, strays and choices")
 
 \* @type: Int => Int;
 NonceLabel(n) == -10 - n
@@ -100,7 +101,7 @@ PdevMoves(m, name) ==
 
 \* @type: ($equipped, Str) => Set($deviceCall);
 StreamMoves(m, name) ==
-    LET Of(category) == {g \in TouchedIn(m, "PDEV") : m.devices.pdevs[g].category = category} IN
+    LET Of(category) == {g \in TouchedIn(m, "PDEV") : m.devices.pdevs[g].category = category \/ "strays" \in Also} IN
     IF name = "PDEV_STREAM_CONNECT"
     THEN {Connect(g, port, m.devices.pdevs[g].id, range) : g \in Of("endpoint"), port \in Of("root port"), range \in {From(20, 23), From(23, 24), From(20, 24)}}
     ELSE {OnStream(name, g, port) : g \in Of("endpoint"), port \in Of("root port")}
@@ -153,6 +154,15 @@ RequestMoves(m, told, name, rec) ==
                    [] OTHER -> {Asking(name, rec, deviceName) : deviceName \in DeviceNames}
     IN  IF name \in Consents THEN {[call EXCEPT !.device.nonces = nonces] : call \in calls, nonces \in known} ELSE calls
 
+\* Each way in which a firmware may serve a Realm's call at this entry.
+\* @type: ($equipped, $call) => Set($deviceCall);
+WithChoices(m, call) ==
+    {call} \union IF "choices" \notin Also \/ ~IsAt(m, call, "named") THEN {}
+                  ELSE {WithArguments([call EXCEPT !.latitude = latitude], [NoArguments EXCEPT !.choice = "page"]) : latitude \in {"", "keeps", "with care"}}
+
+\* @type: Set($deviceCall) => Set($deviceCall);
+WithStraySmmu(calls) == calls \union IF "strays" \in Also THEN {[call EXCEPT !.device.smmu = 0] : call \in calls} ELSE {}
+
 \* Those of `rmm2`, whose checks try every other page as a buffer.
 \* @type: ($equipped, $rmm, Str) => Set($call);
 PlainMoves(m, rmm, name) ==
@@ -168,12 +178,12 @@ DeviceMoves(m, rmm, told, name) ==
       [] name = "DEVICE_MESSAGE" ->
             {call \in {Carry(vdev.function, vdev.op) : vdev \in Values(m.devices.vdevs)} : CanBeMade(m, call)}
       [] name \in DeviceRealmNames -> UNION {RequestMoves(m, told, name, rec) : rec \in RunningRecs(m) \intersect Touched}
-      [] name = "REC_ENTER" -> {Enter(rec, HostPage) : rec \in TouchedIn(m, "REC") \ RunningRecs(m)}
+      [] name = "REC_ENTER" -> UNION {WithChoices(m, Enter(rec, HostPage)) : rec \in TouchedIn(m, "REC") \ RunningRecs(m)}
       [] name \in MappingNames -> MappingMoves(m, name)
       [] name \in PdevNames -> PdevMoves(m, name)
       [] name \in StreamNames -> StreamMoves(m, name)
-      [] name \in {"PSMMU_ACTIVATE", "PSMMU_DEACTIVATE"} -> {OnSmmu(name, Blank)}
-      [] name \in {"PSMMU_ST_L2_CREATE", "PSMMU_ST_L2_DESTROY"} -> {OnSmmu(name, TableFor(1, id).first) : id \in FunctionIds}
+      [] name \in {"PSMMU_ACTIVATE", "PSMMU_DEACTIVATE"} -> WithStraySmmu({OnSmmu(name, Blank)})
+      [] name \in {"PSMMU_ST_L2_CREATE", "PSMMU_ST_L2_DESTROY"} -> WithStraySmmu({OnSmmu(name, TableFor(1, id).first) : id \in FunctionIds})
       [] name = "FUNCTION_RESET" -> {OnFunction(name, id) : id \in FunctionIds}
       [] name \in {"DMA_WRITE", "ROGUE_WRITE"} ->
             IF name \in RogueNames /\ ~Rogue THEN {} ELSE {[ByFunction(name, id, ipa) EXCEPT !.word = Foreign] : id \in FunctionIds, ipa \in Pages}

@@ -22,6 +22,7 @@ Step2(call, attempt) ==
         /\ tookPartOfPage' = (tookPartOfPage \/ (~isRefused /\ isBeyond))
         /\ brokenWishes' = brokenWishes \union BrokenBy(machine, effect, outcome, Pages)
                            \union When(ShowsRemnant(machine, effect, outcome.next), "wiping")
+                           \union When(MisrecordsContext(effect, attempt), "records")
         /\ rmm' = attempt.rmm
         /\ loaded' = LoadedAfter(loaded, effect, outcome)
         /\ script' = IF script = <<>> THEN script ELSE Tail(script)

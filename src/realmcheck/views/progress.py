@@ -42,7 +42,8 @@ class Activity:
 
     @contextlib.contextmanager
     def watch(self, name: str, total: int = 1) -> Iterator[Progress]:
-        self._total = total
+        # A command may run one batch after another.
+        self._done, self._total = 0 if self._done == self._total else self._done, total
         self._running[name] = ""
         try:
             yield lambda detail: self._running.update({name: detail})

@@ -40,9 +40,16 @@ class Quarry:
         failing = {name for row in self.model.rows for name in row.invariants} - holding
         spared = failing if self.model.holding else set()
         for row in self.model.rows if self.spares_known and not self.model.manifest.hunts else ():
-            if row.check.expected == "violated" and not row.check.without:
+            is_known = row.check.expected == "violated" and not row.check.without
+            if is_known and not self._is_of_another_design(row):
                 spared |= {row.check.violates} if row.check.violates else {*row.invariants}
         return [n for n, each in declared.items() if not each.temporal and n not in spared]
+
+    def _is_of_another_design(self, row: Row) -> bool:
+        """Whether it sets some switch otherwise than each check that holds, and so is hunted."""
+        switches = {k: v for k, v in row.bounds.items() if isinstance(v, bool | str)}
+        holding = self.model.holding
+        return bool(holding) and all(each.bounds | switches != each.bounds for each in holding)
 
     @property
     def can_fail(self) -> bool:

@@ -13,7 +13,7 @@ from realmcheck.checking.hunting import campaign
 from realmcheck.checking.hunting.grounds import Quarry
 from realmcheck.checking.run import Settings
 from realmcheck.checking.schedule import run_rows
-from realmcheck.design.catalogue import Row
+from realmcheck.design.catalogue import Model, Row
 from realmcheck.engines.search import Progress
 from realmcheck.errors import BadInput
 from realmcheck.formats.manifests.schema import Check
@@ -29,7 +29,7 @@ def measure_recall(
     """The figures, and the seconds of each find. Only a seeded sample is put to the baselines."""
     models = selection.models_named(names)
     quarries = [
-        Quarry(model, [name])
+        Quarry(model, _missed_with(model, name))
         for model in models
         for name in model.manifest.safeguards
         if name not in model.manifest.staged
@@ -62,6 +62,16 @@ def measure_recall(
         figures |= {"compared": len(sample), "compared_hunt_found": by_hunt}
         figures |= {"compared_tlc_found": searched, "compared_walks_found": walked}
     return figures, {q.name: finds[q.name].seconds if q.name in finds else None for q in quarries}
+
+
+def _missed_with(model: Model, safeguard: str) -> list[str]:
+    """Itself, and any that cover for it: with those on, there is nothing to find."""
+    attacks = (row.check for row in model.rows if row.check.expected == "violated")
+    return min(
+        (check.without for check in attacks if check.without[:1] == [safeguard]),
+        key=len,
+        default=[safeguard],
+    )
 
 
 def _is_observable(quarry: Quarry, find: Result) -> bool:

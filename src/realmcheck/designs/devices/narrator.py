@@ -33,6 +33,7 @@ _STAGES = {
 _LEFTOVERS = {
     "stream entry": "a stream entry that still leads to another Realm",
     "cached entry": "a stream entry of another Realm's in the SMMU's cache",
+    "permission": "that the Realm which was there may still have devices",
     "nonces": "the nonces of the VDEV that was there before",
     "mapping": "that another Realm maps its registers",
     "secret": "another Realm's secret in the device",

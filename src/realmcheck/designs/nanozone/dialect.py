@@ -51,7 +51,7 @@ class NanoZoneDialect(TabledDialect):
             if name == "ABORT":
                 yield "CALL_STORED", args | {"domain": domain}
             elif name != "SWITCH":
-                yield {"FAULT": "STORE_SECRET"}.get(name, name), args
+                yield {"FAULT": "STORE_SECRET", "LINGER": "LEAVE"}.get(name, name), args
             # A trace of a design that verifies earlier must not leave this firmware unloaded.
             if name == "LOAD_INVALIDATE" and is_verified:
                 yield "LOAD_VERIFY", {}

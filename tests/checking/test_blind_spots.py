@@ -1,0 +1,92 @@
+"""Faults in a model's own text that no safeguard stands for. Each must break an invariant."""
+
+from dataclasses import replace
+
+import pytest
+
+from realmcheck.checking.hunting.grounds import Quarry
+from realmcheck.design.catalogue import shipped_models
+from realmcheck.engines.tla import hunter
+
+FAULTS = {
+    "every measurement is the same": (
+        "rmm/Measurements",
+        ("IF Platform.measuring /\\ Unspecified.value \\in Values(contents)", "IF TRUE"),
+        "AllIsMeasured",
+    ),
+    "a VMID is too wide": (
+        "rmm/RealmCommands",
+        ("vmid >= Platform.vmidCount", "FALSE"),
+        "WholePagesOnly",
+    ),
+    "an auxiliary granule's high bits are ignored": (
+        "rmm/Calls",
+        ('~IsMemory(pa) \\/ ~Is(m, pa, "DELEGATED"), "aux', '~Is(m, pa, "DELEGATED"), "aux'),
+        "WholePagesOnly",
+    ),
+    "the Host may decline to take memory back": (
+        "rmm/RecEntry",
+        ('entry.reject /\\ request.ripas = "RAM"', "entry.reject"),
+        "RipasAsAsked",
+    ),
+    "a token needs no challenge": ("rmm/RsiCommands", ("~rec.token", "FALSE"), "AllIsMeasured"),
+    "a private context is not counted": (
+        "rmm2/Lifecycles",
+        ("!.private = @ \\union {call.rd.granule}", "!.private = @"),
+        "RequestsAreRecorded",
+    ),
+    "a running function serves the Host": (
+        "rmm2-devices/Functions",
+        ('IF pas = "realm" THEN "RUN"', 'IF pas # "realm" THEN "RUN"'),
+        "Integrity",
+    ),
+    "a validation does not advance": (
+        "rmm2-devices/DeviceMappings",
+        ("[request EXCEPT !.call = rest]", "request"),
+        "RipasAsAsked",
+    ),
+    "a root port is connected as an endpoint": (
+        "rmm2-devices/StreamCommands",
+        ('PdevAt(m, call.granule).category # "endpoint"', "FALSE"),
+        "NoCallCrashes",
+    ),
+    "no access faults": (
+        "portal/PortalHardware",
+        ("~Reaches(m, c.agent, c.via, c.page)", "FALSE"),
+        "Confidentiality",
+    ),
+    "leaving a domain does nothing": (
+        "nanozone/NanoZone",
+        ("Left(m, c.core)", "m"),
+        "SwitchesAreIntact",
+    ),
+    "a page that is reclaimed stays the Realm's": (
+        "delegation/Delegation",
+        ('Put(states, g, "DELEGATED")', "states"),
+        "Integrity",
+    ),
+    "a refused entry puts a core on the REC": (
+        "opencca/OpenCca",
+        ('"REC_ENTER" /\\ outcome.failed = {}', '"REC_ENTER"'),
+        "OneCoreEach",
+    ),
+    "the RMM records the Secure world's granule": (
+        "opencca-gpts/CaseStudies",
+        (' /\\ after.world = "realm"', ""),
+        "GptAgrees",
+    ),
+}
+
+
+@pytest.mark.parametrize(("place", "fault", "invariant"), FAULTS.values(), ids=FAULTS)
+def test_a_hunt_finds_it(place, fault, invariant, tmp_path):
+    name, module = place.split("/")
+    model = shipped_models()[name]
+    text = (model.folder / f"{module}.tla").read_text()
+    assert text.count(fault[0]) == 1
+    (tmp_path / f"{module}.tla").write_text(text.replace(*fault))
+    quarry = Quarry(replace(model, overlay=tmp_path))
+    actions = model.manifest.actions_under(model.manifest.bounds)
+    brief = hunter.Brief([invariant], [], False, actions, quarry.limits, 1, 120_000)
+    report = hunter.hunt([row.instance() for row in quarry.grounds], brief, lambda _: None)
+    assert report.broken == invariant
