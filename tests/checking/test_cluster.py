@@ -14,10 +14,14 @@ from distributed import Client
 
 from realmcheck import paths
 from realmcheck.checking import cluster
+from realmcheck.checking.hunting.campaign import Plan
+from realmcheck.checking.hunting.grounds import Quarry
 from realmcheck.checking.run import Settings
 from realmcheck.checking.schedule import run_rows
+from realmcheck.cli.hunt import hunts
 from realmcheck.design.catalogue import load_model
 from realmcheck.errors import BadInput, Undecided
+from realmcheck.formats.itf import read_trace
 from realmcheck.testing import campaign
 from realmcheck.testing.replay import Attempt, Options, Replayer
 
@@ -100,6 +104,12 @@ def replays_agree(address, tmp_path):
     assert here == there and '"diverges"' in here[0][0]
 
 
+def a_hunt_finds(address, turnstile, out):
+    quarry = Quarry(load_model(turnstile), ["check_payment"])
+    [result] = hunts([quarry], Plan(out, 60), address)
+    assert result.verdict == "violated" and read_trace(result.trace).steps
+
+
 TRACES = [
     "scrub_on_data_destroy",
     "unique_vmid",
@@ -120,6 +130,8 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(turnstile, t
     assert [result.exit_status for result in here] == [0, 0, 0]
     with dask_cluster(tmp_path) as (address, workers), ThreadPoolExecutor(1) as background:
         replays_agree(address, tmp_path)
+        a_hunt_finds(address, turnstile, tmp_path / "hunted")
+        wait_for(lambda: not any(map(searches_of, workers)))
 
         settings = Settings(tmp_path / "there", scheduler=address)
         there = background.submit(run_rows, rows, settings)

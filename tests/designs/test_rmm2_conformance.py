@@ -9,6 +9,7 @@ from conftest import built_with, lines
 from realmcheck import paths
 from realmcheck.designs.rmi import table
 from realmcheck.designs.rmi.addresses import PAGE
+from realmcheck.designs.rmm.generation import machine_drills
 from realmcheck.designs.rmm2 import host
 from realmcheck.designs.rmm2.drills import aliases, lives, operations, ranges
 from realmcheck.designs.rmm2.drills.scene import Scene, Stage
@@ -152,7 +153,7 @@ def with_fault(tmp_path_factory):
     workshop = Workshop(tmp_path_factory.mktemp("workshop"), SHORT)
 
     def build(name, old, new):
-        file = paths.CONFORMANCE / "firmware/rmm2" / name
+        file = (paths.CONFORMANCE / "firmware/rmm2" / name).resolve()
         return built_with(workshop, file, old, new, tmp_path_factory.mktemp("faulty") / SHORT)
 
     return build
@@ -175,6 +176,15 @@ def test_a_seeded_fault_is_caught(name, with_fault, judge):
     with Target("faulty", with_fault(*fault)) as target:
         found = (trial.divergence for _, trial in trials(target, judge, family(target.header)))
         assert mention in next(filter(None, found)).explanation
+
+
+@pytest.mark.parametrize("control", ["VM", "FB"])
+def test_an_entry_without_a_control_of_el2_is_caught(control, with_fault, judge):
+    with Target("faulty", with_fault("../rmm/processor.c", f"HCR_{control} | ", "")) as target:
+        stage = Stage(target.header)
+        machine_drills.SCRIPTS["migration"](stage.tour)
+        [(_, trial)] = trials(target, judge, [("migration", stage.plan)])
+    assert trial.divergence and f"HCR_EL2.{control}" in trial.diagnostics
 
 
 def test_the_long_form_conforms_to_a_sample_of_every_family(judge):

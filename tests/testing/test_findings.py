@@ -1,19 +1,24 @@
 """What a CI job relies on: causes, minimal traces, --known, --junit and --record."""
 
 import json
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from conftest import generated, suites_for
 
 from realmcheck import paths
+from realmcheck.design.dialect import Divergence
 from realmcheck.errors import BadFile
 from realmcheck.formats.results import Result
 from realmcheck.judging.judge import Tally
+from realmcheck.judging.words import symptom
 from realmcheck.targets.target import Target
 from realmcheck.testing.replay import Options, Replayer
 from realmcheck.testing.scripts import script_of
 from realmcheck.testing.triage import examination
+from realmcheck.testing.triage.causes import Sighting
+from realmcheck.testing.triage.grouping import grouped
 from realmcheck.testing.triage.known import Known, known_from, read_known
 from realmcheck.testing.trials import tried
 
@@ -71,6 +76,29 @@ def test_each_defect_is_one_entry_with_a_minimal_trace(faulty, judge, reference,
         assert tried(target, judge, stimuli, Tally()).divergence.line == result.line
         for n in range(len(stimuli)):
             assert not tried(target, judge, stimuli[:n] + stimuli[n + 1 :], Tally()).divergence
+
+
+def test_a_check_that_is_inverted_is_one_entry(replayed):
+    inverted = "rmm/v1_rmi_rec.c", "!= REC_AUX_GRANULES) /* num", "== REC_AUX_GRANULES) /* num"
+    [finding] = replayed([inverted], "lifecycle-REC_CREATE").divergences
+    assert finding.cause == "REC_CREATE returns ERROR_INPUT"
+    assert "REC_CREATE with num_aux returns SUCCESS" in finding.also
+
+
+@pytest.mark.parametrize(("succeeded", "entries"), [({"X"}, 2), (set(), 1)])
+def test_a_wrong_success_joins_a_refusal_only_if_no_valid_call_escapes_that(succeeded, entries):
+    def sighting(name, got, *conditions):
+        cause = symptom("X", conditions, got)
+        divergence = Divergence(1, cause, cause, conditions, got, subject="X")
+        return Sighting(name, SimpleNamespace(steps=1), divergence, name, [])
+
+    refusals = [sighting(f"trace {n}", "returns ERROR_INPUT") for n in range(5)]
+    masked = sighting("masked", "returns ERROR_INPUT", "late_check")
+    passed = sighting("passed", "returns SUCCESS", "other_check")
+    groups = grouped([passed, masked, *refusals], succeeded)
+    assert len(groups) == entries
+    assert any(group[0] is refusals[0] and masked in group for group in groups)
+    assert len(grouped([passed, masked, refusals[0]], succeeded)) == 3
 
 
 @pytest.mark.parametrize(

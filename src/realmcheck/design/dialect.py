@@ -90,6 +90,10 @@ class Divergence:
     part: str = ""
     # A command has ended where it had to go on.
     is_premature: bool = False
+    # The command that got the answer.
+    subject: str = ""
+    # What it has in common with other symptoms of the same code, if any are known.
+    kin: str = ""
 
 
 class Dialect(abc.ABC):

@@ -156,7 +156,8 @@ class Judge:
         waits = f": {explain_waits(failure)}" if failure.waits else ""
         words = self._unanswered(event, f"a {failure.event}{waits}")
         cause = symptom(subject, held, got)
-        return _citing(Divergence(line, words, cause, held, got, rule=self.dialect.rule_of(event)))
+        rule = self.dialect.rule_of(event)
+        return _citing(Divergence(line, words, cause, held, got, rule=rule, subject=subject))
 
     def _unanswered(self, stimulus: Event, got: str) -> str:
         call = "" if stimulus.event in FAILURES else self.dialect.in_words(stimulus)

@@ -143,7 +143,7 @@ class Replayer:
             if self._divergences == divergences:
                 conformed.add(tuple(script.lines))
         verdicts.save()
-        entries = findings.entries(progress)
+        entries = findings.entries(tally.hit, progress)
         if not (tally.calls or doubts or entries):
             doubts = obstacles[:1] or ["no call was made, so nothing was tested"]
         if not entries:

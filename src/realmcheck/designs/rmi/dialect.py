@@ -1,5 +1,6 @@
 """Puts the logs of an RMM and its monitor to Judge.tla, at real sizes."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -26,6 +27,21 @@ _ACCESS_NAMES = {
 _ABORT_CLASSES = (0x20, 0x24)
 
 _REMEMBERED = 20_000
+
+_WRONG_MEASUREMENT = "a wrong initial measurement"
+_WAITS = "WFI", "WFE", "WFIT", "WFET"
+
+
+def _kin_of(subject: str, stimulus: Event, divergence: Divergence) -> str:
+    got = divergence.got
+    if divergence.conditions:
+        return ""
+    if subject in _WAITS:
+        return f"a wait {got}"
+    if (subject, got, stimulus.register(1)) == ("MEASUREMENT_READ", "gives a wrong digest", 0):
+        return _WRONG_MEASUREMENT
+    # Its index is only the level at which this trace met the fault.
+    return f"{subject} refuses at some level" if got.startswith("returns ERROR_RTT") else ""
 
 
 class RmiDialect(Dialect):
@@ -88,7 +104,8 @@ class RmiDialect(Dialect):
         if question.name == "TOKEN":
             words = explain.wrong_token(question, ruling)
             rule = rules.of_stimulus(self.table, "TOKEN")
-            return Divergence(line, words, f"a token {ruling['why']}", rule=rule)
+            kin = _WRONG_MEASUREMENT if ruling["why"].endswith("initial measurement") else ""
+            return Divergence(line, words, f"a token {ruling['why']}", rule=rule, kin=kin)
         event, monitor_call = question.stimulus[1], question.within and question.within[1]
         words = explain.refusal(self.table, question, ruling, monitor_call)
         words += "" if ruling["refused"] else " (a result is missing)"
@@ -96,7 +113,8 @@ class RmiDialect(Dialect):
             return Divergence(line, words, explain.monitor_symptom(monitor_call, ruling))
         conditions = tuple(sorted(set(members(ruling["failed"]))))
         got, in_results, _, first_wrong = explain.mistake(self.table, question, ruling)
-        cause = symptom(self.subject_of(question), conditions, got)
+        subject = self.subject_of(question)
+        cause = symptom(subject, conditions, got)
         rule = rules.broken_by(self.table, explain.command_of(question), question, ruling, got)
         if event.event in (*ACCESSES, "probe", "agent"):
             return Divergence(line, words, cause, shows_state="memory", rule=rule)
@@ -105,9 +123,8 @@ class RmiDialect(Dialect):
         part = self.family(event) if is_apart else ""
         # The results that are right may be choices, without which the rest cannot be judged.
         kept = max(first_wrong, 1) if self.foresees and event.event == "call" else 1
-        return Divergence(
-            line, words, cause, conditions, got, shown, kept=kept, rule=rule, part=part
-        )
+        found = Divergence(line, words, cause, conditions, got, shown, kept=kept, rule=rule)
+        return replace(found, part=part, subject=subject, kin=_kin_of(subject, event, found))
 
     def family(self, stimulus: Event) -> str:
         """An access to any system register is MRS or MSR."""

@@ -61,7 +61,8 @@ class Sighting:
     def clues(self) -> list[str]:
         """Sightings that share a clue are taken to have one cause."""
         panic = _PANIC.search(self.trial.diagnostics) if self.divergence.got == "crashes" else None
-        return [clue + (without_addresses(panic[1]) if panic else "") for clue in self._marks]
+        reason = without_addresses(panic[1]) if panic else ""
+        return [clue + reason for clue in (*self._marks, self.divergence.kin) if clue]
 
     @property
     def _marks(self) -> list[str]:
@@ -96,26 +97,3 @@ def without_addresses(text: str) -> str:
 
 def symptom_of(divergence: Divergence) -> str:
     return divergence.cause or " ".join(_ANY_NUMBER.sub("_", divergence.explanation).split())
-
-
-def grouped(sightings: list[Sighting]) -> list[list[Sighting]]:
-    """By cause, the plainest first. Each joins a group whose first shares a clue with it."""
-    groups: list[list[Sighting]] = []
-    by_clue: dict[str, list[Sighting]] = {}
-    by_symptom: dict[str, list[Sighting]] = {}
-    for sighting in sorted(sightings, key=_plainness):
-        symptom = symptom_of(sighting.divergence)
-        group = next((by_clue[clue] for clue in sighting.clues if clue in by_clue), None)
-        if sighting.lead_up is None:
-            group = group or by_symptom.get(symptom)
-        if group is None:
-            groups.append(group := [])
-            by_clue |= dict.fromkeys(sighting.clues, group)
-        by_symptom.setdefault(symptom, group)
-        group.append(sighting)
-    return groups
-
-
-def _plainness(sighting: Sighting) -> tuple[bool, int, int, str]:
-    conditions = len(sighting.divergence.conditions)
-    return sighting.lead_up is None, max(conditions, 1), sighting.trial.steps, sighting.name

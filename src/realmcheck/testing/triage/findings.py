@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import replace
 
 from realmcheck.engines.search import Progress
@@ -14,6 +15,7 @@ from realmcheck.testing import schedules
 from realmcheck.testing.triage import causes
 from realmcheck.testing.triage.causes import Sighting
 from realmcheck.testing.triage.examination import Examination, Occurrence
+from realmcheck.testing.triage.grouping import grouped
 from realmcheck.testing.triage.investigation import Investigator
 from realmcheck.testing.triage.known import Acceptance
 from realmcheck.testing.triage.reproducers import Reproducers, stem_for
@@ -109,9 +111,9 @@ class Findings:
             self._by_place[occurrence.place] = sighting
         return replace(self._by_place[occurrence.place], name=name)
 
-    def entries(self, progress: Progress) -> list[Finding]:
+    def entries(self, succeeded: Container[str], progress: Progress) -> list[Finding]:
         """New causes come first. Only they are shrunk, or a job would shrink the same each time."""
-        groups = sorted(causes.grouped(self._new), key=lambda group: group[0].trial.steps)
+        groups = sorted(grouped(self._new, succeeded), key=lambda group: group[0].trial.steps)
         findings = []
         for number, group in enumerate(groups):
             progress(f"shrinking {number + 1} of {len(groups)}")
