@@ -4,12 +4,11 @@ import json
 import shutil
 
 import pytest
-from conftest import built_with, lines
+from conftest import built_with, lines, suites_for
 
 from realmcheck import paths
 from realmcheck.designs.rmi import table
 from realmcheck.designs.rmi.addresses import PAGE
-from realmcheck.designs.rmm.generation import machine_drills
 from realmcheck.designs.rmm2 import host
 from realmcheck.designs.rmm2.drills import aliases, lives, operations, ranges
 from realmcheck.designs.rmm2.drills.scene import Scene, Stage
@@ -179,12 +178,11 @@ def test_a_seeded_fault_is_caught(name, with_fault, judge):
 
 
 @pytest.mark.parametrize("control", ["VM", "FB"])
-def test_an_entry_without_a_control_of_el2_is_caught(control, with_fault, judge):
+def test_an_entry_without_a_control_of_el2_is_caught(control, with_fault, judge, tmp_path):
     with Target("faulty", with_fault("../rmm/processor.c", f"HCR_{control} | ", "")) as target:
-        stage = Stage(target.header)
-        machine_drills.SCRIPTS["migration"](stage.tour)
-        [(_, trial)] = trials(target, judge, [("migration", stage.plan)])
-    assert trial.divergence and f"HCR_EL2.{control}" in trial.diagnostics
+        [trace] = (f for f in suites_for(target.header).files("rmm2") if "migration-end" in f.name)
+        [finding] = Replayer(target, judge, tmp_path).replay_file(trace, print).divergences
+    assert f"HCR_EL2.{control}" in finding.explanation
 
 
 def test_the_long_form_conforms_to_a_sample_of_every_family(judge):
