@@ -119,6 +119,14 @@ def test_a_long_attack_is_found_with_no_hint(model, safeguard):
     assert report_of(Quarry(MODELS[model], [safeguard]), 120_000).broken
 
 
+def test_a_find_is_confirmed_though_the_flaw_leaves_other_steps_without_a_value(cli):
+    """Once its Realm is gone, a REC's calls have none."""
+    narrow = "From=emptied", "Granules=8", "Spares=2", "RootLevel=2", "AuxCount=0", "Numbered=false"
+    settings = [word for bound in narrow for word in ("--set", bound)]
+    run = cli("hunt", "rmm", "--without", "recs_keep_realm_live", *settings)
+    assert run.status == 1 and "REALM_DESTROY" in run.stdout
+
+
 def test_what_the_closures_lack_is_run_by_tlc_s_evaluator(cli, flawed):
     edit(flawed / "Vault.tla", "Sequences,", "Sequences, Bags,")
     edit(flawed / "Vault.tla", "0..9", "BagToSet(SetToBag(0..9))")
