@@ -29,10 +29,10 @@ def measure_recall(
     """The figures, and the seconds of each find. Only a seeded sample is put to the baselines."""
     models = selection.models_named(names)
     quarries = [
-        Quarry(model, _missed_with(model, name))
+        Quarry(model, [name])
         for model in models
         for name in model.manifest.safeguards
-        if name not in model.manifest.staged
+        if name not in model.manifest.staged and not _is_covered(model, name)
     ]
     if not quarries:
         raise BadInput(f"{', '.join(names)} has no safeguards to switch off")
@@ -64,14 +64,10 @@ def measure_recall(
     return figures, {q.name: finds[q.name].seconds if q.name in finds else None for q in quarries}
 
 
-def _missed_with(model: Model, safeguard: str) -> list[str]:
-    """Itself, and any that cover for it: with those on, there is nothing to find."""
-    attacks = (row.check for row in model.rows if row.check.expected == "violated")
-    return min(
-        (check.without for check in attacks if check.without[:1] == [safeguard]),
-        key=len,
-        default=[safeguard],
-    )
+def _is_covered(model: Model, safeguard: str) -> bool:
+    """Whether all its attacks have another off too. Alone, it then leaves nothing to find."""
+    attacks = [row.check.without for row in model.rows if row.check.expected == "violated"]
+    return [safeguard] not in attacks and any(safeguard in without for without in attacks)
 
 
 def _is_observable(quarry: Quarry, find: Result) -> bool:
