@@ -162,6 +162,12 @@ final class Ground {
         return moves;
     }
 
+    /** The steps of its kind. For the same call `exactly`, only those nearest to it, if there are any. */
+    List<Machine.Move> movesLike(Trail trail, Machine.Move model, boolean exactly, int breadth) {
+        List<Machine.Move> moves = movesFrom(trail, selection.like(model, exactly, breadth));
+        return moves.isEmpty() && selection.hasFollowed ? movesFrom(trail, selection.like(model, false, breadth)) : moves;
+    }
+
     /** Near 1 for a kind of step that is seldom possible, and near 0 for one that always is. */
     double rarity(Datum kind) {
         return Math.pow(1 - offers.getOrDefault(kind, 0) / (1.2 * expansions + 1), 2);

@@ -17,16 +17,12 @@ final class Mimic {
 
     /** The same call if it changes the state, and otherwise the most like it that does. Null if none does. */
     Machine.Move nearest(Trail from, Machine.Move model) {
-        List<Machine.Move> moves = ground.movesFrom(from, ground.selection.like(model, !hasStandIn(model.arguments(), 0), BREADTH));
-        if (moves.isEmpty() && ground.selection.hasFollowed) {
-            moves = ground.movesFrom(from, ground.selection.like(model, false, BREADTH));
-        }
-        return closest(moves, model);
+        return closest(ground.movesLike(from, model, !hasStandIn(model.arguments(), 0), BREADTH), model);
     }
 
     /** A call of the same kind that differs a little. Null if there is none. */
     Machine.Move varied(Trail from, Machine.Move model) {
-        List<Machine.Move> moves = ground.movesFrom(from, ground.selection.like(model, false, BREADTH));
+        List<Machine.Move> moves = ground.movesLike(from, model, false, BREADTH);
         moves.removeIf(move -> move.call() == model.call() || (moves.size() > 4 && ground.random.nextBoolean()));
         return closest(moves, model);
     }

@@ -68,10 +68,7 @@ final class Splicer {
 
     /** Makes the same call if it can, and otherwise another of its kind. */
     private Ground.Sighting imitated(Ground.Sighting at, Machine.Move model, boolean exactly) {
-        List<Machine.Move> moves = ground.movesFrom(at.trail, ground.selection.like(model, exactly, Tactics.BREADTH));
-        if (moves.isEmpty() && ground.selection.hasFollowed) {
-            moves = ground.movesFrom(at.trail, ground.selection.like(model, false, Tactics.BREADTH));
-        }
+        List<Machine.Move> moves = ground.movesLike(at.trail, model, exactly, Tactics.BREADTH);
         List<Machine.Move> same = moves.stream().filter(move -> exactly && move.call() == model.call()).collect(Collectors.toList());
         return moves.isEmpty() ? at : ground.follow(at, ground.any(same.isEmpty() ? moves : same));
     }
