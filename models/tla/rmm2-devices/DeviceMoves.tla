@@ -154,7 +154,7 @@ RequestMoves(m, told, name, rec) ==
                    [] OTHER -> {Asking(name, rec, deviceName) : deviceName \in DeviceNames}
     IN  IF name \in Consents THEN {[call EXCEPT !.device.nonces = nonces] : call \in calls, nonces \in known} ELSE calls
 
-\* Each way in which a firmware may serve a Realm's call at this entry.
+\* Also as a firmware serves a Realm's call that asks for the page before it looks for the VDEV.
 \* @type: ($equipped, $call) => Set($deviceCall);
 WithChoices(m, call) ==
     {call} \union IF "choices" \notin Also \/ ~IsAt(m, call, "named") THEN {}
