@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from realmcheck import paths
 from realmcheck.design.catalogue import model_named
+from realmcheck.engines.tla import hunter
 from realmcheck.formats import log
 from realmcheck.judging.dialects import dialect_for
 from realmcheck.judging.judge import Judge, Tally
@@ -84,6 +85,15 @@ def built_with(workshop, file, old, new, program):
     assert old in file.read_text(), f"{file.name} no longer has: {old}"
     changed = workshop.changed_objects({file: file.read_text().replace(old, new, 1).encode()})
     return workshop.linked(changed, program)
+
+
+def report_of(quarry, milliseconds=60_000, seed=1, invariants=None):
+    """Of one hunt, which TLC does not confirm."""
+    manifest = quarry.model.manifest
+    actions = manifest.actions_under(manifest.bounds)
+    sought = (invariants, [], False) if invariants else (quarry.invariants, [], manifest.deadlock)
+    brief = hunter.Brief(*sought, actions, quarry.limits, seed, milliseconds)
+    return hunter.hunt([row.instance() for row in quarry.grounds], brief, lambda _: None)
 
 
 def edit(path, old, new):

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import pytest
+from conftest import report_of
 
 from realmcheck.checking.hunting.grounds import Quarry
 from realmcheck.design.catalogue import shipped_models
-from realmcheck.engines.tla import hunter
 
 FAULTS = {
     "every measurement is the same": (
@@ -85,8 +85,5 @@ def test_a_hunt_finds_it(place, fault, invariant, tmp_path):
     text = (model.folder / f"{module}.tla").read_text()
     assert text.count(fault[0]) == 1
     (tmp_path / f"{module}.tla").write_text(text.replace(*fault))
-    quarry = Quarry(replace(model, overlay=tmp_path))
-    actions = model.manifest.actions_under(model.manifest.bounds)
-    brief = hunter.Brief([invariant], [], False, actions, quarry.limits, 1, 120_000)
-    report = hunter.hunt([row.instance() for row in quarry.grounds], brief, lambda _: None)
+    report = report_of(Quarry(replace(model, overlay=tmp_path)), 120_000, invariants=[invariant])
     assert report.broken == invariant

@@ -2,12 +2,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import edit
+from conftest import edit, report_of
 
 from realmcheck.checking.hunting import confirmation
 from realmcheck.checking.hunting.grounds import UNLIMITED, Quarry
 from realmcheck.design.catalogue import load_model, shipped_models
-from realmcheck.engines.tla import hunter
 from realmcheck.formats.itf import Step, read_trace
 
 MODELS = shipped_models()
@@ -23,15 +22,6 @@ def vault(tmp_path):
 def flawed(vault):
     edit(vault / "manifest.toml", "Backdoor = false", "Backdoor = true")
     return vault
-
-
-def report_of(quarry, milliseconds=60_000, seed=1):
-    manifest = quarry.model.manifest
-    actions = manifest.actions_under(manifest.bounds)
-    brief = hunter.Brief(
-        quarry.invariants, [], manifest.deadlock, actions, quarry.limits, seed, milliseconds
-    )
-    return hunter.hunt([row.instance() for row in quarry.grounds], brief, lambda _: None)
 
 
 def test_a_flaw_beyond_the_checks_is_found_minimised_told_and_opened(cli, flawed, tmp_path):
@@ -99,6 +89,18 @@ def test_a_depth_that_is_assumed_to_be_small_is_not_lifted(cli, vault):
     edit(vault / "Vault.tla", "Init ==", "ASSUME Depth < 9\n\nInit ==")
     run = cli("check", vault, "--hunt", 5)
     assert run.status == 0 and "not lifted" in run.stdout
+
+
+def test_a_hunt_that_fills_its_heap_goes_on(vault, monkeypatch):
+    made = "[n \\in 1..400 |-> <<(31 * old + digit + n) % 1000003>>]"
+    module = vault / "Vault.tla"
+    edit(module, "    depth\n\n", "    depth,\n    scratches\n\n")
+    edit(module, "Init == ", "Init == scratches = <<<<1>>>> /\\ ")
+    edit(module, "Dial(digit) ==\n", f"Wear(old, digit) == {made}\nDial(digit) ==\n")
+    edit(module, "UNCHANGED open", "UNCHANGED open /\\ scratches' = Wear(scratches[1][1], digit)")
+    edit(module, "UNCHANGED matched", "UNCHANGED <<matched, scratches>>")
+    monkeypatch.setenv("REALMCHECK_HEAP", "96m")
+    assert report_of(Quarry(load_model(vault)), 5000).states > 100
 
 
 def test_a_race_is_found_among_all_commands(cli):

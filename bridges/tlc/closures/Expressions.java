@@ -26,7 +26,7 @@ final class Expressions {
     final Symbols symbols;
     final Formulas formulas = new Formulas(this);
     final Branches branches = new Branches();
-    private final Map<OpDefNode, Operator> operators = new IdentityHashMap<>();
+    final Map<OpDefNode, Operator> operators = new IdentityHashMap<>();
     private final Map<OpDefNode, Code> nullary = new IdentityHashMap<>();
     /** Grows whenever something is compiled that is no constant. */
     int dependencies;

@@ -2,6 +2,7 @@
 final class Operator {
     private static final int TRIAL = 256;
     private static final int REMEMBERED = 4096;
+    private static final int FEWEST = 16;
     private static final int REST = 100_000;
 
     /** How many calls there have been: a clock that does not depend on the machine. */
@@ -25,6 +26,7 @@ final class Operator {
     final Scope.Frame frame = new Scope.Frame();
     Code body;
     private final boolean isConstant;
+    private int capacity = REMEMBERED;
     private long[] keys;
     private Datum[] results;
     private int asked;
@@ -39,20 +41,27 @@ final class Operator {
         return new Call(arguments);
     }
 
+    /** Forgets its results, and remembers half as many from now on. Not while it is being called. */
+    void shed() {
+        capacity = Math.max(capacity / 2, FEWEST);
+        keys = null;
+        results = null;
+    }
+
     private Datum remembered(Object[] inner, long key) {
         if (resting > 0) {
             resting--;
             return body.run(inner);
         }
         if (keys == null) {
-            keys = new long[REMEMBERED];
-            results = new Datum[REMEMBERED];
+            keys = new long[capacity];
+            results = new Datum[capacity];
         }
         if (++asked == REMEMBERED) {
             resting = found < asked / 5 ? REST : 0;
             asked = found = 0;
         }
-        int index = (int) key & (REMEMBERED - 1);
+        int index = (int) key & (capacity - 1);
         if (keys[index] == key && results[index] != null) {
             found++;
             return results[index];

@@ -107,4 +107,9 @@ final class CompiledMachine implements Machine {
     public int branchesTaken() {
         return compiler.branches.taken;
     }
+
+    @Override
+    public void shed() {
+        compiler.operators.values().forEach(Operator::shed);
+    }
 }

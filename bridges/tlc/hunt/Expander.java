@@ -52,15 +52,15 @@ final class Expander {
             return true;
         }
         int tier = random.nextInt(4) == 0 ? Ground.TIERS - 1 : 0;
-        if (ground.unexpanded.get(0).isEmpty() && random.nextInt(4) == 0) {
-            ground.unexpanded.get(0).add(ground.somewhere());
+        if (ground.archive.unexpanded.get(0).isEmpty() && random.nextInt(4) == 0) {
+            ground.archive.unexpanded.get(0).add(ground.somewhere());
         }
-        for (int tries = 0; ground.unexpanded.get(tier).isEmpty(); tier = (tier + 1) % Ground.TIERS) {
+        for (int tries = 0; ground.archive.unexpanded.get(tier).isEmpty(); tier = (tier + 1) % Ground.TIERS) {
             if (++tries > Ground.TIERS) {
                 return false;
             }
         }
-        List<Trail> waiting = ground.unexpanded.get(tier);
+        List<Trail> waiting = ground.archive.unexpanded.get(tier);
         int index = random.nextInt(waiting.size());
         int other = random.nextInt(waiting.size());
         index = waiting.get(other).length < waiting.get(index).length ? other : index;

@@ -4,7 +4,6 @@ import java.util.SplittableRandom;
 
 /** The states that first had some two facts about one object. Where those seldom come together, much is still untried. */
 final class Frontier {
-    private static final int MOST = 30_000;
     private static final int RIVALS = 16;
 
     private static final class Outpost {
@@ -17,24 +16,29 @@ final class Frontier {
         }
     }
 
-    private final Prints pairs = new Prints(21);
+    private final Prints pairs;
+    private final Archive archive;
     private final List<Outpost> outposts = new ArrayList<>();
     private final SplittableRandom random;
 
-    Frontier(SplittableRandom random) {
+    Frontier(SplittableRandom random, Archive archive, Prints pairs) {
         this.random = random;
+        this.archive = archive;
+        this.pairs = pairs;
     }
 
     /** Whether its last step has brought two such facts together for the first time. `before` is null for a start. */
     boolean note(Trail trail, Facts facts, Facts before) {
         Outpost[] outpost = {null};
         facts.eachFreshPair(before, pair -> outpost[0] = pairs.add(pair) ? new Outpost(trail, pair) : outpost[0]);
-        if (outpost[0] != null && outposts.size() < MOST) {
-            outposts.add(outpost[0]);
-        } else if (outpost[0] != null) {
-            outposts.set(random.nextInt(MOST), outpost[0]);
+        if (outpost[0] != null) {
+            archive.keep(outposts, outpost[0]);
         }
         return outpost[0] != null;
+    }
+
+    void shed() {
+        archive.trim(outposts);
     }
 
     boolean isEmpty() {

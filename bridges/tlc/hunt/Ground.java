@@ -12,7 +12,6 @@ final class Ground {
     static final String DEADLOCK = "Deadlock";
     /** How new a state was: by a branch, or a shortest way to a change; by two facts about one object, or a named one; by any two. */
     static final int TIERS = 3;
-    private static final int KEPT_PER_TIER = 30_000;
     private static final int MOST_STARTS = 2_000;
     private static final int LONGEST_SET_UP = 1_000;
 
@@ -54,9 +53,8 @@ final class Ground {
     final Set<Datum> kinds = new LinkedHashSet<>();
     /** Those that a CPU has taken from a start, and so begin an operation. */
     final Set<Datum> openers = new LinkedHashSet<>();
-    /** By tier: all that are kept, and those of them whose steps have not been tried. */
-    final List<List<Trail>> kept = new ArrayList<>();
-    final List<List<Trail>> unexpanded = new ArrayList<>();
+    final Archive archive;
+    final Heap heap;
     /** Trails to where only the bookkeeping is wrong. */
     final List<Trail> suspects = new ArrayList<>();
     /** The first that led to something with no value. */
@@ -69,25 +67,24 @@ final class Ground {
     private final Map<Datum, Integer> offers = new HashMap<>();
     private final Map<Long, Integer> made = new HashMap<>();
     private final Facts.Variety variety = new Facts.Variety();
-    private final Prints seen = new Prints(23);
-    private final Map<Long, Trail> shortest = new HashMap<>();
+    private final Prints seen;
     private final Frontier frontier;
-    private final Prints pairs = new Prints(22);
+    private final Prints pairs;
 
-    Ground(int index, Machine machine, Selection selection, SplittableRandom random, Brief brief, Set<String> counters) {
+    Ground(int index, Machine machine, Selection selection, SplittableRandom random, Brief brief, Set<String> counters, Heap heap) {
         this.index = index;
         this.machine = machine;
         this.selection = selection;
         this.random = random;
         this.brief = brief;
-        frontier = new Frontier(random);
+        this.heap = heap;
+        seen = new Prints(23, heap::grants);
+        pairs = new Prints(22, heap::grants);
+        archive = new Archive(random);
+        frontier = new Frontier(random, archive, new Prints(21, heap::grants));
         this.counters = selection.counters = new boolean[machine.variables().size()];
         for (int i = 0; i < this.counters.length; i++) {
             this.counters[i] = counters.contains(machine.variables().get(i));
-        }
-        for (int tier = 0; tier < TIERS; tier++) {
-            kept.add(new ArrayList<>());
-            unexpanded.add(new ArrayList<>());
         }
     }
 
@@ -104,7 +101,7 @@ final class Ground {
             return frontier.remote();
         }
         int place = random.nextInt(8);
-        List<Trail> trails = place == 0 ? starts : kept.get(place < 4 ? 0 : place < 7 ? 1 : 2);
+        List<Trail> trails = place == 0 ? starts : archive.kept.get(place < 4 ? 0 : place < 7 ? 1 : 2);
         return shorter(trails.isEmpty() ? starts : trails);
     }
 
@@ -217,7 +214,7 @@ final class Ground {
             throw new Found(trail);
         }
         trail.broken = brokenAmong(brief.bookkeeping, trail);
-        if (trail.broken != null && suspects.size() < KEPT_PER_TIER && (trail.before == null || trail.before.broken == null)) {
+        if (trail.broken != null && suspects.size() < archive.capacity && (trail.before == null || trail.before.broken == null)) {
             suspects.add(trail);
         }
     }
@@ -244,10 +241,11 @@ final class Ground {
         boolean isThird = Facts.note(facts.nameless, old, pairs, false) + Facts.note(facts.named, oldNamed, pairs, true) > 0;
         sighting.tier = isFirst ? 0 : isSecond ? 1 : isThird ? 2 : TIERS;
         if (sighting.tier < TIERS) {
-            keep(unexpanded.get(sighting.tier), sighting.trail);
+            heap.pack(sighting.trail);
+            archive.keep(archive.unexpanded.get(sighting.tier), sighting.trail);
         }
         if (isNewPath || (!isFirst && sighting.tier < TIERS)) {
-            keep(kept.get(Math.max(1, sighting.tier)), sighting.trail);
+            archive.keep(archive.kept.get(Math.max(1, sighting.tier)), sighting.trail);
         }
     }
 
@@ -257,34 +255,18 @@ final class Ground {
         long kind = sighting.trail.move.kind.id;
         boolean isShortest = false;
         for (long fact : after) {
-            isShortest |= (before == null || Arrays.binarySearch(before, fact) < 0) && isShortest(Datum.mix(kind, fact), sighting.trail);
+            isShortest |= (before == null || Arrays.binarySearch(before, fact) < 0) && archive.isShortest(Datum.mix(kind, fact), sighting.trail);
         }
         for (int i = 0; before != null && i < before.length; i++) {
-            isShortest |= Arrays.binarySearch(after, before[i]) < 0 && isShortest(Datum.mix(~kind, before[i]), sighting.trail);
+            isShortest |= Arrays.binarySearch(after, before[i]) < 0 && archive.isShortest(Datum.mix(~kind, before[i]), sighting.trail);
         }
         return isShortest;
     }
 
-    private boolean isShortest(long change, Trail trail) {
-        Trail best = shortest.get(change);
-        if (best != null ? best.length <= trail.length : shortest.size() >= KEPT_PER_TIER) {
-            return false;
-        }
-        shortest.put(change, trail);
-        if (trail.records++ == 0) {
-            kept.get(0).add(trail);
-        }
-        if (best != null && --best.records == 0) {
-            kept.get(0).remove(best);
-        }
-        return true;
-    }
-
-    private void keep(List<Trail> trails, Trail trail) {
-        if (trails.size() < KEPT_PER_TIER) {
-            trails.add(trail);
-        } else {
-            trails.set(random.nextInt(trails.size()), trail);
-        }
+    /** Forgets about half of the trails that it holds. */
+    void shed() {
+        archive.shed();
+        frontier.shed();
+        archive.trim(suspects);
     }
 }

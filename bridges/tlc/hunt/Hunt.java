@@ -24,6 +24,7 @@ final class Hunt {
     private final Set<String> reached = new HashSet<>();
     private final SplittableRandom random;
     private final List<Integer> refused = new ArrayList<>();
+    private final Heap heap = new Heap();
     private Ground current;
     private boolean isExhausted;
 
@@ -43,7 +44,7 @@ final class Hunt {
                 branches.add(compiled.compiler.branches);
             }
             Machine machine = compiled != null ? compiled : new TlcMachine(tool);
-            grounds.add(new Ground(index, machine, selection, random, brief, counters));
+            grounds.add(new Ground(index, machine, selection, random, brief, counters, heap));
         }
     }
 
@@ -80,11 +81,12 @@ final class Hunt {
     /** Earlier grounds have more of the work, and so has one in which the bookkeeping has failed. */
     private void search(Consumer<String> progress) {
         long started = System.currentTimeMillis();
-        List<Tactics.Tactic> tactics = new ArrayList<>();
+        List<Tactics> searches = new ArrayList<>();
         for (Ground ground : grounds) {
             (current = ground).prepare();
-            tactics.addAll(new Tactics(ground).all);
+            searches.add(new Tactics(ground));
         }
+        List<Tactics.Tactic> tactics = searches.stream().flatMap(search -> search.all.stream()).collect(Collectors.toList());
         long patience = CALLS_FOR_A_SUSPECT;
         for (long now = started, told = now; now - started < brief.milliseconds && patience > 0; now = System.currentTimeMillis()) {
             Tactics.Tactic turn = null;
@@ -101,9 +103,23 @@ final class Hunt {
             long work = Operator.calls - before + 1;
             turn.spent += work * (2 + current.index) * (current.suspects.isEmpty() ? 4 : 1) / share + 1;
             patience -= current.suspects.isEmpty() ? 0 : work;
+            if (Heap.isShort()) {
+                makeRoom(searches);
+            }
             if (now - told > REPORT_EVERY) {
                 progress.accept(Itf.object(extent()));
                 told = now;
+            }
+        }
+    }
+
+    /** Remembered results go first, since they can be had again. */
+    private void makeRoom(List<Tactics> searches) {
+        grounds.forEach(ground -> ground.machine.shed());
+        if (Heap.isFullerThan(45)) {
+            searches.forEach(Tactics::shed);
+            if (Heap.isFullerThan(80)) {
+                throw new OutOfMemoryError("it would spend its time collecting garbage");
             }
         }
     }

@@ -63,4 +63,7 @@ interface Machine {
 
     /** How many branches have been taken so far. */
     int branchesTaken();
+
+    /** Makes do with less memory from now on. */
+    default void shed() {}
 }

@@ -1,15 +1,23 @@
+import java.util.function.LongPredicate;
+
 /** Fingerprints, and how often each has come. Once it is full it forgets some, which only makes a search repeat itself. */
 final class Prints {
     private static final int PROBES = 8;
     /** A slot's low bits are its count, which stops at the largest. */
     private static final long COUNT = (1 << 20) - 1;
 
-    private final int mostBits;
+    private final LongPredicate mayGrowBy;
+    private int mostBits;
     private long[] table = new long[256];
     private int size;
 
     Prints(int mostBits) {
+        this(mostBits, bytes -> true);
+    }
+
+    Prints(int mostBits, LongPredicate mayGrowBy) {
         this.mostBits = mostBits;
+        this.mayGrowBy = mayGrowBy;
     }
 
     /** Whether it is new. */
@@ -49,6 +57,10 @@ final class Prints {
     }
 
     private void grow() {
+        if (!mayGrowBy.test((long) Long.BYTES * table.length)) {
+            mostBits = Integer.numberOfTrailingZeros(table.length);
+            return;
+        }
         long[] old = table;
         table = new long[2 * old.length];
         for (long slot : old) {

@@ -48,13 +48,14 @@ final class Tactics {
     private final Splicer splicer;
     private final SplittableRandom random;
     private final Deque<Trail> shallow = new ArrayDeque<>();
-    private final Prints reachedShallowly = new Prints(20);
+    private final Prints reachedShallowly;
     /** Whether the breadth-first search has left nothing out. */
     private boolean isComplete = true;
 
     Tactics(Ground ground) {
         this.ground = ground;
         random = ground.random;
+        reachedShallowly = new Prints(20, ground.heap::grants);
         shallow.addAll(ground.starts);
         splicer = new Splicer(ground);
         Expander expander = new Expander(ground, splicer);
@@ -74,6 +75,18 @@ final class Tactics {
                 new Tactic(() -> !shallow.isEmpty() && shallow.getFirst().length == 0 ? 40 : 1, this::expandShallowest));
     }
 
+    void shed() {
+        ground.shed();
+        while (shallow.size() > room()) {
+            shallow.removeLast();
+            isComplete = false;
+        }
+    }
+
+    private int room() {
+        return Math.min(MOST_QUEUED, ground.archive.capacity);
+    }
+
     /** Plain breadth first, so that nothing within a few steps is missed for want of being new. */
     private void expandShallowest() {
         if (shallow.isEmpty()) {
@@ -85,8 +98,9 @@ final class Tactics {
         ground.selection.hasSampled = false;
         for (Machine.Move move : ground.movesFrom(from.trail, ground.selection.of(null, 4 * BREADTH))) {
             Ground.Sighting to = ground.follow(from, move);
-            isComplete &= shallow.size() < MOST_QUEUED;
-            if (shallow.size() < MOST_QUEUED && reachedShallowly.add(to.facts.print)) {
+            isComplete &= shallow.size() < room();
+            if (shallow.size() < room() && reachedShallowly.add(to.facts.print)) {
+                ground.heap.pack(to.trail);
                 shallow.addLast(to.trail);
             }
         }

@@ -12,6 +12,7 @@ final class Trail {
     String broken;
     /** For how many changes it is the shortest way known. */
     int records;
+    boolean isPacked;
 
     Trail(Trail before, Machine.Move move) {
         this.before = before;
