@@ -1,24 +1,19 @@
 """What a CI job relies on: causes, minimal traces, --known, --junit and --record."""
 
 import json
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from conftest import generated, suites_for
 
 from realmcheck import paths
-from realmcheck.design.dialect import Divergence
 from realmcheck.errors import BadFile
 from realmcheck.formats.results import Result
 from realmcheck.judging.judge import Tally
-from realmcheck.judging.words import symptom
 from realmcheck.targets.target import Target
 from realmcheck.testing.replay import Options, Replayer
 from realmcheck.testing.scripts import script_of
-from realmcheck.testing.triage import examination
-from realmcheck.testing.triage.causes import Sighting
-from realmcheck.testing.triage.grouping import grouped
+from realmcheck.testing.triage import examination, hangs
 from realmcheck.testing.triage.known import Known, known_from, read_known
 from realmcheck.testing.trials import tried
 
@@ -85,20 +80,19 @@ def test_a_check_that_is_inverted_is_one_entry(replayed):
     assert "REC_CREATE with num_aux returns SUCCESS" in finding.also
 
 
-@pytest.mark.parametrize(("succeeded", "entries"), [({"X"}, 2), (set(), 1)])
-def test_a_wrong_success_joins_a_refusal_only_if_no_valid_call_escapes_that(succeeded, entries):
-    def sighting(name, got, *conditions):
-        cause = symptom("X", conditions, got)
-        divergence = Divergence(1, cause, cause, conditions, got, subject="X")
-        return Sighting(name, SimpleNamespace(steps=1), divergence, name, [])
-
-    refusals = [sighting(f"trace {n}", "returns ERROR_INPUT") for n in range(5)]
-    masked = sighting("masked", "returns ERROR_INPUT", "late_check")
-    passed = sighting("passed", "returns SUCCESS", "other_check")
-    groups = grouped([passed, masked, *refusals], succeeded)
-    assert len(groups) == entries
-    assert any(group[0] is refusals[0] and masked in group for group in groups)
-    assert len(grouped([passed, masked, refusals[0]], succeeded)) == 3
+def test_a_command_that_keeps_hanging_is_left_out_and_hides_nothing(replayed, monkeypatch):
+    monkeypatch.setattr(hangs, "_OF_ONE_COMMAND", 1)
+    line = "results[3] = entry.ripas;"
+    spins = "rmm/rmi_rtt.c", line, f"{line} for (volatile int on = 1; on;) {{}}"
+    result = replayed([spins, ANY_TOP], "lifecycle-RTT_SET_RIPAS")
+    by_cause = {finding.cause: finding for finding in result.divergences}
+    assert by_cause.keys() == {
+        "RTT_READ_ENTRY hangs",
+        "RTT_SET_RIPAS with top_gran_align returns SUCCESS",
+    }
+    assert len(by_cause["RTT_READ_ENTRY hangs"].traces) == 1
+    assert by_cause["RTT_READ_ENTRY hangs"].steps < 15
+    assert result.undecided == ["RTT_READ_ENTRY keeps hanging, so it was left out of later traces"]
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from realmcheck.formats.values import Record
 
 # From one exchange of a log to the questions that it raises: itself with a name and arguments.
 Reader: TypeAlias = Callable[["Exchange"], Iterable["Exchange"]]
+# Where a wrong value is, if it may be the work of an earlier call. A "completion" is that call's.
+Shown: TypeAlias = Literal["", "results", "memory", "completion"]
 
 
 @dataclass(slots=True)
@@ -78,8 +80,7 @@ class Divergence:
     # The failure conditions that held, and the kind of answer that came.
     conditions: tuple[str, ...] = ()
     got: str = ""
-    # What was wrong may be the work of an earlier call.
-    shows_state: Literal["", "results", "memory"] = ""
+    shows_state: Shown = ""
     # Only values were wrong, so the judge has left them out and gone on.
     passed: bool = False
     # How many of the answer's first registers stay then.
@@ -103,6 +104,8 @@ class Dialect(abc.ABC):
     shrinkable = True
     # Calls that come between a defect and its symptom whatever the defect is.
     go_betweens: tuple[str, ...] = ()
+    # Calls that most others need, so that it says little if a symptom does.
+    groundwork: tuple[str, ...] = ()
     # Whether a call that overlaps others can be judged only with its answer.
     foresees = False
     # The manifest's allowances that the user has granted.

@@ -3,6 +3,7 @@
 from realmcheck.formats.log import Event, Wait
 
 FAILURE_WORDS = {"crash": "crashes", "hang": "hangs"}
+ASTRAY = "resumes the Realm in the wrong place or state"
 
 _OTHER_STIMULI = {
     "read": "the Host reads {pa:#x}",

@@ -122,6 +122,13 @@ class Target:
         run.diagnostics = self._diagnostics()
         return run
 
+    def outlasts(self, stimuli: Sequence[Event], seconds: float) -> bool:
+        """Whether the trace takes longer than that. If so, the target is ended."""
+        text = "\n".join([*(stimulus.json_line() for stimulus in stimuli), _END])
+        self._play(Run(), text, len(stimuli) + 1, lambda: False, seconds / self.timeout)
+        self._diagnostics()
+        return self._timed_out.is_set()
+
     @contextlib.contextmanager
     def dialogue(self) -> Iterator[Callable[..., list[Event] | None]]:
         """One trace, call by call: takes stimuli, and gives the events that the last has caused.
@@ -148,11 +155,13 @@ class Target:
             elif self._pipes:  # It has ended the trace itself, and drops all up to the end.
                 _send(self._pipes[1], _END)
 
-    def _play(self, run: Run, text: str, count: int, is_enough: Callable[[], bool]) -> bool:
-        """Sends `count` lines. Says whether the trace goes on."""
+    def _play(
+        self, run: Run, text: str, count: int, is_enough: Callable[[], bool], traces: float = 1
+    ) -> bool:
+        """Sends `count` lines, with the time of so many traces. Says whether the trace goes on."""
         process, requests, replies = self._pipes or self._start()
         sender = threading.Thread(target=_send, args=(requests, text), daemon=True)
-        with self._watched(process, _TRACES_PER_EXPLORATION if EXPLORE in text else 1):
+        with self._watched(process, _TRACES_PER_EXPLORATION if EXPLORE in text else traces):
             if len(text) > select.PIPE_BUF:  # It may not fit until answers have been read.
                 sender.start()
             else:

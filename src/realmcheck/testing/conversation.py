@@ -1,6 +1,7 @@
 """Plays plans that react to a firmware's answers, and so finds the stimuli that suit it."""
 
 import contextlib
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -21,8 +22,12 @@ class _Point:
 class Rehearsals:
     """Traces share their beginnings, so the target is asked only what it has not answered yet."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(
+        self, target: Target, leaves_out: Callable[[Event], bool] = lambda _: False
+    ) -> None:
+        """What it `leaves_out` is not sent, and has no events."""
         self._target = target
+        self._leaves_out = leaves_out
         self._start = _Point()
         self._path = [self._start]
         self.stimuli: list[Event] = []
@@ -39,20 +44,28 @@ class Rehearsals:
 
     def played(self, react: Reaction, plan: Sequence[Event]) -> list[Event]:
         self.take_back(0)
-        react(plan, self._target.header, self)
-        self._hang_up()
+        try:
+            react(plan, self._target.header, self)
+        finally:
+            self._hang_up()
         return self.stimuli[:]
 
     def tell(self, stimulus: Event) -> None:
         self.stimuli.append(stimulus)
-        self._path.append(self._path[-1].onward.setdefault(stimulus.json_line(), _Point()))
+        point = self._path[-1]
+        if not self._leaves_out(stimulus):
+            point = point.onward.setdefault(stimulus.json_line(), _Point())
+        self._path.append(point)
 
     def ask(self, stimulus: Event) -> Sequence[Event]:
         self.tell(stimulus)
         point = self._path[-1]
+        if self._leaves_out(stimulus):
+            return ()
         if point.events is None:
             self._ask = self._ask or self._dialogue.enter_context(self._target.dialogue())
-            point.events = self._ask(*self.stimuli[self._sent :]) or ()
+            due = itertools.filterfalse(self._leaves_out, self.stimuli[self._sent :])
+            point.events = self._ask(*due) or ()
             self._sent = len(self.stimuli)
         return point.events
 

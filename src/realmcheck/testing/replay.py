@@ -2,8 +2,8 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from realmcheck import paths
@@ -22,6 +22,7 @@ from realmcheck.testing.scripts import Script, files_in, fitted_to, script_of, s
 from realmcheck.testing.suites import Suites
 from realmcheck.testing.triage.examination import Examination
 from realmcheck.testing.triage.findings import Findings
+from realmcheck.testing.triage.hangs import Hangs
 from realmcheck.testing.triage.known import Acceptance, Known
 from realmcheck.testing.triage.reproducers import Reproducers
 from realmcheck.testing.trials import FIRST_EVENT_LINE, judged
@@ -53,7 +54,7 @@ class Options:
     # Whether a diverging trace is run again, to find its cause, what follows, and a minimal trace.
     investigate: bool = True
     # Has other machines attempt the scripts, unless it gives None.
-    elsewhere: Callable[[Sequence[Script], Progress], list[Attempt] | None] = lambda *_: None
+    elsewhere: Callable[[Sequence[Script], Progress], list[Attempt] | None] | None = None
 
 
 class Replayer:
@@ -69,6 +70,7 @@ class Replayer:
         self._reproducers = Reproducers(folder, target.header, self._options.inputs)
         # All that it has run.
         self.scripts: list[Script] = []
+        self._hangs = Hangs(judge.dialect)
         self._recorded: set[Path] = set()
         self._schedules = self._outcomes = self._divergences = 0
 
@@ -107,41 +109,24 @@ class Replayer:
         started = time.monotonic()
         # Of the plans, since what they come to on a firmware changes as it is repaired.
         planned = [script.lines for script in scripts if not script.obstacle]
-        scripts = fitted_to(self._target, scripts, progress)
-        runnable = [script for script in scripts if not script.obstacle]
-        self.scripts += runnable
-        obstacles = _not_run(scripts)
-        lost = _not_run([s for s in scripts if not (s.suite and s.suite.is_partial)])
         options, header = self._options, self._target.header
-        models = dict.fromkeys(script.suite.name for script in runnable if script.suite)
         digest = paths.digest([], header.json_line(), planned)
         findings = Findings(
             self._target,
             self._reproducers,
             options.known.acceptance(digest) if options.known else Acceptance(),
+            self._hangs,
             investigate=options.investigate,
             exhaustive=options.exhaustive,
         )
-        tally, doubts = Tally(), []
+        tally = Tally()
         self._schedules = self._outcomes = 0
-        attempts = self._options.elsewhere(runnable, progress)
-        # Traces that differ only in what a firmware chooses for itself have the same stimuli.
-        conformed: set[tuple[str, ...]] = set()
-        for number, script in enumerate(runnable, start=1):
-            progress(f"trace {number} of {len(runnable)}")
-            is_repeated = tuple(script.lines) in conformed and not script.recording
-            if suite.is_partial and is_repeated and not options.record:
-                continue
-            divergences = self._divergences
-            try:
-                if attempts:
-                    self._take_over(attempts[number - 1], script, tally, findings)
-                else:
-                    self._run(script, tally, verdicts, findings)
-            except Undecided as error:
-                doubts.append(f"{script.name}: {error}")
-            if self._divergences == divergences:
-                conformed.add(tuple(script.lines))
+        scripts, doubts = self._run_all(scripts, suite, tally, verdicts, findings, progress)
+        runnable = [script for script in scripts if not script.obstacle]
+        self.scripts += runnable
+        obstacles = _not_run(scripts)
+        lost = _not_run([s for s in scripts if not (s.suite and s.suite.is_partial)])
+        models = dict.fromkeys(script.suite.name for script in runnable if script.suite)
         verdicts.save()
         entries = findings.entries(tally.hit, progress)
         if not (tally.calls or doubts or entries):
@@ -173,6 +158,59 @@ class Replayer:
         elif any(script.recording for script in runnable):
             result.undecided = doubts[1:] or None
         return result
+
+    def _run_all(
+        self,
+        plans: Sequence[Script],
+        suite: Suite,
+        tally: Tally,
+        verdicts: Verdicts,
+        findings: Findings,
+        progress: Progress,
+    ) -> tuple[list[Script], list[str]]:
+        """Gives the scripts as they were fitted to the target, and the doubts."""
+        options, hangs = self._options, self._hangs
+        # One at a time, so that a rehearsal knows of the hangs before it.
+        fitted: Iterable[Script] = fitted_to(self._target, plans, progress, hangs.leaves_out)
+        attempts: Iterator[Attempt] = iter(())
+        if options.elsewhere:
+            fitted = list(fitted)
+            attempts = iter(
+                options.elsewhere([s for s in fitted if not s.obstacle], progress) or ()
+            )
+        scripts, doubts = list[Script](), []
+        # Traces that differ only in what a firmware chooses for itself have the same stimuli.
+        conformed: set[tuple[str, ...]] = set()
+        for number, whole in enumerate(fitted, start=1):
+            progress(f"trace {number} of {len(plans)}")
+            scripts.append(script := self._without_hangs(whole, findings))
+            if script.obstacle:
+                continue
+            attempt, divergences = next(attempts, None), self._divergences
+            is_repeated = tuple(script.lines) in conformed and not script.recording
+            if suite.is_partial and is_repeated and not options.record:
+                continue
+            try:
+                if attempt and not (attempt.diverged and hangs.commands):
+                    self._take_over(attempt, script, tally, findings)
+                else:
+                    self._run(script, tally, verdicts, findings)
+            except Undecided as error:
+                doubts.append(f"{script.name}: {error}")
+            if self._divergences == divergences:
+                conformed.add(tuple(script.lines))
+            if hangs.are_too_many and number < len(plans):
+                doubts.append(f"it keeps hanging, so {len(plans) - number} traces were not run")
+                break
+        return scripts, hangs.doubts() + doubts
+
+    def _without_hangs(self, script: Script, findings: Findings) -> Script:
+        if not self._hangs.commands or script.recording:
+            return script
+        if self._options.known:  # Its places are those of the whole traces.
+            findings.acceptance = self._options.known.acceptance()
+        pairs = zip(script.lines, script.stimuli, strict=True)
+        return replace(script, lines=[line for line, s in pairs if not self._hangs.leaves_out(s)])
 
     def attempt(self, script: Script) -> Attempt:
         """Runs and judges it, and looks into nothing."""
@@ -234,7 +272,9 @@ class Replayer:
         numbered = list(enumerate(run.events, start=FIRST_EVENT_LINE))
         if script.suite and (text := script.suite.consequence(numbered, judge.header)):
             findings.add_consequence(script.name, text, run.events)
-        examination = Examination(self._target, judge, stimuli, run, verdicts)
+        examination = Examination(
+            self._target, judge, stimuli, run, verdicts, self._hangs.leaves_out
+        )
         try:
             findings.add(script.name, judge, examination)
         finally:

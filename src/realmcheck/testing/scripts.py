@@ -1,7 +1,7 @@
 """A trace or a log as the lines that a target is sent."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -99,18 +99,21 @@ def scripts_of_suite(suites: Suites, suite: str, progress: Progress) -> list[Scr
     ]
 
 
-def fitted_to(target: Target, scripts: Iterable[Script], progress: Progress) -> list[Script]:
+def fitted_to(
+    target: Target,
+    scripts: Iterable[Script],
+    progress: Progress,
+    leaves_out: Callable[[Event], bool] = lambda _: False,
+) -> Iterator[Script]:
     """Each plan as the stimuli that this firmware's answers lead to. Other scripts stay."""
-    fitted = []
-    with Rehearsals(target) as rehearsals:
+    with Rehearsals(target, leaves_out) as rehearsals:
         for script in scripts:
             if not (script.suite and script.suite.react) or script.obstacle:
-                fitted.append(script)
+                yield script
                 continue
             progress(f"rehearsing {script.name}")
             try:
                 stimuli = rehearsals.played(script.suite.react, script.stimuli)
-                fitted.append(replace(script, lines=[each.json_line() for each in stimuli]))
+                yield replace(script, lines=[each.json_line() for each in stimuli])
             except Undecided as error:
-                fitted.append(replace(script, lines=[], obstacle=str(error)))
-    return fitted
+                yield replace(script, lines=[], obstacle=str(error))

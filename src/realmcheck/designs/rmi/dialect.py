@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
 from realmcheck.design.catalogue import Model
-from realmcheck.design.dialect import Dialect, Divergence, Exchange, Reader
+from realmcheck.design.dialect import Dialect, Divergence, Exchange, Reader, Shown
 from realmcheck.designs.el3.calls import direction_of
 from realmcheck.designs.rmi import explain, instructions, rules, token
 from realmcheck.designs.rmi.platform import INSTRUCTIONS, real_size_instance
@@ -38,6 +37,8 @@ def _kin_of(subject: str, stimulus: Event, divergence: Divergence) -> str:
         return ""
     if subject in _WAITS:
         return f"a wait {got}"
+    if subject.startswith(("MRS S3_", "MSR S3_")):
+        return f"a register without a name {got}"
     if (subject, got, stimulus.register(1)) == ("MEASUREMENT_READ", "gives a wrong digest", 0):
         return _WRONG_MEASUREMENT
     # Its index is only the level at which this trace met the fault.
@@ -46,6 +47,7 @@ def _kin_of(subject: str, stimulus: Event, divergence: Divergence) -> str:
 
 class RmiDialect(Dialect):
     go_betweens: tuple[str, ...] = ("GRANULE_DELEGATE", "GRANULE_UNDELEGATE", "REC_ENTER")
+    groundwork = ("REALM_CREATE", "RTT_CREATE", "REC_CREATE", "REALM_ACTIVATE")
 
     def __init__(self, model: Model, header: Header) -> None:
         super().__init__(model, header)
@@ -118,7 +120,8 @@ class RmiDialect(Dialect):
         rule = rules.broken_by(self.table, explain.command_of(question), question, ruling, got)
         if event.event in (*ACCESSES, "probe", "agent"):
             return Divergence(line, words, cause, shows_state="memory", rule=rule)
-        shown: Literal["", "results"] = "results" if in_results else ""
+        completes = subject == "REC_ENTER" and got.startswith("gives a wrong x")
+        shown: Shown = "completion" if completes else "results" if in_results else ""
         is_apart = event.event == "realm_instruction" or question.name == "MEASUREMENT_READ"
         part = self.family(event) if is_apart else ""
         # The results that are right may be choices, without which the rest cannot be judged.

@@ -8,7 +8,7 @@ from realmcheck.designs.rmi import instructions
 from realmcheck.formats.interface import SVE_HINT, Interface
 from realmcheck.formats.log import Event
 from realmcheck.formats.values import Record, members, pairs
-from realmcheck.judging.words import plain_subject, plain_words, report
+from realmcheck.judging.words import ASTRAY, plain_subject, plain_words, report
 
 # By whether the address lies beyond the IPA width.
 _ABORTS = {False: "external abort", True: "address size fault"}
@@ -83,7 +83,7 @@ def mistake(table: Interface, exchange: Exchange, ruling: Record) -> Mistake:
     if not ruling["refused"]:
         return Mistake("leaves out a result")
     if ruling["refused"] == "place":
-        return Mistake("resumes the Realm in the wrong place or state")
+        return Mistake(ASTRAY)
     if ruling["refused"] == "rule":
         return Mistake(ruling["why"], why=f"it {ruling['why']}")
     if ruling["refused"] == "digest":

@@ -116,7 +116,7 @@ class Hunter:
             if suite.tier != "quick" or suite.is_partial:
                 continue
             plans = scripts_of_suite(suites, name, progress)
-            scripts = fitted_to(original, plans, progress)
+            scripts = list(fitted_to(original, plans, progress))
             verdicts = Verdicts(suites.verdicts_file(name))
             for script in scripts:
                 progress(f"{script.name}, unmutated")

@@ -22,6 +22,7 @@ class Step:
     # The status with which the firmware refused it, rightly.
     refusal: str = ""
     family: str = field(default="", repr=False)
+    is_groundwork: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         return f"a refused {self.name}" if self.refusal else self.name
@@ -58,24 +59,37 @@ class Sighting:
         return symptom_of(self.divergence) + (f", after {self.culprit}" if self.culprit else "")
 
     @property
+    def panic(self) -> str:
+        """Why the target says that it has crashed."""
+        said = _PANIC.search(self.trial.diagnostics) if self.divergence.got == "crashes" else None
+        return without_addresses(said[1]) if said else ""
+
+    @property
     def clues(self) -> list[str]:
         """Sightings that share a clue are taken to have one cause."""
-        panic = _PANIC.search(self.trial.diagnostics) if self.divergence.got == "crashes" else None
-        reason = without_addresses(panic[1]) if panic else ""
-        return [clue + reason for clue in (*self._marks, self.divergence.kin) if clue]
+        return [clue + self.panic for clue in (*self._marks, self.divergence.kin) if clue]
 
     @property
     def _marks(self) -> list[str]:
         culprit, divergence = self.culprit, self.divergence
-        blamed = [f"{divergence.part} {culprit.family or culprit.name}"] if culprit else []
-        if culprit and (culprit.refusal or divergence.shows_state == "memory"):
-            return [str(culprit)] if culprit.refusal else blamed
-        if divergence.conditions and divergence.got in FAILURE_WORDS.values():
-            # Firmware dies on its way out, whichever check of that argument sent it there.
-            return [f"{c.partition('_')[0]}: {divergence.got}" for c in divergence.conditions]
+        if culprit and culprit.refusal:
+            return [str(culprit)]
         if divergence.conditions:
-            return [f"{condition}: {divergence.got}" for condition in divergence.conditions]
-        return [symptom_of(divergence), *blamed]
+            return [f"{divergence.subject}, {each}" for each in self.lapses]
+        if not culprit:
+            return [symptom_of(divergence)]
+        part = divergence.part or (divergence.subject if culprit.is_groundwork else "")
+        blamed = f"{part} after {culprit.family or culprit.name}"
+        return [symptom_of(divergence), blamed] if divergence.shows_state == "results" else [blamed]
+
+    @property
+    def lapses(self) -> list[str]:
+        """What is wrong about each condition that holds, in words that fit any command."""
+        conditions, got = self.divergence.conditions, self.divergence.got
+        if got in FAILURE_WORDS.values():
+            # Firmware dies on its way out, whichever check of that argument sent it there.
+            return [f"{name.partition('_')[0]}: {got}" for name in conditions]
+        return [f"{name}: {got}" for name in conditions]
 
 
 def finding_of(cause: str, trial: Trial, file: Path) -> Finding:

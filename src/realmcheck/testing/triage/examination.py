@@ -1,7 +1,7 @@
 """Every divergence of a trace, so that one defect does not hide the next."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from realmcheck.design.port import Run
@@ -23,6 +23,14 @@ class Occurrence:
     # Stands for its symptom, and for the whole trace's stimuli as far as this one.
     place: str
 
+    @property
+    def stimulus(self) -> Event:
+        return self.stimuli[min(max(self.trial.at_fault, 0), len(self.stimuli) - 1)]
+
+    @property
+    def is_racing(self) -> bool:
+        return any(event.event == "race" for event in self.trial.events)
+
 
 class Examination:
     """The judge goes on past a wrong value. After any other divergence the trace is run again:
@@ -36,7 +44,9 @@ class Examination:
         stimuli: list[Event],
         run: Run,
         memory: Verdicts | None = None,
+        leaves_out: Callable[[Event], bool] = lambda _: False,
     ) -> None:
+        self._leaves_out = leaves_out
         self._memory = memory
         self._target = target
         self._judge = judge
@@ -72,6 +82,7 @@ class Examination:
                 kept = [n for n in kept if self._stimuli[n].event not in SCHEDULING]
             else:
                 del kept[at]
+            kept = [n for n in kept if not self._leaves_out(self._stimuli[n])]
             if not kept:
                 self.unexamined = 0
                 return

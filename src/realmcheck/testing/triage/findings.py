@@ -16,6 +16,7 @@ from realmcheck.testing.triage import causes
 from realmcheck.testing.triage.causes import Sighting
 from realmcheck.testing.triage.examination import Examination, Occurrence
 from realmcheck.testing.triage.grouping import grouped
+from realmcheck.testing.triage.hangs import Hangs
 from realmcheck.testing.triage.investigation import Investigator
 from realmcheck.testing.triage.known import Acceptance
 from realmcheck.testing.triage.reproducers import Reproducers, stem_for
@@ -24,7 +25,6 @@ from realmcheck.testing.trials import Trial
 # Limits on the work for firmware that gets nearly everything wrong. What is accepted uses up none.
 _RUNS_PER_TRACE = 100
 _RUNS_IN_ALL = 3000
-_HANGS_WAITED_FOR = 3
 _LOOKED_INTO_PER_SYMPTOM = 24
 _LOOKED_INTO_IN_ALL = 150
 _SHRUNK = 25
@@ -37,6 +37,7 @@ class Findings:
         target: Target,
         reproducers: Reproducers,
         acceptance: Acceptance,
+        hangs: Hangs,
         *,
         investigate: bool = True,
         exhaustive: bool = False,
@@ -44,10 +45,10 @@ class Findings:
         """An `exhaustive` run gives up on no trace, however often the firmware diverges."""
         self._target = target
         self._reproducers = reproducers
-        self._acceptance = acceptance
+        self.acceptance = acceptance
         self._investigate = investigate
         self._runs_left = math.inf if exhaustive else _RUNS_IN_ALL * investigate
-        self._hangs_left = math.inf if exhaustive else _HANGS_WAITED_FOR
+        self._hangs = None if exhaustive else hangs
         self._runs_per_trace = math.inf if exhaustive else _RUNS_PER_TRACE
         self._new: list[Sighting] = []
         # By the cause of the entry that accepts them.
@@ -69,13 +70,14 @@ class Findings:
             sighting = self._sighting(name, judge, occurrence)
             if is_first:
                 self._reproducers.save(name, sighting.trial.events)
-            cause = self._acceptance.cause_of(sighting)
+            cause = self.acceptance.cause_of(sighting)
             (self._new if cause is None else self._known[cause]).append(sighting)
             if cause is None and not sighting.divergence.passed:
                 runs += 1
                 self._runs_left -= 1
-                self._hangs_left -= occurrence.trial.slow
-                is_too_slow = occurrence.trial.slow and self._hangs_left < 0
+                if self._hangs and occurrence.trial.slow:
+                    self._hangs.note(occurrence.stimulus, is_racing=occurrence.is_racing)
+                is_too_slow = self._hangs and self._hangs.are_too_many
                 if runs > self._runs_per_trace or self._runs_left < 0 or is_too_slow:
                     break
         if examination.unexamined:
@@ -98,7 +100,7 @@ class Findings:
             has_share = self._looked_into[symptom] < _LOOKED_INTO_PER_SYMPTOM
             if (
                 self._investigate
-                and self._acceptance.cause_of(sighting) is None
+                and self.acceptance.cause_of(sighting) is None
                 and (has_share or setting not in self._settings)
                 and (
                     self._looked_into.total() < _LOOKED_INTO_IN_ALL
@@ -111,9 +113,9 @@ class Findings:
             self._by_place[occurrence.place] = sighting
         return replace(self._by_place[occurrence.place], name=name)
 
-    def entries(self, succeeded: Container[str], progress: Progress) -> list[Finding]:
+    def entries(self, answered: Container[str], progress: Progress) -> list[Finding]:
         """New causes come first. Only they are shrunk, or a job would shrink the same each time."""
-        groups = sorted(grouped(self._new, succeeded), key=lambda group: group[0].trial.steps)
+        groups = sorted(grouped(self._new, answered), key=lambda group: group[0].trial.steps)
         findings = []
         for number, group in enumerate(groups):
             progress(f"shrinking {number + 1} of {len(groups)}")
@@ -122,7 +124,7 @@ class Findings:
                 trial = self._investigators[group[0].name].shrunk(trial, _SECONDS_FOR_SHRINKING)
             finding = self._entry(group[0].title, trial, group, "minimal")
             finding.also = sorted({sighting.title for sighting in group} - {finding.cause})
-            finding.known = False if self._acceptance.causes else None
+            finding.known = False if self.acceptance.causes else None
             findings.append(finding)
         for cause, group in self._known.items():
             trial = min((sighting.trial for sighting in group), key=lambda each: each.steps)

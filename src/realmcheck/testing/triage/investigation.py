@@ -14,6 +14,7 @@ from realmcheck.testing.triage.trimming import trimmed
 from realmcheck.testing.trials import BREACH, Trial, judged, trials_in
 
 _SECONDS_FOR_SLOW_SHRINKING = 20
+_PATIENCE = 0.1
 
 
 class Investigator:
@@ -54,7 +55,7 @@ class Investigator:
             return trial
         limit = min(seconds, _SECONDS_FOR_SLOW_SHRINKING) if trial.slow else seconds
         deadline = time.monotonic() + limit
-        best = trial
+        best = self._hastily_shrunk(trial, deadline) if trial.slow and not race else trial
 
         def retry(stimuli: list[Event]) -> list[Event] | None:
             nonlocal best
@@ -65,8 +66,18 @@ class Investigator:
             best = again
             return stimuli
 
-        trimmed(trial.stimuli[:start], retry)
+        trimmed(best.stimuli[:start], retry)
         return best
+
+    def _hastily_shrunk(self, hang: Trial, deadline: float) -> Trial:
+        """Takes a last stimulus that is merely slow for one that hangs, and waits only once."""
+        patience = _PATIENCE + 3 * self._target.run(hang.stimuli[:-1]).seconds
+
+        def stalling(stimuli: list[Event]) -> list[Event] | None:
+            stalls = time.monotonic() < deadline and self._target.outlasts(stimuli, patience)
+            return stimuli if stalls and not self._target.outlasts(stimuli[:-1], patience) else None
+
+        return self._again(hang, trimmed(hang.stimuli, stalling)) or hang
 
     def _raced(self, trial: Trial, stimuli: list[Event]) -> Trial | None:
         """The trial of another set-up, if the same race then ends in the same symptom."""
@@ -160,7 +171,8 @@ class Investigator:
             return None
         told = without_addresses(self._dialect.in_words(event))
         refusal = hex(status) if status else ""
-        return Step(name, f"{told} {event.esr:x}", refusal, self._dialect.family(event))
+        family, is_groundwork = self._dialect.family(event), name in self._dialect.groundwork
+        return Step(name, f"{told} {event.esr:x}", refusal, family, is_groundwork)
 
 
 def _outline(event: Event) -> tuple[object, ...]:
