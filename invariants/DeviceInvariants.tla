@@ -130,7 +130,12 @@ Absences ==
         \* @type: (Int, $pdev) => Set(Str);
         OfPdev(g, pdev) ==
             When((pdev.category = "endpoint" \/ g \in DOMAIN devices.streams) /\ pdev.requesters.from >= pdev.requesters.to, "last requester")
+        \* @type: (Int, $stream) => Set(Str);
+        OfStream(g, stream) ==
+            When(g \notin DOMAIN devices.pdevs, "PDEV") \union When("stream" \in brokenWishes, "protected link")
+            \union When(stream.port \notin DOMAIN devices.pdevs \/ devices.pdevs[stream.port].category # "root port", "root port")
     IN  UNION ({AboutGranule("ABSENT", g, OfVdev(devices.vdevs[g])) : g \in DOMAIN devices.vdevs}
+               \union {AboutGranule("ABSENT", g, OfStream(g, devices.streams[g])) : g \in DOMAIN devices.streams}
                \union {AboutGranule("ABSENT", g, OfPdev(g, devices.pdevs[g])) : g \in DOMAIN devices.pdevs})
 NoCallCrashes == Absences = {}
 

@@ -24,6 +24,16 @@ IsMisdirected(m, call, outcome) ==
            \/ /\ request.call.name = "VDEV_DMA_DISABLE"
               /\ \E vdev \in Values(m.devices.vdevs) : IsNamed(vdev) /\ vdev.function \in DOMAIN outcome.next.devices.entries
 
+\* A request must end when its REC goes on or is destroyed, or the Host could have it served again.
+\* @type: $equipped => Bool;
+HasStaleRequest(m) == ~(DOMAIN m.devices.requests \subseteq DOMAIN m.recs \ RunningRecs(m))
+
+\* A link whose protection has been torn down is recorded as a stream again.
+\* @type: ($equipped, $equipped) => Bool;
+RevivesStream(m, next) ==
+    \E g \in DOMAIN m.devices.streams \intersect DOMAIN next.devices.streams :
+        m.devices.streams[g].state = "DISCONNECT" /\ next.devices.streams[g].state # "DISCONNECT"
+
 (* As in `rmm`, but an EMPTY page may also become DEV where a REC of its own Realm has asked for that. *)
 (* The request then advances over just those pages, since the Realm is told how far it got.            *)
 \* @type: ($equipped, $deviceCall, $equipped, Set($ipa)) => Bool;

@@ -17,7 +17,7 @@ Integrity == Tamperings = {}
 \* Between calls, the tables are as the one-step changes of `portal` leave them.
 GptsAgree ==
     calls = Empty =>
-        /\ staleGpis = {}
+        /\ staleGpis = {} /\ lockHolder = {}
         /\ IF use = "REGION" THEN gpis["normal"] = "root" /\ gpis["portal"] = "ns"
            ELSE gpis["normal"] = gpis["portal"] /\ (gpis["normal"] = "realm" <=> use = "DATA")
 =============================================================================

@@ -34,13 +34,16 @@ IsTrueOfPower(m, next, rd, index, answer) ==
         /\ answer \in {"IS_OFF", "DENIED"} => ~IsOn(next)
         /\ answer = "SUCCESS" => ~IsOn(m) /\ IsOn(next)
 
-\* A call that succeeds has done what it says, and a REC's index names it alone.
+\* A call that succeeds has done what it says, a REC finds what a PSCI call has left for it, and its index names it alone.
 \* @type: ($machine, $call, $outcome) => Bool;
 MisstatesPower(m, call, outcome) ==
     LET next == outcome.next
         rec == RecOf(m, call)
     IN
-    CASE call.name = "REC_ENTER" -> IsRunning(rec) \/ rec.pending.name \in {"CPU_ON", "AFFINITY_INFO"}
+    CASE call.name = "REC_ENTER" ->
+            \/ IsRunning(rec) \/ rec.pending.name \in {"CPU_ON", "AFFINITY_INFO"}
+            \/ outcome.results.runs /\ DOMAIN rec.starts # {} /\ outcome.results.registers # rec.starts
+            \/ outcome.results.runs /\ rec.reply # "" /\ outcome.results.status # rec.reply
       [] call.name = "REC_CREATE" -> RecsNumbered(m, call.rd.granule, RecOf(next, call).index) # {}
       [] call.name = "CPU_OFF" -> RecOf(next, call).runnable \/ IsRunning(RecOf(next, call))
       [] call.name \in {"SYSTEM_OFF", "SYSTEM_RESET"} ->

@@ -15,6 +15,13 @@ GoesBeyond(call, effect, results) ==
        /\ ~Before(effect.ipa, results.top) \/ Before(effect.top, results.top)
     \/ call.name \in {"OP_MEM_DONATE", "OP_MEM_RECLAIM"} /\ call.buffer.offset + 8 * results.count > PageSize
 
+\* The hardware ignores the low bits of a block's address, and so would reach granules that nobody has checked.
+\* @type: ($call, $outcome) => Bool;
+MapsMisalignedBlock(effect, outcome) ==
+    /\ effect.size > 1 /\ outcome.results.top # NoIpa /\ effect.rd.granule \in DOMAIN outcome.next.realms
+    /\ LET entry == LeafWalk(outcome.next, outcome.next.realms[effect.rd.granule].stage2, effect.ipa).entry IN
+       entry.pages > 1 /\ entry.hipas \in {"ASSIGNED", "ASSIGNED_NS"} /\ ~StartsBlock(entry.granule, entry.pages)
+
 \* Whether anybody can read a granule, if they map it.
 \* @type: ($machine, Int) => Bool;
 IsOpen(m, g) == StateOf(m, g) \in {"UNDELEGATED", "DATA"}
@@ -29,6 +36,14 @@ ShowsRemnant(m, effect, next) ==
 MisrecordsContext(effect, attempt) ==
     /\ effect.name = "REALM_CREATE" /\ effect.flags = PrivateMec /\ attempt.outcome.failed = {}
     /\ effect.rd.granule \notin attempt.rmm.private \/ Cardinality(attempt.rmm.private) > Offer.privateMecs
+
+\* What an object has on loan stays with it for as long as it exists. The RMM itself always does.
+\* @type: ($rmm, $attempt) => Bool;
+TakesLoanInUse(rmm, attempt) ==
+    \E g \in DOMAIN rmm.loans :
+        /\ rmm.loans[g].handle = ""
+        /\ rmm.loans[g].object \in {NoGranule} \union DOMAIN attempt.outcome.next.realms \union DOMAIN attempt.outcome.next.recs
+        /\ g \notin DOMAIN attempt.rmm.loans \/ attempt.rmm.loans[g] # rmm.loans[g]
 
 \* The word that was last measured at each address of each new Realm.
 \* @typeAlias: loaded = Int -> ($ipa -> $word);

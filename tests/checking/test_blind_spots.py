@@ -50,6 +50,26 @@ FAULTS = {
         ('PdevAt(m, call.granule).category # "endpoint"', "FALSE"),
         "NoCallCrashes",
     ),
+    "a request is served again": (
+        "rmm2-devices/DeviceRequests",
+        ("WithoutRequest(plain.next, call.rec.granule)", "plain.next"),
+        "CallsReachOwnDevice",
+    ),
+    "an endpoint is connected as a root port": (
+        "rmm2-devices/StreamCommands",
+        ('PdevAt(m, call.target).category # "root port"', "FALSE"),
+        "NoCallCrashes",
+    ),
+    "a REC starts without its context": (
+        "rmm/RecEntry",
+        (", !.registers = rec.starts", ""),
+        "PowerAsAsked",
+    ),
+    "any operation takes its object's loans": (
+        "rmm2/Operations",
+        ("call.name \\notin Destroyers", "FALSE"),
+        "RequestsAreRecorded",
+    ),
     "no access faults": (
         "portal/PortalHardware",
         ("~Reaches(m, c.agent, c.via, c.page)", "FALSE"),

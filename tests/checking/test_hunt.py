@@ -195,6 +195,12 @@ def test_repin_rewrites_the_pin_alone_and_shows_it(cli, vault):
     assert cli("check", vault).status == 0
 
 
+def test_repin_finds_nothing_to_do_where_checks_lie_apart(cli, vault):
+    more = '\n[[hunts]]\nabout = "Between"\n\n[[checks]]\nname = "vault-again"\n'
+    (vault / "manifest.toml").write_text((vault / "manifest.toml").read_text() + more)
+    assert cli("repin", vault, "--dry-run").status == 0
+
+
 def test_repin_leaves_a_check_that_has_the_wrong_verdict(cli, flawed):
     edit(flawed / "manifest.toml", "Depth = 3", "Depth = 13")
     before = (flawed / "manifest.toml").read_text()

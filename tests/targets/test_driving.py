@@ -29,7 +29,7 @@ def test_call_by_call_gives_the_log_of_the_whole_trace(reference):
     stimuli = suites.stimuli_of(paths.PROJECT / "traces/attacks/scrub_on_data_destroy.itf.json")
     stimuli += [Event(event="irq", cpu=5), monitor_call("secure", "delegate", 0x80F00000, cpu=4)]
     with reference.dialogue() as ask:
-        answers = [ask(stimulus) for stimulus in stimuli]
+        answers = [ask(stimulus.json_line()) for stimulus in stimuli]
     assert [event for answer in answers for event in answer] == reference.run(stimuli).events
     assert answers[-2] == [] and answers[-1][-1].event == "el3_return"
 
@@ -41,8 +41,8 @@ def test_a_crash_ends_a_dialogue_and_leaves_the_target_ready(reference):
         for name in ("DELEGATE", "UNDELEGATE")
     )
     with reference.dialogue() as ask:
-        assert ask(delegate)[-1].x[0] == 0
-        ask(monitor_call("realm", "undelegate", granule))
-        assert ask(undelegate)[-1].event == "crash"
-        assert ask(delegate) is None
+        assert ask(delegate.json_line())[-1].x[0] == 0
+        ask(monitor_call("realm", "undelegate", granule).json_line())
+        assert ask(undelegate.json_line())[-1].event == "crash"
+        assert ask(delegate.json_line()) is None
     assert reference.run([delegate]).events[-1].x[0] == 0

@@ -14,7 +14,8 @@ CONSTANTS
     DevicePages,
     (* What else is tried: "ranges" that are not the function's own, a "failure" of a communication, *)
     (* a "greeting" from a new VDEV to its device, a "request" page that is not the Host's, "zeros"  *)
-    (* for nonces, "strays" for a stream's ends and for the SMMU, and the firmware's "choices".      *)
+    (* for nonces, "strays" for a stream's ends and for the SMMU, other "objects" in a device's      *)
+    (* place, and the firmware's "choices".                                                          *)
     \* @type: Set(Str);
     Also,
     \* How many nonces may be known at once.
@@ -27,8 +28,8 @@ CONSTANTS
 NonceValues == <<"0x1", "0x2", "0x3", "0x4", "0x5", "0x6", "0x7", "0x8", "0x9", "0xa", "0xb", "0xc", "0xd", "0xe", "0xf", "0x10">>
 
 ASSUME Assert(Nonces \in 1..12, "Nonces is from 1 to 12")
-ASSUME Assert(Also \subseteq {"ranges", "failure", "greeting", "request", "zeros", "strays", "choices"},
-              "Also takes ranges, failure, greeting, request, zeros, strays and choices")
+ASSUME Assert(Also \subseteq {"ranges", "failure", "greeting", "request", "zeros", "strays", "objects", "choices"},
+              "Also takes ranges, failure, greeting, request, zeros, strays, objects and choices")
 
 \* @type: Int => Int;
 NonceLabel(n) == -10 - n
@@ -163,6 +164,9 @@ WithChoices(m, call) ==
 \* @type: Set($deviceCall) => Set($deviceCall);
 WithStraySmmu(calls) == calls \union IF "strays" \in Also THEN {[call EXCEPT !.device.smmu = 0] : call \in calls} ELSE {}
 
+\* @type: Set($deviceCall) => Set($deviceCall);
+WithOtherObjects(calls) == calls \union IF "objects" \in Also THEN {[call EXCEPT !.granule = Pa(g)] : call \in calls, g \in Touched} ELSE {}
+
 \* Those of `rmm2`, whose checks try every other page as a buffer.
 \* @type: ($equipped, $rmm, Str) => Set($call);
 PlainMoves(m, rmm, name) ==
@@ -174,14 +178,14 @@ PlainMoves(m, rmm, name) ==
 
 \* @type: ($equipped, $rmm, $told, Str) => Set($deviceCall);
 DeviceMoves(m, rmm, told, name) ==
-    CASE name \in VdevNames -> VdevMoves(m, told, name)
+    CASE name \in VdevNames -> WithOtherObjects(VdevMoves(m, told, name))
       [] name = "DEVICE_MESSAGE" ->
             {call \in {Carry(vdev.function, vdev.op) : vdev \in Values(m.devices.vdevs)} : CanBeMade(m, call)}
       [] name \in DeviceRealmNames -> UNION {RequestMoves(m, told, name, rec) : rec \in RunningRecs(m) \intersect Touched}
       [] name = "REC_ENTER" -> UNION {WithChoices(m, Enter(rec, HostPage)) : rec \in TouchedIn(m, "REC") \ RunningRecs(m)}
       [] name \in MappingNames -> MappingMoves(m, name)
-      [] name \in PdevNames -> PdevMoves(m, name)
-      [] name \in StreamNames -> StreamMoves(m, name)
+      [] name \in PdevNames -> WithOtherObjects(PdevMoves(m, name))
+      [] name \in StreamNames -> WithOtherObjects(StreamMoves(m, name))
       [] name \in {"PSMMU_ACTIVATE", "PSMMU_DEACTIVATE"} -> WithStraySmmu({OnSmmu(name, Blank)})
       [] name \in {"PSMMU_ST_L2_CREATE", "PSMMU_ST_L2_DESTROY"} -> WithStraySmmu({OnSmmu(name, TableFor(1, id).first) : id \in FunctionIds})
       [] name = "FUNCTION_RESET" -> {OnFunction(name, id) : id \in FunctionIds}

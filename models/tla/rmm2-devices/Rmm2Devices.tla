@@ -45,7 +45,8 @@ DeviceStep(call, attempt) ==
             /\ promises' = PromisesIn(machine', Pages, promises, OwnRamWrites(machine, call))
             /\ told' = {each \in told : each.rd \in DOMAIN machine'.realms} \union NoncesTold(machine, call, outcome)
             /\ deviceWords' = DeviceWordsAfter(machine, call, machine', deviceWords)
-            /\ brokenWishes' = brokenWishes \union When(IsMisdirected(machine, call, outcome), "device")
+            /\ brokenWishes' = brokenWishes \union When(IsMisdirected(machine, call, outcome) \/ HasStaleRequest(outcome.next), "device")
+                               \union When(RevivesStream(machine, outcome.next), "stream")
                                \union When(ChangesDeviceRipasUnasked(machine, call, outcome.next, Pages), "RIPAS")
     /\ Announce([DeviceLabel(call, outcome) EXCEPT !.setup = script # <<>>])
 

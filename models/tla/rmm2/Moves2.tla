@@ -49,6 +49,7 @@ Moves2(m, rmm, name) ==
                           !.descriptor = [NoPa EXCEPT !.offset = pa.offset]] : rd \in rds, pa \in Descriptors, size \in RunLengths}
       [] name \in Unmaps ->
             UNION {{[call EXCEPT !.rd = rd, !.flags = NoAddresses]}
+                   \union {WithList([call EXCEPT !.rd = rd, !.flags = NoAddresses], pa) : pa \in IF EveryArgument THEN Pas ELSE {}}
                    \union {each \in WithLists(m, [call EXCEPT !.rd = rd, !.flags = AddressList]) : each.number = 1} : rd \in rds}
       [] name = "RTT_DATA_MAP_INIT" -> {[each EXCEPT !.name = name] : each \in RmiCalls(m, "DATA_CREATE")}
       [] name = "REALM_CREATE" -> {[each EXCEPT !.flags = mec] : each \in RmiCalls(m, name), mec \in {0} \union When(Offer.privateMecs > 0, PrivateMec)}

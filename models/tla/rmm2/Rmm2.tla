@@ -18,11 +18,12 @@ Step2(call, attempt) ==
         outcome == attempt.outcome
         isRefused == outcome.failed # {}
         isBeyond == IsOutOfBounds(WithListAsPage(call, effect)) \/ GoesBeyond(call, effect, outcome.results)
+                    \/ MapsMisalignedBlock(effect, outcome)
     IN  /\ refusalChanged' = (refusalChanged \/ (isRefused /\ (outcome.next # machine \/ attempt.rmm # rmm)))
         /\ tookPartOfPage' = (tookPartOfPage \/ (~isRefused /\ isBeyond))
         /\ brokenWishes' = brokenWishes \union BrokenBy(machine, effect, outcome, Pages)
                            \union When(ShowsRemnant(machine, effect, outcome.next), "wiping")
-                           \union When(MisrecordsContext(effect, attempt), "records")
+                           \union When(MisrecordsContext(effect, attempt) \/ TakesLoanInUse(rmm, attempt), "records")
         /\ rmm' = attempt.rmm
         /\ loaded' = LoadedAfter(loaded, effect, outcome)
         /\ script' = IF script = <<>> THEN script ELSE Tail(script)

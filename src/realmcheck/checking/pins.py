@@ -42,6 +42,8 @@ def changes(rows: Sequence[Row], results: Sequence[Result]) -> list[Change]:
 def _manifest(model: Model, results: dict[str, Result]) -> Iterator[Change]:
     old = model.file.read_bytes().decode()
     document = tomlkit.parse(old.removeprefix("\ufeff"))
+    # Compared with this, since tomlkit brings together the tables of one array that lie apart.
+    as_parsed = document.as_string()
     for place, check in model.manifest.placed_checks():
         if result := results.get(check.name):
             table: Any = document
@@ -52,7 +54,7 @@ def _manifest(model: Model, results: dict[str, Result]) -> Iterator[Change]:
                 if key in table and value is not None and table[key] != value:
                     table[key] = value
     new = "\ufeff" * old.startswith("\ufeff") + document.as_string()
-    if new != old:
+    if document.as_string() != as_parsed:
         yield Change(
             model.file, new.encode(), _diff(model.file, old.splitlines(), new.splitlines())
         )

@@ -22,6 +22,7 @@ from pydantic import (
 from realmcheck.errors import BadFile, not_among
 from realmcheck.formats import captures
 from realmcheck.formats.files import first_problem
+from realmcheck.formats.identity import cached_by_identity
 from realmcheck.formats.keys import slip_among
 from realmcheck.formats.output import Kind
 from realmcheck.formats.values import Record, Value
@@ -98,6 +99,7 @@ MONITOR_STEPS = ("gpt_lock", "gpt_unlock", "gpt_write", "gpt_tlbi", "flush")
 # Stands for the CPU of an event that names none.
 NO_CPU = -1
 
+_LINES_REMEMBERED = 2000
 _HEX = re.compile(r"0[xX][0-9a-fA-F]+")
 
 
@@ -415,7 +417,24 @@ def opened(
             raise BadFile(path, None, error.strerror or str(error)) from error
         lines = captures.objects_in(path, stream, omitted or captures.Omissions())
         header = parse_header(path, *next(lines, (1, "")))
-        yield header, ((number, parse_event(path, number, text)) for number, text in lines)
+        yield header, _events_in(path, lines)
+
+
+def _events_in(path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[Numbered]:
+    """Many lines recur, such as a plain success. They share an event."""
+    recent: dict[str, Event] = {}
+    for number, text in lines:
+        if (event := recent.get(text)) is None:
+            if len(recent) >= _LINES_REMEMBERED:
+                recent.clear()
+            event = recent[text] = parse_event(path, number, text)
+        yield number, event
+
+
+@cached_by_identity
+def line_of(stimulus: Event) -> str:
+    """Its `json_line`, for one that many traces share."""
+    return stimulus.json_line()
 
 
 def write_log(

@@ -138,7 +138,8 @@ class Judge:
     def _count(self, question: Exchange, ruling: Record, tally: Tally) -> None:
         name = self.dialect.counted_as(question, ruling)
         tally.unjudged += ruling["omitted"] + ruling["open"]
-        tally.hit.update(ALLOWED + each for each in allowances_in(ruling))
+        for each in allowances_in(ruling):
+            tally.hit.add(ALLOWED + each)
         if failed := members(ruling["failed"]):
             tally.hit.update(coverage_of(name, failed, members(ruling["outranked"])))
         else:

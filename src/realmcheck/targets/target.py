@@ -113,7 +113,7 @@ class Target:
             yield
 
     def run(self, stimuli: Sequence[Event]) -> Run:
-        return self.run_lines([stimulus.json_line() for stimulus in stimuli])
+        return self.run_lines(list(map(log.line_of, stimuli)))
 
     def run_lines(self, stimuli: Sequence[str]) -> Run:
         run, started = Run(real_aborts=self.header.runs_image), time.monotonic()
@@ -124,25 +124,25 @@ class Target:
 
     def outlasts(self, stimuli: Sequence[Event], seconds: float) -> bool:
         """Whether the trace takes longer than that. If so, the target is ended."""
-        text = "\n".join([*(stimulus.json_line() for stimulus in stimuli), _END])
+        text = "\n".join([*map(log.line_of, stimuli), _END])
         self._play(Run(), text, len(stimuli) + 1, lambda: False, seconds / self.timeout)
         self._diagnostics()
         return self._timed_out.is_set()
 
     @contextlib.contextmanager
     def dialogue(self) -> Iterator[Callable[..., list[Event] | None]]:
-        """One trace, call by call: takes stimuli, and gives the events that the last has caused.
+        """One trace, call by call: takes lines, and gives the events that the last has caused.
 
         There are none if it is skipped, and None once the target has crashed, hung or objected.
         """
         run, is_over = Run(), False
 
-        def ask(*stimuli: Event) -> list[Event] | None:
+        def ask(*stimuli: str) -> list[Event] | None:
             nonlocal is_over
             if is_over:
                 return None
             turn = Turn(run, len(stimuli))
-            text = "".join(f"{stimulus.json_line()}\n" for stimulus in stimuli)
+            text = "\n".join(stimuli) + "\n"
             is_over = not self._play(run, text, len(stimuli), turn.is_answered)
             is_lost = run.error or run.garbled or turn.left > (len(stimuli) == 1)
             return None if is_lost else run.events[turn.start :]

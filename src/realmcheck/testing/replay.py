@@ -18,7 +18,8 @@ from realmcheck.targets.image.limits import is_beyond_images
 from realmcheck.targets.target import Target
 from realmcheck.testing import schedules
 from realmcheck.testing.fidelity import Fidelity
-from realmcheck.testing.scripts import Script, files_in, fitted_to, script_of, scripts_of_suite
+from realmcheck.testing.fitting import Fitted, Fitter
+from realmcheck.testing.scripts import Script, files_in, script_of, scripts_of_suite
 from realmcheck.testing.suites import Suites
 from realmcheck.testing.triage.examination import Examination
 from realmcheck.testing.triage.findings import Findings
@@ -170,18 +171,21 @@ class Replayer:
     ) -> tuple[list[Script], list[str]]:
         """Gives the scripts as they were fitted to the target, and the doubts."""
         options, hangs = self._options, self._hangs
+        is_kept = verdicts.is_kept and suite.react and not (options.elsewhere or hangs.commands)
+        file = self.suites.fittings_file(suite.name) if is_kept else None
+        fitter = Fitter(self._target, file, hangs.leaves_out)
         # One at a time, so that a rehearsal knows of the hangs before it.
-        fitted: Iterable[Script] = fitted_to(self._target, plans, progress, hangs.leaves_out)
+        fitted: Iterable[Fitted] = fitter.fitted(plans)
         attempts: Iterator[Attempt] = iter(())
         if options.elsewhere:
+            progress("rehearsing")
             fitted = list(fitted)
-            attempts = iter(
-                options.elsewhere([s for s in fitted if not s.obstacle], progress) or ()
-            )
+            runnable = [script for script, _ in fitted if not script.obstacle]
+            attempts = iter(options.elsewhere(runnable, progress) or ())
         scripts, doubts = list[Script](), []
         # Traces that differ only in what a firmware chooses for itself have the same stimuli.
         conformed: set[tuple[str, ...]] = set()
-        for number, whole in enumerate(fitted, start=1):
+        for number, (whole, run) in enumerate(fitted, start=1):
             progress(f"trace {number} of {len(plans)}")
             scripts.append(script := self._without_hangs(whole, findings))
             if script.obstacle:
@@ -194,11 +198,13 @@ class Replayer:
                 if attempt and not (attempt.diverged and hangs.commands):
                     self._take_over(attempt, script, tally, findings)
                 else:
-                    self._run(script, tally, verdicts, findings)
+                    self._run(script, tally, verdicts, findings, run if script is whole else None)
             except Undecided as error:
                 doubts.append(f"{script.name}: {error}")
             if self._divergences == divergences:
                 conformed.add(tuple(script.lines))
+            if hangs.commands:
+                fitter.forget()
             if hangs.are_too_many and number < len(plans):
                 doubts.append(f"it keeps hanging, so {len(plans) - number} traces were not run")
                 break
@@ -238,9 +244,14 @@ class Replayer:
             raise Undecided(attempt.doubt)
 
     def _run(
-        self, script: Script, total: Tally, verdicts: Verdicts, findings: Findings | None
+        self,
+        script: Script,
+        total: Tally,
+        verdicts: Verdicts,
+        findings: Findings | None,
+        run: Run | None = None,
     ) -> None:
-        run, doubt = self._target.run_lines(script.lines), None
+        run, doubt = run or self._target.run_lines(script.lines), None
         self._schedules += run.schedules
         for number, (each, outcome) in enumerate(schedules.outcomes(script, run), start=1):
             self._outcomes += bool(run.schedules)

@@ -1,7 +1,7 @@
 """A trace or a log as the lines that a target is sent."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,8 +12,7 @@ from realmcheck.errors import BadFile, Undecided
 from realmcheck.formats import itf, log
 from realmcheck.formats.log import Event, Header, Numbered
 from realmcheck.targets.arena import require_same_machine
-from realmcheck.targets.target import Target, event_in
-from realmcheck.testing.conversation import Rehearsals
+from realmcheck.targets.target import event_in
 from realmcheck.testing.suites import Suites
 
 
@@ -75,7 +74,7 @@ def _script(name: str, suite: Suite | None, stimuli: list[Event], header: Header
     directives = {"agent"} if suite and suite.react else set()
     if unknown := {stimulus.event for stimulus in stimuli} - header.recorded - directives:
         raise Undecided(f"the target does not take {', '.join(sorted(unknown))}")
-    return Script(name, [stimulus.json_line() for stimulus in stimuli], suite)
+    return Script(name, list(map(log.line_of, stimuli)), suite)
 
 
 def scripts_of_suite(suites: Suites, suite: str, progress: Progress) -> list[Script]:
@@ -97,23 +96,3 @@ def scripts_of_suite(suites: Suites, suite: str, progress: Progress) -> list[Scr
         Script(name, [lines[n] for n in numbers], suites.taken[suite], obstacle)
         for name, obstacle, numbers in listed
     ]
-
-
-def fitted_to(
-    target: Target,
-    scripts: Iterable[Script],
-    progress: Progress,
-    leaves_out: Callable[[Event], bool] = lambda _: False,
-) -> Iterator[Script]:
-    """Each plan as the stimuli that this firmware's answers lead to. Other scripts stay."""
-    with Rehearsals(target, leaves_out) as rehearsals:
-        for script in scripts:
-            if not (script.suite and script.suite.react) or script.obstacle:
-                yield script
-                continue
-            progress(f"rehearsing {script.name}")
-            try:
-                stimuli = rehearsals.played(script.suite.react, script.stimuli)
-                yield replace(script, lines=[each.json_line() for each in stimuli])
-            except Undecided as error:
-                yield replace(script, lines=[], obstacle=str(error))

@@ -80,6 +80,9 @@ class Suites:
         key = paths.digest([], _key(self._model, self.header), *self._allowed)
         return paths.home() / "verdicts" / f"{name}-{key}.json"
 
+    def fittings_file(self, name: str) -> Path:
+        return paths.home() / "verdicts" / f"{name}-{self.key_of_stimuli(name)}-fitted.json"
+
     def stimuli_of(self, file: Path) -> list[Event]:
         return self.lowered(file)[1]
 

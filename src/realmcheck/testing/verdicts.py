@@ -41,6 +41,10 @@ class Verdicts:
                     for key, (a, b, hit, found) in stored
                 }
 
+    @property
+    def is_kept(self) -> bool:
+        return self._file is not None
+
     def recall(self, digest: str) -> Verdict | None:
         if verdict := self._verdicts.pop(digest, None):
             self._verdicts[digest] = verdict  # The least recently used come first.

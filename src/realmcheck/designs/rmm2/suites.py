@@ -15,8 +15,10 @@ from realmcheck.designs.rmm2.drills.scene import Drills
 from realmcheck.designs.rmm2.translation import activation, header_in_1_0, translated
 from realmcheck.engines.search import Progress
 from realmcheck.errors import Undecided
+from realmcheck.formats.identity import cached_by_identity
 from realmcheck.formats.itf import Step, Trace
 from realmcheck.formats.log import Event, Header
+from realmcheck.formats.values import Record
 
 _DRILLS = (*lives.DRILLS, *ranges.DRILLS, *operations.DRILLS, *aliases.DRILLS)
 _NEEDED = (
@@ -31,13 +33,22 @@ def _suites_in_1_0(name: str) -> list[Suite]:
     return list(make(model)) if make else []
 
 
+@cached_by_identity
+def _step_of(stimulus: Event) -> Step:
+    return Step({"action": stimulus.event, "args": stimulus.model_dump(exclude_unset=True)}, {})
+
+
+@cached_by_identity
+def _stimulus_of(label: Record) -> Event:
+    return Event.model_validate(label["args"])
+
+
 def planned(model: Model, header: Header, family: Drills) -> Iterator[Trace]:
     """A family for which memory is too small is one trace that says so."""
     about = {"header": header.model_dump(exclude_defaults=True)}
     try:
         for title, plan in family(header):
-            labels = [{"action": e.event, "args": e.model_dump(exclude_unset=True)} for e in plan]
-            yield Trace(model.name, title, [Step(label, {}) for label in ({}, *labels)], about)
+            yield Trace(model.name, title, [Step({}, {}), *map(_step_of, plan)], about)
     except Undecided as error:
         title = getattr(family, "__name__", "drills")
         yield Trace(model.name, title, [Step({}, {})], about | {"obstacle": str(error)})
@@ -80,7 +91,7 @@ def plan_in(trace: Trace, header: Header) -> list[Event]:
         raise Undecided(
             "it was made for another machine; `generate --target` makes traces for this"
         )
-    return [Event.model_validate(label["args"]) for label in trace.labels]
+    return list(map(_stimulus_of, trace.labels))
 
 
 def _like(older: Suite, model: Model, families: Iterable[Drills]) -> Suite:

@@ -18,9 +18,10 @@ from realmcheck.errors import BadInput, Undecided
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.builds import DEFAULT_TARGET, shipped_firmware
 from realmcheck.targets.target import Target
+from realmcheck.testing.fitting import Fitter
 from realmcheck.testing.mutation.mutants import Mutant, mutants_of
 from realmcheck.testing.mutation.workshop import Workshop
-from realmcheck.testing.scripts import Script, fitted_to, scripts_of_suite
+from realmcheck.testing.scripts import Script, scripts_of_suite
 from realmcheck.testing.suites import Suites
 from realmcheck.testing.triage.causes import symptom_of
 from realmcheck.testing.trials import judged
@@ -116,7 +117,7 @@ class Hunter:
             if suite.tier != "quick" or suite.is_partial:
                 continue
             plans = scripts_of_suite(suites, name, progress)
-            scripts = list(fitted_to(original, plans, progress))
+            scripts = [each.script for each in Fitter(original).fitted(plans)]
             verdicts = Verdicts(suites.verdicts_file(name))
             for script in scripts:
                 progress(f"{script.name}, unmutated")
@@ -156,7 +157,7 @@ class Hunter:
         if refusal or is_as_before or script.name not in self._plans:
             return refusal
         # Its answers differ, and a Host that reacts to them may go another way.
-        [own] = fitted_to(target, [self._plans[script.name]], lambda _: None)
+        [(own, _)] = Fitter(target).fitted([self._plans[script.name]])
         run = target.run_lines(own.lines)
         return self._judged(target, own, run, digest_of(own.lines, run))
 

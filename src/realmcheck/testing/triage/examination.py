@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from realmcheck.design.port import Run
-from realmcheck.formats.log import SCHEDULING, Event
+from realmcheck.formats.log import SCHEDULING, Event, line_of
 from realmcheck.judging.judge import Judge, Tally
 from realmcheck.targets.target import Target
 from realmcheck.testing.triage.causes import symptom_of
@@ -92,6 +92,6 @@ class Examination:
     def _digest_up_to(self, index: int) -> bytes:
         for stimulus in self._stimuli[len(self._digests) - 1 : index + 1]:
             # A schedule changes with any lock that the firmware adds.
-            line = stimulus.event if stimulus.event in SCHEDULING else stimulus.json_line()
+            line = stimulus.event if stimulus.event in SCHEDULING else line_of(stimulus)
             self._digests.append(hashlib.sha256(self._digests[-1] + line.encode()).digest())
         return self._digests[index + 1]

@@ -22,8 +22,6 @@ class Investigator:
         self._target = target
         self._judge = judge
         self._dialect = judge.dialect
-        # By identity. Each stimulus is held too, so that no other can take its address.
-        self._lines: dict[int, tuple[str, Event]] = {}
 
     def can_be_retried(self, trial: Trial) -> bool:
         """A race's schedule fits only the very calls that it was made for."""
@@ -95,10 +93,7 @@ class Investigator:
 
     def _again(self, trial: Trial, stimuli: list[Event]) -> Trial | None:
         """The trial of other stimuli, if the last of them has the same symptom."""
-        for stimulus in stimuli:
-            if id(stimulus) not in self._lines:
-                self._lines[id(stimulus)] = stimulus.json_line(), stimulus
-        run = self._target.run_lines([self._lines[id(stimulus)][0] for stimulus in stimuli])
+        run = self._target.run(stimuli)
         if _outline(trial.events[-1]) not in map(_outline, _last_exchange(run.events)):
             return None  # Most candidates end here, at no cost to the judge.
         try:
