@@ -12,10 +12,12 @@ from realmcheck.testing.triage.grouping import grouped
 ACCEPTS, REFUSES, WRONG = "returns SUCCESS", "returns ERROR_INPUT", "gives a wrong x1"
 
 
-def seen(command, got, *conditions, after="", traces=1, shows="", panic=""):
+def seen(command, got, *conditions, after="", traces=1, shows="", panic="", said=""):
     cause = symptom(command, conditions, got)
     divergence = Divergence(1, cause, cause, conditions, got, shows, subject=command)
-    trial = SimpleNamespace(steps=1, diagnostics=panic and f"target: panic on CPU 0: {panic}")
+    trial = SimpleNamespace(
+        steps=1, diagnostics=f"target: panic on CPU 0: {panic}" if panic else said
+    )
     lead_up = [Step(after, "", is_groundwork=after == "START")] if after else []
     return [Sighting(f"trace {n}", trial, divergence, cause, lead_up) for n in range(traces)]
 
@@ -38,6 +40,11 @@ CASES = {
     "one check in two commands": (2, each("AB", ACCEPTS, "a_align")),
     "one check in three": (1, each("ABC", ACCEPTS, "a_align")),
     "one panic at one check": (1, each("AB", "crashes", "a_bound", panic="table.c:7")),
+    "two assertions with one symptom": (
+        2,
+        seen("A", "crashes", after="B", said="rmm: lib/a.c:7: walk: Assertion `n' failed.")
+        + seen("A", "crashes", after="B", said="lib/a.c:9:3: runtime error: shift"),
+    ),
     "three refusals after one step": (1, each("ABC", REFUSES, after="FOLD")),
     "two refusals after one step": (2, each("AB", REFUSES, after="FOLD")),
     "three commands that never work": (3, each("XYZ", REFUSES, after="FOLD")),

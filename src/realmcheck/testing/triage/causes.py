@@ -12,7 +12,10 @@ from realmcheck.testing.trials import Trial
 
 _ANY_NUMBER = re.compile(r"0x[0-9a-f]+")
 _ADDRESS = re.compile(r"0x[0-9a-f]{4,}")
-_PANIC = re.compile(r"target: panic on CPU \d+(: .*)")
+# From the kit, C's assert and UBSan.
+_PANIC = re.compile(
+    r"(?<=panic on CPU )\d+(: .*)|([^/\s:]+:\d+):(?: \w+: Assertion|\d+: runtime error)"
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Sighting:
     def panic(self) -> str:
         """Why the target says that it has crashed."""
         said = _PANIC.search(self.trial.diagnostics) if self.divergence.got == "crashes" else None
-        return without_addresses(said[1]) if said else ""
+        return without_addresses(said[1] or f": {said[2]}") if said else ""
 
     @property
     def clues(self) -> list[str]:
