@@ -1,6 +1,7 @@
 """What a CI job relies on: causes, minimal traces, --known, --junit and --record."""
 
 import json
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -78,6 +79,17 @@ def test_a_check_that_is_inverted_is_one_entry(replayed):
     [finding] = replayed([inverted], "lifecycle-REC_CREATE").divergences
     assert finding.cause == "REC_CREATE returns ERROR_INPUT"
     assert "REC_CREATE with num_aux returns SUCCESS" in finding.also
+
+
+def test_a_wrong_result_is_one_entry_whether_or_not_the_call_succeeds(replayed):
+    [finding] = replayed([WRONG_TOP], "lifecycle-DATA_DESTROY").divergences
+    assert any(" with " in title for title in (finding.cause, *finding.also))
+
+
+def test_a_cause_that_two_traces_meet_is_told_once(cli, faulty, tmp_path):
+    twin = shutil.copy(ATTACK, tmp_path / "twin.itf.json")
+    said = cli("replay", ATTACK, twin, "--target", faulty(FREES_VMID)).stdout
+    assert said.count("allowed:") == 1 and said.count("as under") == 1
 
 
 def test_a_command_that_keeps_hanging_is_left_out_and_hides_nothing(replayed, monkeypatch):

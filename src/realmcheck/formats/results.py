@@ -40,6 +40,7 @@ class Finding(BaseModel):
     def __str__(self) -> str:
         count = f"{len(self.traces)} traces" if len(self.traces) > 1 else "1 trace"
         lines = [self.explanation, *(f"also:    {symptom}" for symptom in self.also[:_ALSO_TOLD])]
+        lines += [f"also:    {len(rest)} more" for rest in [self.also[_ALSO_TOLD:]] if rest]
         lines += [f"look at: {place}" for place in self.suspects or []]
         lines += [f"minimal: {self.trace}, {self.steps} steps"]
         return "\n".join([f"{self.cause} ({count})", textwrap.indent("\n".join(lines), "  ")])

@@ -3,13 +3,15 @@
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
 
 from rich.console import Console
 from rich.text import Text
 
 from realmcheck.arch.results import ArchResult
 from realmcheck.design.catalogue import Model, load_model
-from realmcheck.formats.results import Result, exit_status
+from realmcheck.formats.results import Finding, Result, exit_status
 from realmcheck.formats.values import Value
 from realmcheck.views import arch_figures, story
 
@@ -17,6 +19,9 @@ _COLOURS = {0: "green", 1: "red", 2: "red", 3: "yellow"}
 _LONGEST_LIST_SHOWN = 5
 # In characters. The JSON has them all.
 _MOST_UNREACHED = 600
+
+# By a target's folder of reproducers and a cause, the first result that has it.
+_Told: TypeAlias = dict[tuple[Path, str], str]
 
 
 def print_results(
@@ -30,11 +35,12 @@ def print_results(
                 f"{story.tell(result.counterexample, model_of(result))}\nTrace: {result.trace}\n"
             )
     width = max((len(result.name) for result in results), default=0)
+    told: _Told = {}
     for result in results:
         colour = "yellow" if result.optional else _COLOURS[result.exit_status]
         verdict = Text(f"{verdict_of(result):10}", style=colour)
         console.print(Text.assemble(verdict, f"{result.name:{width}}  {figures_of(result)}"))
-        if notes := notes_of(result, detail):
+        if notes := notes_of(result, detail, told):
             console.print(textwrap.indent("\n".join(notes), " " * 10))
     if detail:
         assumptions = {
@@ -107,11 +113,20 @@ def figures_of(result: Result) -> str:
     return ", ".join([*parts, f"{result.seconds:.1f} s"])
 
 
-def notes_of(result: Result, detail: bool) -> list[str]:
+def _entry(finding: Finding, result: Result, told: _Told) -> str:
+    """A fault that several suites meet is told once."""
+    if finding.known:
+        return f"known: {finding.cause}"
+    first = told.setdefault((finding.trace.parent, finding.cause), result.name)
+    again = f"as under {first}: {finding.cause} (in {finding.trace})"
+    return str(finding) if first == result.name else again
+
+
+def notes_of(result: Result, detail: bool, told: _Told | None = None) -> list[str]:
     notes = [result.reason] if result.reason else []
     notes += arch_figures.notes(result) if isinstance(result, ArchResult) else []
     if result.divergences:
-        notes = [f"known: {d.cause}" if d.known else str(d) for d in result.divergences]
+        notes = [_entry(each, result, {} if told is None else told) for each in result.divergences]
     consequences = (result.consequences or [])[:_LONGEST_LIST_SHOWN]
     notes += [f"{each.text} (in {each.trace})" for each in consequences]
     notes += [f"undecided: {doubt}" for doubt in (result.undecided or [])[:1]]

@@ -33,6 +33,9 @@ _WAITS = "WFI", "WFE", "WFIT", "WFET"
 
 def _kin_of(subject: str, stimulus: Event, divergence: Divergence) -> str:
     got = divergence.got
+    if divergence.shows_state == "results" and stimulus.event == "call" and "wrong" in got:
+        # A result comes from the same code, whether the call succeeds or not.
+        return f"{subject} {got}"
     if divergence.conditions:
         return ""
     if subject in _WAITS:
@@ -41,8 +44,11 @@ def _kin_of(subject: str, stimulus: Event, divergence: Divergence) -> str:
         return f"a register without a name {got}"
     if (subject, got, stimulus.register(1)) == ("MEASUREMENT_READ", "gives a wrong digest", 0):
         return _WRONG_MEASUREMENT
+    command = subject.removesuffix("_UNKNOWN")
     # Its index is only the level at which this trace met the fault.
-    return f"{subject} refuses at some level" if got.startswith("returns ERROR_RTT") else ""
+    if got.startswith("returns ERROR_RTT"):
+        return f"{command} refuses at some level"
+    return f"{command} {got}" if command == "DATA_CREATE" else ""
 
 
 class RmiDialect(Dialect):
