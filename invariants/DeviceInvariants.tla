@@ -120,23 +120,29 @@ CleanHandover == Leftovers = {}
 \* What the commands on an object reach for without a further check, and is not there.
 Absences ==
     LET devices == machine.devices
-        \* @type: $vdev => Set(Str);
-        OfVdev(vdev) ==
-            LET smmu == devices.pdevs[vdev.pdev].smmu IN
-            When(vdev.rd \notin DOMAIN machine.realms, "Realm") \union When(vdev.pdev \notin DOMAIN devices.streams, "stream")
-            \union IF vdev.pdev \notin DOMAIN devices.pdevs THEN {"PDEV"} ELSE IF smmu \notin devices.smmus THEN {"active SMMU"}
-                   ELSE When(TableFor(smmu, vdev.function) \notin devices.tables, "stream table")
+        \* @type: (Int, $vdev) => Set(Str);
+        OfVdev(g, vdev) ==
+            LET pdev == devices.pdevs[vdev.pdev] IN
+            When(StateOf(machine, g) # "VDEV" \/ "granule" \in brokenWishes, "granule") \union When(vdev.rd \notin DOMAIN machine.realms, "Realm")
+            \union When(vdev.pdev \notin DOMAIN devices.streams \/ devices.streams[vdev.pdev].state = "CONNECT", "stream")
+            \union IF vdev.pdev \notin DOMAIN devices.pdevs THEN {"PDEV"} ELSE IF pdev.smmu \notin devices.smmus THEN {"active SMMU"}
+                   ELSE When(TableFor(pdev.smmu, vdev.function) \notin devices.tables, "stream table")
+                        \union When(~IsIn(pdev.requesters, vdev.function), "requester") \union When(pdev.state = "STOPPED", "session")
         \* A stream is set up with the endpoint's first and last requester.
         \* @type: (Int, $pdev) => Set(Str);
         OfPdev(g, pdev) ==
-            When((pdev.category = "endpoint" \/ g \in DOMAIN devices.streams) /\ pdev.requesters.from >= pdev.requesters.to, "last requester")
+            When(StateOf(machine, g) # "PDEV" \/ "granule" \in brokenWishes, "granule")
+            \union When((pdev.category = "endpoint" \/ g \in DOMAIN devices.streams) /\ pdev.requesters.from >= pdev.requesters.to, "last requester")
         \* @type: (Int, $stream) => Set(Str);
         OfStream(g, stream) ==
             When(g \notin DOMAIN devices.pdevs, "PDEV") \union When("stream" \in brokenWishes, "protected link")
             \union When(stream.port \notin DOMAIN devices.pdevs \/ devices.pdevs[stream.port].category # "root port", "root port")
-    IN  UNION ({AboutGranule("ABSENT", g, OfVdev(devices.vdevs[g])) : g \in DOMAIN devices.vdevs}
+            \union When(\E end \in {g, stream.port} \intersect DOMAIN devices.pdevs : devices.pdevs[end].state \in {"NEW", "NEEDS_KEY", "HAS_KEY"}, "session")
+        unrecorded == {g \in DOMAIN machine.states : machine.states[g] \in {"PDEV", "VDEV"}} \ (DOMAIN devices.pdevs \union DOMAIN devices.vdevs)
+    IN  UNION ({AboutGranule("ABSENT", g, OfVdev(g, devices.vdevs[g])) : g \in DOMAIN devices.vdevs}
                \union {AboutGranule("ABSENT", g, OfStream(g, devices.streams[g])) : g \in DOMAIN devices.streams}
-               \union {AboutGranule("ABSENT", g, OfPdev(g, devices.pdevs[g])) : g \in DOMAIN devices.pdevs})
+               \union {AboutGranule("ABSENT", g, OfPdev(g, devices.pdevs[g])) : g \in DOMAIN devices.pdevs}
+               \union {AboutGranule("ABSENT", g, {"record"}) : g \in unrecorded})
 NoCallCrashes == Absences = {}
 
 \* When an honest Host has no call left to make, the second Realm has the function's registers and its DMA.

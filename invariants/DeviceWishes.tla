@@ -34,6 +34,12 @@ RevivesStream(m, next) ==
     \E g \in DOMAIN m.devices.streams \intersect DOMAIN next.devices.streams :
         m.devices.streams[g].state = "DISCONNECT" /\ next.devices.streams[g].state # "DISCONNECT"
 
+\* A device's object is made only in a granule that is free, and leaves one that is.
+\* @type: ($equipped, $deviceCall, $equipped) => Bool;
+MisplacesObject(m, call, next) ==
+    \/ call.name \in {"PDEV_CREATE", "VDEV_CREATE"} /\ StateOf(m, call.granule.granule) # "DELEGATED"
+    \/ \E g \in DOMAIN m.devices.pdevs \union DOMAIN m.devices.vdevs : StateOf(next, g) \notin {StateOf(m, g), "DELEGATED"}
+
 (* As in `rmm`, but an EMPTY page may also become DEV where a REC of its own Realm has asked for that. *)
 (* The request then advances over just those pages, since the Realm is told how far it got.            *)
 \* @type: ($equipped, $deviceCall, $equipped, Set($ipa)) => Bool;

@@ -60,6 +60,11 @@ FAULTS = {
         ('PdevAt(m, call.target).category # "root port"', "FALSE"),
         "NoCallCrashes",
     ),
+    "a VDEV's granule stays free": (
+        "rmm2-devices/VdevCommands",
+        ('WithState(m, g, "VDEV")', "m"),
+        "NoCallCrashes",
+    ),
     "a REC starts without its context": (
         "rmm/RecEntry",
         (", !.registers = rec.starts", ""),

@@ -47,6 +47,7 @@ DeviceStep(call, attempt) ==
             /\ deviceWords' = DeviceWordsAfter(machine, call, machine', deviceWords)
             /\ brokenWishes' = brokenWishes \union When(IsMisdirected(machine, call, outcome) \/ HasStaleRequest(outcome.next), "device")
                                \union When(RevivesStream(machine, outcome.next), "stream")
+                               \union When(MisplacesObject(machine, call, outcome.next), "granule")
                                \union When(ChangesDeviceRipasUnasked(machine, call, outcome.next, Pages), "RIPAS")
     /\ Announce([DeviceLabel(call, outcome) EXCEPT !.setup = script # <<>>])
 

@@ -1,6 +1,7 @@
 """From the diverging traces of a replay to one entry for each cause, with a minimal trace."""
 
 import math
+import time
 from collections import Counter, defaultdict
 from collections.abc import Container
 from dataclasses import replace
@@ -28,7 +29,8 @@ _RUNS_IN_ALL = 3000
 _LOOKED_INTO_PER_SYMPTOM = 24
 _LOOKED_INTO_IN_ALL = 150
 _SHRUNK = 25
-_SECONDS_FOR_SHRINKING = 60
+# For one entry, and for all. The shortest come first, and each has at least the last of these.
+_SECONDS_FOR_SHRINKING, _SECONDS_IN_ALL, _SECONDS_AT_LEAST = 60, 60, 3
 
 
 class Findings:
@@ -117,11 +119,15 @@ class Findings:
         """New causes come first. Only they are shrunk, or a job would shrink the same each time."""
         groups = sorted(grouped(self._new, answered), key=lambda group: group[0].trial.steps)
         findings = []
+        # On an image, every run takes long.
+        end = math.inf if self._target.header.runs_image else time.monotonic() + _SECONDS_IN_ALL
         for number, group in enumerate(groups):
             progress(f"shrinking {number + 1} of {len(groups)}")
             trial = group[0].trial
             if number < _SHRUNK and self._investigate:
-                trial = self._investigators[group[0].name].shrunk(trial, _SECONDS_FOR_SHRINKING)
+                left = max(end - time.monotonic(), _SECONDS_AT_LEAST)
+                investigator = self._investigators[group[0].name]
+                trial = investigator.shrunk(trial, min(left, _SECONDS_FOR_SHRINKING))
             finding = self._entry(group[0].title, trial, group, "minimal")
             finding.also = sorted({sighting.title for sighting in group} - {finding.cause})
             finding.known = False if self.acceptance.causes else None
