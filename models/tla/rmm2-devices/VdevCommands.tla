@@ -13,7 +13,7 @@ VdevCreate(m, call) ==
         isRead == BufferFailures(m, call) = {}
         ofPdev == Device(pdev.state # "READY", "pdev_state") \union Device(pdev.category # "endpoint", "pdev_category")
                   \union Device(stream.state \in {"", "CONNECT", "DISCONNECT"}, "pdev_streams") \union Input(stream.state = "", "stream_exists")
-                  \union Device(pdev.op = "STOP" /\ Repaired(call, "no_vdev_while_stopping"), "pdev_op")
+                  \union Device(pdev.op = "STOP" /\ pdev.channel # "IDLE" /\ Repaired(call, "no_vdev_while_stopping"), "pdev_op")
         ofFunction ==
             Input(~IsIn(pdev.requesters, params.id), "tdi_id_bound")
             \union Input(On("function_is_free") /\ \E vdev \in vdevs : vdev.function = params.id, "tdi_id_free")
