@@ -9,10 +9,11 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
 _SOURCE = Path(__file__).parents[1] / "src"
+_COMMANDS = Path(__file__).with_name("every_command.py")
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
-    typer = [sys.executable, "-m", "typer", "realmcheck.cli.main", "utils", "docs"]
+    typer = [sys.executable, "-m", "typer", str(_COMMANDS), "utils", "docs"]
     typer += ["--name", "realmcheck", "--title", "Every option"]
     reference = subprocess.check_output(typer, cwd=_SOURCE, text=True)
     files.append(File.generated(config, "options.md", content=reference))

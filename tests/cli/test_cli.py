@@ -94,3 +94,8 @@ def test_an_interrupted_run_leaves_no_process(turnstile, tmp_path, ending):
     _wait_until(lambda: not _searches_in(tmp_path))
     if ending != signal.SIGKILL:
         assert (run.returncode, errors.splitlines()[-1]) == (130, "realmcheck: interrupted")
+
+
+def test_a_command_loads_no_other(cli):
+    imported = cli("validate", "--help", env={"PYTHONVERBOSE": "1"}).stderr
+    assert "'realmcheck.cli.firmware'" in imported and "'realmcheck.cli.fuzz'" not in imported
