@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from realmcheck import paths
 from realmcheck.design.catalogue import model_named
+from realmcheck.engines import processes
 from realmcheck.engines.tla import hunter
 from realmcheck.formats import log
 from realmcheck.judging.dialects import dialect_for
@@ -49,6 +50,12 @@ class Outcome:
     def result(self):
         [result] = self.json["results"]
         return result
+
+
+@pytest.fixture(autouse=True)
+def own_children(monkeypatch):
+    """A run that fails ends every child, which must not include those that other tests share."""
+    monkeypatch.setattr(processes, "_children", set())
 
 
 @pytest.fixture
