@@ -6,6 +6,7 @@ import pytest
 from conftest import build_reference, generated, suites_for
 
 from realmcheck import paths
+from realmcheck.checking.executors import LocalPool
 from realmcheck.design.suite import coverage_in
 from realmcheck.designs.rmi.table import interface
 from realmcheck.designs.rmm.fit import Fitter
@@ -13,6 +14,7 @@ from realmcheck.formats import itf
 from realmcheck.formats.log import Range
 from realmcheck.formats.values import members
 from realmcheck.targets.target import Target
+from realmcheck.testing import shards
 from realmcheck.testing.replay import Options, Replayer
 from realmcheck.testing.scripts import script_of
 
@@ -30,7 +32,6 @@ ROGUES = {
     ),
     "prints nonsense": ("say('booting')", "booting"),
     "dies": ("sys.exit(0)", "a crash"),
-    "never answers": ("pass", "a hang"),
 }
 
 
@@ -114,23 +115,46 @@ def test_a_target_that_lacks_the_calls_is_undecided(cli):
     assert (run.status, run.result["verdict"]) == (3, "undecided")
 
 
-@pytest.mark.parametrize("rogue", ROGUES)
-def test_a_target_cannot_conform_by_breaking_the_protocol(rogue, reference, judge, tmp_path):
-    behaviour, mention = ROGUES[rogue]
-    script = tmp_path / "rogue"
+def rogue_that(behaviour, header, folder):
+    script = folder / "rogue"
     script.write_text(
         f"#!{sys.executable}\nimport sys\n"
         "def say(text): print(text.strip(), flush=True)\n"
-        f"say({reference.header.json_line()!r})\n"
+        f"say({header.json_line()!r})\n"
         f"for line in sys.stdin:\n    end = 'control' in line\n    {behaviour}\n"
     )
     script.chmod(0o755)
-    with Target("rogue", script, timeout=3 if rogue == "never answers" else 60) as target:
+    return script
+
+
+@pytest.mark.parametrize("rogue", ROGUES)
+def test_a_target_cannot_conform_by_breaking_the_protocol(rogue, reference, judge, tmp_path):
+    behaviour, mention = ROGUES[rogue]
+    with Target("rogue", rogue_that(behaviour, reference.header, tmp_path), 60) as target:
         replayer = Replayer(target, judge, tmp_path)
         for _ in range(2):  # The run goes on after each failure.
             result = replayer.replay_file(ATTACK, print)
             assert result.verdict == "diverges" and mention in result.reason
             assert result.trace.exists()
+
+
+def test_a_target_that_never_answers_is_given_up_even_for_write_known(reference, judge, tmp_path):
+    with Target("mute", rogue_that("pass", reference.header, tmp_path), timeout=2) as target:
+        traces = generated(target.header, tmp_path, "lifecycle-RTT_SET_RIPAS")
+        replayer = Replayer(target, judge, tmp_path, Options(exhaustive=True))
+        result = replayer.replay_file(traces, print)
+    assert result.verdict == "diverges" and "a hang" in result.reason and result.trace.exists()
+    assert result.traces == 1 and "flush" in result.undecided[0]
+    assert "traces were not run" in result.undecided[-1]
+
+
+def test_a_worker_hands_back_the_traces_after_a_hang(reference, tmp_path):
+    scripts = [script_of(ATTACK, suites_for(reference.header))] * 8
+    mute, pool = rogue_that("pass", reference.header, tmp_path), LocalPool()
+    pool.width = 2
+    with Target(str(mute), mute) as target:
+        attempts = shards.attempted(pool, target, 2, [], scripts, print)
+    assert [attempt and attempt.diverged for attempt in attempts] == [True, None, None, None] * 2
 
 
 def test_a_changed_source_is_built_again(tmp_path):

@@ -39,6 +39,7 @@ class Attempt:
     outcomes: int = 0
     diverged: bool = False
     doubt: str | None = None
+    hung: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,8 @@ class Options:
     inputs: Sequence[Path] = ()
     # Whether a diverging trace is run again, to find its cause, what follows, and a minimal trace.
     investigate: bool = True
-    # Has other machines attempt the scripts, unless it gives None.
-    elsewhere: Callable[[Sequence[Script], Progress], list[Attempt] | None] | None = None
+    # Has other machines attempt the scripts. Those for which it gives nothing are run here.
+    elsewhere: Callable[[Sequence[Script], Progress], Sequence[Attempt | None]] | None = None
 
 
 class Replayer:
@@ -74,6 +75,7 @@ class Replayer:
         self._hangs = Hangs(judge.dialect)
         self._recorded: set[Path] = set()
         self._schedules = self._outcomes = self._divergences = 0
+        self._has_hung = False
 
     def replay_suite(self, name: str, progress: Progress) -> Result:
         suite = self.suites.taken[name]
@@ -176,12 +178,12 @@ class Replayer:
         fitter = Fitter(self._target, file, hangs.leaves_out)
         # One at a time, so that a rehearsal knows of the hangs before it.
         fitted: Iterable[Fitted] = fitter.fitted(plans)
-        attempts: Iterator[Attempt] = iter(())
+        attempts: Iterator[Attempt | None] = iter(())
         if options.elsewhere:
             progress("rehearsing")
             fitted = list(fitted)
             runnable = [script for script, _ in fitted if not script.obstacle]
-            attempts = iter(options.elsewhere(runnable, progress) or ())
+            attempts = iter(options.elsewhere(runnable, progress))
         scripts, doubts = list[Script](), []
         # Traces that differ only in what a firmware chooses for itself have the same stimuli.
         conformed: set[tuple[str, ...]] = set()
@@ -222,11 +224,13 @@ class Replayer:
         """Runs and judges it, and looks into nothing."""
         tally, doubt = Tally(), None
         self._schedules = self._outcomes = self._divergences = 0
+        self._has_hung = False
         try:
             self._run(script, tally, Verdicts(), None)
         except Undecided as error:
             doubt = str(error)
-        return Attempt(tally, self._schedules, self._outcomes, self._divergences > 0, doubt)
+        diverged = self._divergences > 0
+        return Attempt(tally, self._schedules, self._outcomes, diverged, doubt, self._has_hung)
 
     def _take_over(
         self, attempt: Attempt, script: Script, total: Tally, findings: Findings
@@ -273,7 +277,9 @@ class Replayer:
             total.add(remembered.tally)
             return
         judge, stimuli, tally = self._judge, script.stimuli, Tally()
-        if not judged(self._target, judge, stimuli, run, tally, verdicts).divergence:
+        trial = judged(self._target, judge, stimuli, run, tally, verdicts)
+        self._has_hung |= trial.slow
+        if not trial.divergence:
             verdicts.note(digest, tally)
             total.add(tally)
             return

@@ -33,11 +33,11 @@ def attempted(
     allow: Sequence[str],
     scripts: Sequence[Script],
     progress: Progress,
-) -> list[Attempt] | None:
-    """None if there are too few scripts to share out."""
+) -> list[Attempt | None]:
+    """There are none if the scripts are too few to share out."""
     count = min(executor.width, len(scripts) // _SMALLEST_SHARD)
     if count < 2:
-        return None
+        return []
     # Neighbours begin alike, which a judge remembers.
     size = math.ceil(len(scripts) / count)
     jobs = [
@@ -50,7 +50,7 @@ def attempted(
 
 def _job(
     target: Target, timeout: float, allow: Sequence[str], scripts: Sequence[Script]
-) -> Portable[list[Attempt]]:
+) -> Portable[Sequence[Attempt | None]]:
     """A worker builds one of the project's targets for itself, and is sent any other."""
     own = [] if buildable_named(target.name) else [Path(target.command[0])]
     sent = [(s.name, s.lines, s.suite.name if s.suite else None, s.recording) for s in scripts]
@@ -67,7 +67,8 @@ def _run_shard(
     allow: Sequence[str],
     sent: list[_Sent],
     progress: Progress,
-) -> list[Attempt]:
+) -> Sequence[Attempt | None]:
+    """It stops at a hang, since only the replay as a whole knows what keeps hanging."""
     with contextlib.ExitStack() as running:
         try:
             executable = own[0] if own else command_of(name)
@@ -86,4 +87,6 @@ def _run_shard(
             progress(script)
             suite = replayer.suites.taken.get(model or "")
             attempts.append(replayer.attempt(Script(script, lines, suite, recording=recording)))
-        return attempts
+            if attempts[-1].hung:
+                break
+        return [*attempts, *[None] * (len(sent) - len(attempts))]

@@ -42,6 +42,10 @@ class Trial:
         return self.sent if last.event in FAILURES and not under_way else self.sent - 1
 
     @property
+    def has_raced(self) -> bool:
+        return any(event.event == "race" for event in self.events)
+
+    @property
     def steps(self) -> int:
         return len(self.stimuli)
 
@@ -93,8 +97,9 @@ def trials_in(
             doubt = error
         tally.add(own)
     shown = list(run.events)
+    waited = run.seconds >= min(_SLOW_SECONDS, target.timeout)
     for number, divergence in enumerate(divergences):
-        yield _trial(stimuli, run, shown, divergence, follows_others=number > 0)
+        yield _trial(stimuli, run, shown, divergence, follows_others=number > 0, waited=waited)
         if not divergence.passed:
             return
         at = divergence.line - FIRST_EVENT_LINE
@@ -102,7 +107,7 @@ def trials_in(
     if doubt:
         raise doubt
     broken = Divergence(breach[0] + FIRST_EVENT_LINE, breach[1], BREACH) if breach else None
-    yield _trial(stimuli, run, shown, broken, follows_others=bool(divergences))
+    yield _trial(stimuli, run, shown, broken, follows_others=bool(divergences), waited=waited)
 
 
 def _trial(
@@ -112,6 +117,7 @@ def _trial(
     divergence: Divergence | None,
     *,
     follows_others: bool,
+    waited: bool,
 ) -> Trial:
     events = shown[: divergence.line - FIRST_EVENT_LINE + 1] if divergence else shown
     if _is_racing(events):
@@ -123,7 +129,7 @@ def _trial(
     # A skip at an index comes before the event there.
     fates = sorted([*((at, False) for at in skips), *((at, True) for at in echoes)])
     answered = [stimulus for stimulus, (_, ran) in zip(stimuli, fates, strict=False) if ran]
-    slow = run.seconds > _SLOW_SECONDS and any(event.event == "hang" for event in events[-1:])
+    slow = waited and any(event.event == "hang" for event in events[-1:])
     return Trial(events, answered, divergence, run.diagnostics, len(fates), slow, follows_others)
 
 

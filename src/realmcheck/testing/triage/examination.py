@@ -27,10 +27,6 @@ class Occurrence:
     def stimulus(self) -> Event:
         return self.stimuli[min(max(self.trial.at_fault, 0), len(self.stimuli) - 1)]
 
-    @property
-    def is_racing(self) -> bool:
-        return any(event.event == "race" for event in self.trial.events)
-
 
 class Examination:
     """The judge goes on past a wrong value. After any other divergence the trace is run again:
@@ -78,7 +74,7 @@ class Examination:
                     yield Occurrence(trial, stimuli, place)
             if not self.unexamined or (trial.divergence and trial.divergence.cause == BREACH):
                 return
-            if any(event.event == "race" for event in trial.events):
+            if trial.has_raced:
                 kept = [n for n in kept if self._stimuli[n].event not in SCHEDULING]
             else:
                 del kept[at]

@@ -50,7 +50,8 @@ class Findings:
         self.acceptance = acceptance
         self._investigate = investigate
         self._runs_left = math.inf if exhaustive else _RUNS_IN_ALL * investigate
-        self._hangs = None if exhaustive else hangs
+        self._hangs = hangs
+        self._counts_hangs = not exhaustive
         self._runs_per_trace = math.inf if exhaustive else _RUNS_PER_TRACE
         self._new: list[Sighting] = []
         # By the cause of the entry that accepts them.
@@ -74,13 +75,16 @@ class Findings:
                 self._reproducers.save(name, sighting.trial.events)
             cause = self.acceptance.cause_of(sighting)
             (self._new if cause is None else self._known[cause]).append(sighting)
+            if occurrence.trial.slow and not occurrence.trial.sent:
+                self._hangs.note_silence(self._target)
+            if self._hangs.is_mute:
+                break
             if cause is None and not sighting.divergence.passed:
                 runs += 1
                 self._runs_left -= 1
-                if self._hangs and occurrence.trial.slow:
-                    self._hangs.note(occurrence.stimulus, is_racing=occurrence.is_racing)
-                is_too_slow = self._hangs and self._hangs.are_too_many
-                if runs > self._runs_per_trace or self._runs_left < 0 or is_too_slow:
+                if self._counts_hangs and occurrence.trial.slow:
+                    self._hangs.note(occurrence.stimulus, is_racing=occurrence.trial.has_raced)
+                if runs > self._runs_per_trace or self._runs_left < 0 or self._hangs.are_too_many:
                     break
         if examination.unexamined:
             raise Undecided(

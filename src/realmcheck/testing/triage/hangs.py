@@ -4,6 +4,7 @@ from collections import Counter
 
 from realmcheck.design.dialect import Dialect
 from realmcheck.formats.log import SCHEDULING, Event
+from realmcheck.targets.target import Target
 
 _OF_ONE_COMMAND = 3
 _IN_ALL = 20
@@ -15,6 +16,11 @@ class Hangs:
         self._counts: Counter[str] = Counter()
         self.commands: set[str] = set()
         self._left_out: set[str] = set()
+        self.is_mute = False
+
+    def note_silence(self, target: Target) -> None:
+        """A target that hangs with no stimulus at all will not do better without some."""
+        self.is_mute = self.is_mute or any(e.event == "hang" for e in target.run([]).events)
 
     def note(self, stimulus: Event, *, is_racing: bool) -> None:
         subject = "racing" if is_racing else self._subject(stimulus)
@@ -31,11 +37,13 @@ class Hangs:
     def doubts(self) -> list[str]:
         """For what has been left out since it was last asked."""
         names, self._left_out = sorted(self._left_out), set()
+        if self.is_mute:
+            return ["the target does not answer even an empty trace; does it flush its output?"]
         return [f"{name} keeps hanging, so it was left out of later traces" for name in names]
 
     @property
     def are_too_many(self) -> bool:
-        return self._counts.total() >= _IN_ALL
+        return self.is_mute or self._counts.total() >= _IN_ALL
 
     def _subject(self, stimulus: Event) -> str:
         return "racing" if stimulus.event in SCHEDULING else self._dialect.subject(stimulus)
