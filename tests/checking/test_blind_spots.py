@@ -65,6 +65,11 @@ FAULTS = {
         ('WithState(m, g, "VDEV")', "m"),
         "NoCallCrashes",
     ),
+    "a VDEV is made in a granule that is in use": (
+        "rmm2-devices/VdevCommands",
+        ('Is(m, call.granule, "DELEGATED")', "TRUE"),
+        "NoCallCrashes",
+    ),
     "a REC starts without its context": (
         "rmm/RecEntry",
         (", !.registers = rec.starts", ""),

@@ -14,8 +14,8 @@ CONSTANTS
     DevicePages,
     (* What else is tried: "ranges" that are not the function's own, a "failure" of a communication, *)
     (* a "greeting" from a new VDEV to its device, a "request" page that is not the Host's, "zeros"  *)
-    (* for nonces, "strays" for a stream's ends and for the SMMU, other "objects" in a device's      *)
-    (* place, and the firmware's "choices".                                                          *)
+    (* for nonces, "strays" for a stream's ends and for the SMMU, other "objects" as one argument,   *)
+    (* and the firmware's "choices".                                                                 *)
     \* @type: Set(Str);
     Also,
     \* How many nonces may be known at once.
@@ -164,8 +164,15 @@ WithChoices(m, call) ==
 \* @type: Set($deviceCall) => Set($deviceCall);
 WithStraySmmu(calls) == calls \union IF "strays" \in Also THEN {[call EXCEPT !.device.smmu = 0] : call \in calls} ELSE {}
 
-\* @type: Set($deviceCall) => Set($deviceCall);
-WithOtherObjects(calls) == calls \union IF "objects" \in Also THEN {[call EXCEPT !.granule = Pa(g)] : call \in calls, g \in Touched} ELSE {}
+\* A `granule` of the same kind has calls of its own, since the firmware's choice and nonce depend on it.
+\* @type: ($equipped, Set($deviceCall)) => Set($deviceCall);
+WithOtherObjects(m, calls) ==
+    LET \* @type: ($deviceCall, Int) => Set($deviceCall);
+        Naming(call, g) ==
+            When(call.granule # NoPa /\ StateOf(m, g) # StateOf(m, call.granule.granule), [call EXCEPT !.granule = Pa(g)])
+            \union When(call.rd # NoPa, [call EXCEPT !.rd = Pa(g)]) \union When(call.target # NoPa, [call EXCEPT !.target = Pa(g)])
+            \union When(call.rec # NoPa, [call EXCEPT !.rec = Pa(g)])
+    IN  calls \union IF "objects" \in Also THEN UNION {Naming(call, g) : call \in calls, g \in Touched} ELSE {}
 
 \* Those of `rmm2`, whose checks try every other page as a buffer.
 \* @type: ($equipped, $rmm, Str) => Set($call);
@@ -178,14 +185,14 @@ PlainMoves(m, rmm, name) ==
 
 \* @type: ($equipped, $rmm, $told, Str) => Set($deviceCall);
 DeviceMoves(m, rmm, told, name) ==
-    CASE name \in VdevNames -> WithOtherObjects(VdevMoves(m, told, name))
+    CASE name \in VdevNames -> WithOtherObjects(m, VdevMoves(m, told, name))
       [] name = "DEVICE_MESSAGE" ->
             {call \in {Carry(vdev.function, vdev.op) : vdev \in Values(m.devices.vdevs)} : CanBeMade(m, call)}
       [] name \in DeviceRealmNames -> UNION {RequestMoves(m, told, name, rec) : rec \in RunningRecs(m) \intersect Touched}
       [] name = "REC_ENTER" -> UNION {WithChoices(m, Enter(rec, HostPage)) : rec \in TouchedIn(m, "REC") \ RunningRecs(m)}
-      [] name \in MappingNames -> MappingMoves(m, name)
-      [] name \in PdevNames -> WithOtherObjects(PdevMoves(m, name))
-      [] name \in StreamNames -> WithOtherObjects(StreamMoves(m, name))
+      [] name \in MappingNames -> WithOtherObjects(m, MappingMoves(m, name))
+      [] name \in PdevNames -> WithOtherObjects(m, PdevMoves(m, name))
+      [] name \in StreamNames -> WithOtherObjects(m, StreamMoves(m, name))
       [] name \in {"PSMMU_ACTIVATE", "PSMMU_DEACTIVATE"} -> WithStraySmmu({OnSmmu(name, Blank)})
       [] name \in {"PSMMU_ST_L2_CREATE", "PSMMU_ST_L2_DESTROY"} -> WithStraySmmu({OnSmmu(name, TableFor(1, id).first) : id \in FunctionIds})
       [] name = "FUNCTION_RESET" -> {OnFunction(name, id) : id \in FunctionIds}
