@@ -18,7 +18,7 @@ from realmcheck.checking.hunting.campaign import Plan
 from realmcheck.checking.hunting.grounds import Quarry
 from realmcheck.checking.run import Settings
 from realmcheck.checking.schedule import run_rows
-from realmcheck.cli.hunt import hunts
+from realmcheck.cli.models.hunt import hunts
 from realmcheck.design.catalogue import load_model
 from realmcheck.errors import BadInput, Undecided
 from realmcheck.formats.itf import read_trace

@@ -9,11 +9,11 @@ from collections.abc import Iterable
 import typer
 
 COMMANDS = {
-    "verify": "verify:verify",
-    "list": "inventory:list_all",
-    "check": "check:check",
-    "attack": "check:attack",
-    "hunt": "hunt:hunt",
+    "verify": "models.verify:verify",
+    "list": "models.inventory:list_all",
+    "check": "models.check:check",
+    "attack": "models.check:attack",
+    "hunt": "models.hunt:hunt",
     "findings": "findings:findings",
     "generate": "firmware:generate",
     "replay": "firmware:replay",
@@ -21,8 +21,8 @@ COMMANDS = {
     "validate": "firmware:validate",
     "explore": "explore:explore",
     "mutate": "mutate:mutate",
-    "repin": "repin:repin",
-    "new": "new:new",
+    "repin": "models.repin:repin",
+    "new": "models.new:new",
     "bench": "bench.command:bench",
     "doctor": "doctor:doctor",
     "arch": "arch:app",

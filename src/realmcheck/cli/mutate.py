@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from realmcheck.checking.mutating import trials
-from realmcheck.cli.hunt import MOST_SECONDS
+from realmcheck.cli.models.hunt import MOST_SECONDS
 from realmcheck.cli.options import Json, Out, TierOption
 from realmcheck.cli.output import console, errors_reported, finish_json, require_writable
 from realmcheck.design.catalogue import model_named, shipped_models

@@ -11,7 +11,7 @@ from realmcheck.cli.bench.guidance import measure_guidance
 from realmcheck.cli.bench.recall import measure_recall
 from realmcheck.cli.bench.replays import measure_suite
 from realmcheck.cli.bench.validation import measure_scale, measure_validation
-from realmcheck.cli.hunt import MOST_SECONDS
+from realmcheck.cli.models.hunt import MOST_SECONDS
 from realmcheck.cli.options import Allow, Json
 from realmcheck.cli.output import console, errors_reported, finish_json
 from realmcheck.engines.search import Progress

@@ -8,7 +8,7 @@ from realmcheck.checking import proofs, selection
 from realmcheck.checking.hunting import campaign as hunting
 from realmcheck.checking.run import Settings
 from realmcheck.checking.schedule import run_rows
-from realmcheck.cli.hunt import MOST_SECONDS, hunts
+from realmcheck.cli.models.hunt import MOST_SECONDS, hunts
 from realmcheck.cli.options import (
     Changes,
     Checks,
