@@ -19,6 +19,7 @@ from realmcheck.paths import DEFAULT_OUT
 from realmcheck.targets.builds import every_target
 from realmcheck.testing import campaign
 from realmcheck.views.progress import Activity
+from realmcheck.views.report import write_report
 
 
 def verify(
@@ -68,9 +69,6 @@ def _lack(target: Buildable) -> list[Result]:
 
 def _report(results: list[Result], title: str, out: Path) -> None:
     """A report that cannot be written must not cost the run its verdicts."""
-    # No other command should wait for jinja2 to load.
-    from realmcheck.views.report import write_report
-
     try:
         typer.echo(f"Report: {write_report(results, title, out)}", err=True)
     except OSError as error:
