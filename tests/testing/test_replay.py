@@ -142,8 +142,9 @@ def test_a_target_that_never_answers_is_given_up_even_for_write_known(reference,
     with Target("mute", rogue_that("pass", reference.header, tmp_path), timeout=2) as target:
         traces = generated(target.header, tmp_path, "lifecycle-RTT_SET_RIPAS")
         replayer = Replayer(target, judge, tmp_path, Options(exhaustive=True))
-        result = replayer.replay_file(traces, print)
-    assert result.verdict == "diverges" and "a hang" in result.reason and result.trace.exists()
+        result, later = (replayer.replay_file(path, print) for path in (traces, ATTACK))
+    for each in (result, later):
+        assert each.verdict == "diverges" and "a hang" in each.reason and each.trace.exists()
     assert result.traces == 1 and "flush" in result.undecided[0]
     assert "traces were not run" in result.undecided[-1]
 
