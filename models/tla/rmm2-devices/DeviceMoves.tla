@@ -164,12 +164,12 @@ WithChoices(m, call) ==
 \* @type: Set($deviceCall) => Set($deviceCall);
 WithStraySmmu(calls) == calls \union IF "strays" \in Also THEN {[call EXCEPT !.device.smmu = 0] : call \in calls} ELSE {}
 
-\* A `granule` of the same kind has calls of its own, since the firmware's choice and nonce depend on it.
+\* Another VDEV has its own VDEV_COMMUNICATE, since the firmware's choice and nonce depend on the VDEV.
 \* @type: ($equipped, Set($deviceCall)) => Set($deviceCall);
 WithOtherObjects(m, calls) ==
     LET \* @type: ($deviceCall, Int) => Set($deviceCall);
         Naming(call, g) ==
-            When(call.granule # NoPa /\ StateOf(m, g) # StateOf(m, call.granule.granule), [call EXCEPT !.granule = Pa(g)])
+            When(call.granule # NoPa /\ ~(call.name = "VDEV_COMMUNICATE" /\ StateOf(m, g) = "VDEV"), [call EXCEPT !.granule = Pa(g)])
             \union When(call.rd # NoPa, [call EXCEPT !.rd = Pa(g)]) \union When(call.target # NoPa, [call EXCEPT !.target = Pa(g)])
             \union When(call.rec # NoPa, [call EXCEPT !.rec = Pa(g)])
     IN  calls \union IF "objects" \in Also THEN UNION {Naming(call, g) : call \in calls, g \in Touched} ELSE {}
