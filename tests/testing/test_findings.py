@@ -9,6 +9,7 @@ from conftest import generated, suites_for
 
 from realmcheck import paths
 from realmcheck.errors import BadFile
+from realmcheck.formats.log import Event
 from realmcheck.formats.results import Result
 from realmcheck.judging.judge import Tally
 from realmcheck.targets.target import Target
@@ -105,6 +106,16 @@ def test_a_command_that_keeps_hanging_is_left_out_and_hides_nothing(replayed, mo
     assert len(by_cause["RTT_READ_ENTRY hangs"].traces) == 1
     assert by_cause["RTT_READ_ENTRY hangs"].steps < 15
     assert result.undecided == ["RTT_READ_ENTRY keeps hanging, so it was left out of later traces"]
+
+
+def test_a_target_that_falls_silent_is_still_told_what_was_left_out(judge):
+    noted, read = hangs.Hangs(judge.dialect), Event(event="read", pa=0)
+    for _ in range(3):
+        noted.note(read, is_racing=False)
+    assert noted.leaves_out(read)
+    noted.is_mute = True
+    silence, left_out = noted.doubts()
+    assert "flush" in silence and "keeps hanging" in left_out
 
 
 @pytest.mark.parametrize(

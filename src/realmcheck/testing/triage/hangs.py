@@ -8,6 +8,7 @@ from realmcheck.targets.target import Target
 
 _OF_ONE_COMMAND = 3
 _IN_ALL = 20
+_MUTE = "the target does not answer even an empty trace; does it flush its output?"
 
 
 class Hangs:
@@ -37,9 +38,8 @@ class Hangs:
     def doubts(self) -> list[str]:
         """For what has been left out since it was last asked."""
         names, self._left_out = sorted(self._left_out), set()
-        if self.is_mute:
-            return ["the target does not answer even an empty trace; does it flush its output?"]
-        return [f"{name} keeps hanging, so it was left out of later traces" for name in names]
+        doubts = [f"{name} keeps hanging, so it was left out of later traces" for name in names]
+        return [_MUTE, *doubts] if self.is_mute else doubts
 
     @property
     def are_too_many(self) -> bool:
