@@ -91,6 +91,8 @@ CallsReachOwnDevice == "device" \notin brokenWishes
 
 RipasAsAsked == "RIPAS" \notin brokenWishes
 
+ArgumentsAreTheHosts == "arguments" \notin brokenWishes
+
 -------------------------------------------------------------------------------
 
 \* @type: (Str, Int, Set(Str)) => Set({ action: Str, args: $deviceCall, what: Str });
@@ -144,6 +146,19 @@ Absences ==
                \union {AboutGranule("ABSENT", g, OfPdev(g, devices.pdevs[g])) : g \in DOMAIN devices.pdevs}
                \union {AboutGranule("ABSENT", g, {"record"}) : g \in unrecorded})
 NoCallCrashes == Absences = {}
+
+\* What OneOwner and GptAgrees say of other granules in `rmm2`.
+DeviceGranulesAgree ==
+    LET \* @type: <<Int, Int>> => $entry;
+        EntryAt(place) == EntryOf(machine.tables[place[1]], place[2])
+        places == {place \in (DOMAIN machine.tables) \X (0..(Fanout - 1)) : EntryAt(place).hipas = "ASSIGNED_DEV"}
+        \* @type: <<Int, Int>> => Set(Int);
+        MappedAt(place) == Run(EntryAt(place).granule, EntryAt(place).pages)
+    IN  /\ \A place \in places : EntryAt(place).ripas # "RAM" /\ MappedAt(place) \subseteq DeviceRam
+        /\ \A g \in DeviceRam :
+              LET times == Cardinality({place \in places : g \in MappedAt(place)}) IN
+              IF Gpi(machine, g) # "realm" THEN times = 0 /\ StateOf(machine, g) = "UNDELEGATED"
+              ELSE times <= 1 /\ StateOf(machine, g) = IF times = 1 THEN "DEV" ELSE "DEV_DELEGATED"
 
 \* When an honest Host has no call left to make, the second Realm has the function's registers and its DMA.
 Shortfalls ==

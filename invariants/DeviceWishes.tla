@@ -1,6 +1,6 @@
 ------------------------------ MODULE DeviceWishes ----------------------------
 (* What a step means to a Realm that has devices: what it is told and writes, and what it has not asked for. *)
-EXTENDS DeviceCommands, Promises, RipasWishes
+EXTENDS DeviceCommands, Promises, RipasWishes, ArgumentWishes
 
 \* Whether this entry does the work of a Realm's call, on the VDEV that the Host has named.
 \* @type: ($equipped, $deviceCall, $outcome) => Bool;
@@ -50,6 +50,11 @@ ChangesDeviceRipasUnasked(m, call, next, ipas) ==
     IN  /\ next # m
         /\ \/ ChangesRipasUnasked(m, next, ipas \ passed)
            \/ \E ipa \in passed : RipasAt(m, call.rd.granule, ipa) \notin {"EMPTY", "DEV"} \/ RipasAt(next, call.rd.granule, ipa) # "DEV"
+
+\* A Realm that is told of more progress would trust whatever is mapped there.
+\* @type: ($equipped, $deviceCall, $results) => Bool;
+MisstatesValidation(m, call, results) ==
+    call.name = "REC_ENTER" /\ IsAt(m, call, "mapping") /\ results.runs /\ results.base # RequestOf(m, call).call.ipa
 
 \* A Realm's store, or one by a device that it has accepted. `to` is what it reaches.
 \* @type: ($equipped, $deviceCall) => Set({ rd: Int, ipa: $ipa, word: $word, to: $pa });

@@ -45,6 +45,16 @@ FAULTS = {
         ("[request EXCEPT !.call = rest]", "request"),
         "RipasAsAsked",
     ),
+    "a Realm is told that all its registers are validated": (
+        "rmm2-devices/DeviceRequests",
+        ("EXCEPT !.base = asked.ipa, !.response", "EXCEPT !.base = asked.top, !.response"),
+        "RipasAsAsked",
+    ),
+    "registers that are unmapped become ordinary memory": (
+        "rmm2-devices/DeviceMappings",
+        ('pages), "DEV_DELEGATED"), call', 'pages), "DELEGATED"), call'),
+        "DeviceGranulesAgree",
+    ),
     "a root port is connected as an endpoint": (
         "rmm2-devices/StreamCommands",
         ('PdevAt(m, call.granule).category # "endpoint"', "FALSE"),
@@ -79,6 +89,36 @@ FAULTS = {
         "rmm2/Operations",
         ("call.name \\notin Destroyers", "FALSE"),
         "RequestsAreRecorded",
+    ),
+    "parameters come from any page": (
+        "rmm/Calls",
+        ('readable, "params_align"', 'TRUE, "params_align"'),
+        "ArgumentsAreTheHosts",
+    ),
+    "a descriptor's reserved bits go into the table": (
+        "rmm/SharingCommands",
+        ("Input(reserved \\/ memAttr", "Input(memAttr"),
+        "ArgumentsAreTheHosts",
+    ),
+    "the configuration comes from any page": (
+        "rmm2/Lifecycles",
+        ("Then(ConfigFailures(m, call), Input", "Then({}, Input"),
+        "ArgumentsAreTheHosts",
+    ),
+    "a device's key comes from any page": (
+        "rmm2-devices/PdevCommands",
+        ("m, Then(BufferFailures(m, call), ParamsFailures(call))", "m, ParamsFailures(call)"),
+        "ArgumentsAreTheHosts",
+    ),
+    "a Realm's page is mapped in the unprotected half": (
+        "rmm/TableCommands",
+        ("~IsProtected(stage2, ipa)", "~InRange(stage2, ipa)"),
+        "HalvesStayApart",
+    ),
+    "the Host's page is mapped in the protected half": (
+        "rmm2/RangeCommands",
+        ("~IsProtected(stage2, call.ipa) /\\ ", ""),
+        "HalvesStayApart",
     ),
     "no access faults": (
         "portal/PortalHardware",

@@ -28,7 +28,15 @@ MOSTLY_DEEP = {"rmm2-devices"}
 WITH_DEVICES = {"rmm2-devices", "rmm2-device-locks"}
 each_model = pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 # No safeguard stands for what these guard. test_blind_spots.py breaks them.
-ONLY_FOR_FAULTS = {("opencca", "OneCoreEach"), ("opencca-gpts", "GptAgrees")}
+ONLY_FOR_FAULTS = {
+    ("opencca", "OneCoreEach"),
+    ("opencca-gpts", "GptAgrees"),
+    ("rmm", "ArgumentsAreTheHosts"),
+    ("rmm", "HalvesStayApart"),
+    ("rmm2", "ArgumentsAreTheHosts"),
+    ("rmm2", "HalvesStayApart"),
+    ("rmm2-devices", "ArgumentsAreTheHosts"),
+}
 
 
 def test_check_names_are_unique_across_models():

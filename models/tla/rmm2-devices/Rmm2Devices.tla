@@ -49,6 +49,8 @@ DeviceStep(call, attempt) ==
                                \union When(RevivesStream(machine, outcome.next), "stream")
                                \union When(MisplacesObject(machine, call, outcome.next), "granule")
                                \union When(ChangesDeviceRipasUnasked(machine, call, outcome.next, Pages), "RIPAS")
+                               \union When(MisstatesValidation(machine, call, outcome.results), "RIPAS")
+                               \union When(ReadsProtectedBuffer(machine, call), "arguments")
     /\ Announce([DeviceLabel(call, outcome) EXCEPT !.setup = script # <<>>])
 
 \* An honest Realm passes the nonces of the device that it names, if it has been told them.
