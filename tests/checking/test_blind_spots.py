@@ -110,6 +110,11 @@ FAULTS = {
         ("m, Then(BufferFailures(m, call), ParamsFailures(call))", "m, ParamsFailures(call)"),
         "ArgumentsAreTheHosts",
     ),
+    "a CPU fetches its parameters from any page": (
+        "rmm-locks/RmmLocks",
+        ("IF BufferFailures(machine, call) # {}", "IF FALSE"),
+        "RefinesRmm",
+    ),
     "a Realm's page is mapped in the unprotected half": (
         "rmm/TableCommands",
         ("~IsProtected(stage2, ipa)", "~InRange(stage2, ipa)"),

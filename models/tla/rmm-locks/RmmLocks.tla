@@ -102,12 +102,15 @@ WithSource(call) ==
 -------------------------------------------------------------------------------
 \* Steps
 
+\* `rmm` does not look again at a buffer that is fetched, so the read itself is held to what it allows.
 \* @type: (Str, $call) => Bool;
 Fetch(cpu, call) ==
     IF BufferFailures(machine, call) # {}
     THEN Refuse(cpu, NewTask(call, "claiming"), BufferFailures(machine, call), NoResults)
     ELSE \E read \in WithParameters([call EXCEPT !.fetched = TRUE]) :
-            /\ Proceed(cpu, NewTask(read, "claiming"), machine)
+            /\ tasks' = Put(tasks, cpu, NewTask(read, "claiming"))
+            /\ Apply(NoCall, Done(NoResults, machine))
+            /\ unexplained' = (unexplained \/ BufferFailures(machine, call) # {})
             /\ Did(cpu, NewTask(read, "claiming"), "FETCH", {call.buffer.granule})
 
 \* @type: (Str, $task, Set($failure), $claimed) => Bool;
